@@ -1,0 +1,1 @@
+"""What notebooks call: a study and its parameters in, cached stages and findings out."""

@@ -1,0 +1,1 @@
+"""What every layer needs: errors, file locations, the cache and the workers."""

@@ -1,0 +1,1 @@
+"""Cohorts, drug screens, the study file, readers and data sets."""

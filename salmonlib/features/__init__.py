@@ -1,0 +1,1 @@
+"""Filters, imputation, co-expression modules and feature selection."""

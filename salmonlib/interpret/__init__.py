@@ -1,0 +1,1 @@
+"""Importance, enrichment, subgroups and hazard ratios."""

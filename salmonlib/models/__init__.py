@@ -1,0 +1,1 @@
+"""Survival, risk-class and drug-response models, and how they are saved."""

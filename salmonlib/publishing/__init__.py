@@ -1,0 +1,1 @@
+"""Running the notebooks and compiling the book, sweeps and workshop copies."""

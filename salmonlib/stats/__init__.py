@@ -1,0 +1,1 @@
+"""Splits, measures of survival predictions, and tests between models."""

@@ -1,0 +1,65 @@
+import os
+
+import matplotlib as mpl
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import settings
+
+from salmonlib.data.cohort import Cohort
+
+mpl.use("Agg")
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_cache(tmp_path_factory):
+    """Keep the tests out of the user's cache, unless one is named, as CI does to share it with a build."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv(
+            "SALMONLIB_CACHE", os.environ.get("SALMONLIB_CACHE", str(tmp_path_factory.mktemp("cache")))
+        )
+        yield
+
+
+@pytest.fixture(scope="session")
+def downloads():
+    """Ask for this in a test that reads downloaded data. CI has a mirror, and may skip nothing."""
+    if not os.environ.get("SALMONLIB_MIRROR"):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs downloads: set SALMONLIB_MIRROR")
+
+
+def simulate(patients=160, effect=1.0, seed=0, genes=60):
+    """Two layers with planted modules. Hazard rises with age and, by `effect`, with genes g0 to g14."""
+    rng = np.random.default_rng(seed)
+    index = pd.Index([f"P{i:04d}" for i in range(patients)])
+    factors = rng.normal(size=(patients, 5))
+    mrna, mirna = rng.normal(size=(patients, genes)), rng.normal(size=(patients, 20))
+    mrna[:, :42] += 2 * np.repeat(factors[:, :3], [15, 14, 13], axis=1)
+    mirna[:, :11] += 2 * np.repeat(factors[:, 3:], [6, 5], axis=1)
+    clinical = pd.DataFrame(
+        {"age": rng.normal(60, 12, patients).round(), "grade": rng.choice(["low", "high"], patients)}, index
+    )
+    death = rng.exponential(70 * np.exp(-effect * factors[:, 0] - (clinical["age"] - 60) / 25))
+    censoring = rng.uniform(10, 160, patients)
+    return Cohort(
+        layers={
+            "mrna": pd.DataFrame(8 + mrna, index, [f"g{i}" for i in range(genes)]),
+            "mirna": pd.DataFrame(5 + mirna, index, [f"m{i}" for i in range(20)]),
+        },
+        clinical=clinical,
+        time=pd.Series(np.minimum(death, censoring).round(1), index),
+        event=pd.Series(death <= censoring, index),
+        filtered=["mrna", "mirna"],
+    )
+
+
+@pytest.fixture(scope="session")
+def make_cohort():
+    return simulate
+
+
+@pytest.fixture(scope="session")
+def cohort():
+    return simulate()
