@@ -1,0 +1,26 @@
+"""The ``salmonlib`` command. Commands import the library when they run, so that ``--help`` is quick."""
+
+import sys
+
+import typer
+
+from salmonlib.cli import books, inputs, scoring
+from salmonlib.core.errors import InputError, UnavailableError
+
+app = typer.Typer(
+    help="Relate multi-omics data to survival and drug response, in a book that runs.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for _command in (*books.COMMANDS, *inputs.COMMANDS, *scoring.COMMANDS):
+    app.command()(_command)
+
+
+def main() -> None:
+    """Run the command line, and print what the user can mend without a traceback."""
+    try:
+        app(prog_name="salmonlib")
+    except (InputError, UnavailableError, OSError) as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(1)
