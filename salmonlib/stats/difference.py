@@ -1,0 +1,50 @@
+"""Intervals and tests for the difference between two models."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import special
+
+
+class Difference(NamedTuple):
+    """A mean difference, its 95% interval, and the two-sided p-value against zero."""
+
+    mean: float
+    low: float
+    high: float
+    p: float
+
+    @property
+    def verdict(self) -> str:
+        """``better`` or ``worse`` if the interval excludes zero, else ``inconclusive``. Higher is better."""
+        return "better" if self.low > 0 else "worse" if self.high < 0 else "inconclusive"
+
+
+def corrected_test(differences: ArrayLike, test_share: float) -> Difference:
+    """Run the corrected resampled t-test (Nadeau and Bengio 2003) on one difference per fold.
+
+    Folds share training patients, so the variance of their mean is ``1/k + test/train`` times their
+    variance, and not ``1/k`` times. ``test_share`` is the share of the patients in a test fold; at 0 this
+    is the plain paired t-test. Folds without a score are left out.
+    """
+    values = np.asarray(differences, dtype=float)
+    values = values[~np.isnan(values)]
+    mean = float(values.mean()) if len(values) else np.nan
+    if len(values) < 2:
+        return Difference(mean, -np.inf, np.inf, 1.0)
+    error = float(np.sqrt((1 / len(values) + test_share / (1 - test_share)) * values.var(ddof=1)))
+    if error == 0:
+        return Difference(mean, mean, mean, float(mean == 0))
+    margin = float(special.stdtrit(len(values) - 1, 0.975)) * error
+    p = float(2 * special.stdtr(len(values) - 1, -abs(mean) / error))
+    return Difference(mean, mean - margin, mean + margin, p)
+
+
+def holm(p: ArrayLike) -> np.ndarray:
+    """Adjust p-values for their number, by Holm's (1979) step-down method."""
+    values = np.asarray(p, dtype=float)
+    order = np.argsort(values)
+    adjusted = np.empty_like(values)
+    adjusted[order] = np.maximum.accumulate(values[order] * np.arange(len(values), 0, -1))
+    return np.minimum(adjusted, 1)
