@@ -1,0 +1,81 @@
+import gseapy
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.stats import false_discovery_control, fisher_exact
+
+from salmonlib.interpret.enrichment import coverage, enrich, enriched, top_terms
+
+GENES = [f"G{i}" for i in range(300)]
+
+
+def random_library(seed, sets=40):
+    rng = np.random.default_rng(seed)
+    return {f"T{i}": rng.choice(GENES, rng.integers(2, 60), replace=False).tolist() for i in range(sets)}
+
+
+@given(st.integers(0, 10_000), st.integers(1, 60))
+def test_equals_fishers_test_adjusted_over_every_tested_set(seed, size):
+    library, background, group = random_library(seed, 12), set(GENES[:200]), set(GENES[190 - size : 210])
+    table = enrich({"m": group}, background, {"lib": library}, 5, 30).set_index("term")
+    inside = group & background
+    p = {}
+    for term, genes in library.items():
+        members = background.intersection(genes)
+        if 5 <= len(members) <= 30:
+            counts = [
+                [len(inside & members), len(inside - members)],
+                [len(members - inside), len(background - members - inside)],
+            ]
+            p[term] = fisher_exact(counts, alternative="greater").pvalue
+    q = dict(zip(p, false_discovery_control(list(p.values())), strict=True))
+    assert set(table.index) == {term for term in p if inside.intersection(library[term])}
+    assert table["p"].to_dict() == pytest.approx({term: p[term] for term in table.index})
+    assert table["q"].to_dict() == pytest.approx({term: q[term] for term in table.index})
+    assert table["p"].is_monotonic_increasing
+
+
+def test_equals_gseapy_but_for_its_adjustment_over_hits_alone():
+    library = random_library(0)
+    group = library["T0"][:4]
+    theirs = gseapy.enrich(group, library, background=GENES, no_plot=True).results.set_index("Term")
+    ours = enrich({"m": group}, GENES, {"lib": library}, 1, 500).set_index("term")
+    assert ours["p"].to_dict() == pytest.approx(theirs["P-value"].to_dict())
+    assert len(ours) < len(library)
+    assert ours.loc["T0", "q"] == pytest.approx(
+        theirs.loc["T0", "Adjusted P-value"] * len(library) / len(ours)
+    )
+
+
+def test_a_planted_set_comes_first_with_its_genes():
+    library = random_library(1) | {"planted": GENES[:20]}
+    table = enrich({("mrna", 1): GENES[:10], "other": GENES[100:103]}, GENES, {"lib": library})
+    (top,) = top_terms(table).itertuples()
+    assert (top.group, top.term, top.overlap, top.fold_enrichment) == (("mrna", 1), "planted", 10, 15)
+    assert top.genes.split(";") == GENES[:10]
+
+
+def test_one_shared_gene_is_not_enrichment():
+    table = enrich({"m": GENES[:1]}, GENES, {"lib": {"t": GENES[:5]}})
+    assert table["q"].item() < 0.05
+    assert enriched(table).empty
+
+
+@pytest.mark.parametrize(
+    "groups, libraries",
+    [
+        pytest.param({}, {"lib": {"t": GENES[:9]}}, id="no group"),
+        pytest.param({"m": []}, {"lib": {"t": GENES[:9]}}, id="empty group"),
+        pytest.param({"m": GENES[50:60]}, {"lib": {"t": GENES[:9]}}, id="no overlap"),
+        pytest.param({"m": GENES[:9]}, {"lib": {}}, id="empty library"),
+    ],
+)
+def test_nothing_to_test_gives_an_empty_table(groups, libraries):
+    table = enrich(groups, GENES, libraries)
+    assert table.empty and top_terms(table).empty and table["q"].dtype == float
+
+
+def test_coverage_tells_unknown_names_from_small_sets():
+    libraries = {"known": {"big": GENES[:9], "small": GENES[8:11]}, "foreign": {"t": list("abcdef")}}
+    assert coverage(GENES, libraries).values.tolist() == [["known", 2, 1, 11], ["foreign", 1, 0, 0]]
