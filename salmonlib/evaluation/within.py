@@ -1,0 +1,50 @@
+"""Out-of-fold concordance among the patients who share a group, such as an age band or a batch."""
+
+import numpy as np
+import pandas as pd
+
+from salmonlib.data.cohort import Cohort
+from salmonlib.stats.concordance import pair_counts
+from salmonlib.stats.difference import Difference, corrected_test
+
+#: A group with fewer events than this is not scored: its concordance would rest on a handful of patients.
+FEWEST_EVENTS = 10
+
+
+def fold_scores(cohort: Cohort, predictions: pd.DataFrame, groups: pd.Series) -> np.ndarray:
+    """Return one value per split, whose mean is the concordance of the pairs that share a fold and a group.
+
+    A small group has folds with few comparable pairs or none, so the pairs are pooled. A fold's value is
+    that pooled ratio plus the fold's linearised share of its error, which a test over folds can use.
+
+    Parameters
+    ----------
+    predictions : DataFrame
+        ``patient``, ``split`` and ``risk``, from ``cross_validate``.
+    groups : Series
+        By patient. Those who are absent or missing are left out. With no pair, every value is NaN.
+    """
+    time, event = cohort.outcome()
+    rows = cohort.patients.get_indexer(predictions["patient"])
+    split, splits = pd.factorize(predictions["split"], sort=True)
+    group = pd.factorize(groups.reindex(cohort.patients))[0][rows]
+    risk, counts = predictions["risk"].to_numpy(), np.zeros((len(splits), 2))
+    for (fold, code), own in pd.Series(risk).groupby([split, group]).indices.items():
+        if code >= 0 and event[rows[own]].any():
+            counts[fold] += pair_counts(time[rows[own]], event[rows[own]], risk[own])
+    concordant, comparable = counts.T
+    if not comparable.any():
+        return np.full(len(splits), np.nan)
+    pooled = concordant.sum() / comparable.sum()
+    return pooled + (concordant - pooled * comparable) / comparable.mean()
+
+
+def over_folds(values: np.ndarray, cohort: Cohort, predictions: pd.DataFrame) -> Difference:
+    """Return the mean of one value per split, with the corrected resampled interval."""
+    return corrected_test(values, len(predictions) / len(values) / len(cohort))
+
+
+def concordance_row(values: np.ndarray, cohort: Cohort, predictions: pd.DataFrame) -> dict[str, float]:
+    """Return ``mean``, ``low`` and ``high`` for per-split concordances, kept between 0 and 1."""
+    limits = np.clip(over_folds(values, cohort, predictions)[:3], 0, 1)
+    return dict(zip(("mean", "low", "high"), limits.tolist(), strict=True))
