@@ -1,0 +1,110 @@
+"""The type of each clinical column: a number, an ordered stage or a category."""
+
+import re
+
+import pandas as pd
+
+from salmonlib.core.errors import InputError
+from salmonlib.data.values import decimal_mark, name_key, parse_numbers, to_categories, to_numbers, to_text
+
+#: Fixed for all cohorts, so that a category's code is the same number in training and in prediction.
+ORDERS = {
+    "stage": ["0", "I", "II", "III", "IV"],
+    "t": ["T0", "T1", "T2", "T3", "T4"],
+    "n": ["N0", "N1", "N2", "N3"],
+    "m": ["M0", "M1"],
+    "grade": ["G0", "G1", "G2", "G3", "G4"],
+}
+_PREFIXES = {"stage": "stage", "grade": "grade|g"} | {letter: f"y?[cpr]?{letter}" for letter in "tnm"}
+_LEVELS = {"0": 0, "1": 1, "2": 2, "3": 3, "4": 4, "i": 1, "ii": 2, "iii": 3, "iv": 4}
+_LEVEL = r"(?P<level>x|iv|i{1,3}|[0-4])(?:\.0)?\s?(?:[a-es]\d?(?:i{1,2})?|mic?|is)?\s?(?:\(.*\)|nos)?"
+_UNSTAGED = re.compile(r"(stage )?(i/ii|i or ii) \(?nos\)?|gb|not staged|unstaged")
+
+
+def _ranks(spellings: list[str], order: str, bare: bool) -> dict[str, int]:
+    """Return the rank of each spelling that fits the order: -1 for X, which is "not assessed"."""
+    prefix = f"(?:(?:{_PREFIXES[order]})[ _-]?){'?' if bare else ''}"
+    early = {"t": "|(?P<early>is|a)(?: ?\\(.*\\))?", "stage": "|(?P<early>tis)"}.get(order, "")
+    pattern = re.compile(f"{prefix}(?:{_LEVEL}{early})")
+    ranks = {}
+    for spelling in spellings:
+        if found := pattern.fullmatch(spelling):
+            rank = _LEVELS.get(found["level"] or "0", -1)
+            if rank < len(ORDERS[order]):
+                ranks[spelling] = rank
+    return ranks
+
+
+def _named_order(name: object) -> str | None:
+    words = name_key(name).split("_")
+    for letter in "tnm":
+        staged = {"stage", "ajcc", "pathologic", "pathological", "clinical", "path", "category"} & set(words)
+        if (letter in words and staged) or words in ([f"{letter}stage"], [f"p{letter}"]):
+            return letter
+    return next((order for order in ("stage", "grade") if any(word.endswith(order) for word in words)), None)
+
+
+def _ordered(text: pd.Series, source: str) -> pd.Series | None:
+    """Read a stage, a T, N or M category or a grade. Return None for any other column."""
+    spellings = [spelling for spelling in text.dropna().unique() if not _UNSTAGED.fullmatch(spelling)]
+    named = _named_order(text.name)
+    # Without the name's word for it, G1 and T2 could as well be groups or time points.
+    candidates = [named, *ORDERS] if named else ["stage"]
+    if not named and name_key(text.name) in ORDERS:
+        candidates.append(name_key(text.name))
+    fits = {order: _ranks(spellings, order, bare=order == named) for order in candidates}
+    order = max(fits, key=lambda each: len(fits[each]))
+    misfits = text[text.isin([spelling for spelling in spellings if spelling not in fits[order]])]
+    if not (named or fits[order]) or 2 * len(misfits) > text.count():
+        return None
+    if len(misfits):
+        if order == "grade":  # other systems, such as Gleason's, or "high grade" among G1 to G3
+            return None
+        raise InputError(
+            f"{source}, row {misfits.index[0]}, column {text.name!r}: {misfits.iloc[0]!r} is not one of "
+            f"{', '.join(ORDERS[order])} or a substage. Correct it, or list the column under `categorical:`."
+        )
+    codes = text.map(fits[order]).fillna(-1).astype(int)
+    return pd.Series(
+        pd.Categorical.from_codes(codes, ORDERS[order], ordered=True), text.index, name=text.name
+    )
+
+
+def _lower(text: pd.Series) -> pd.Series:
+    return text.map(str.casefold, na_action="ignore").astype(object)
+
+
+def to_covariate(
+    values: pd.Series, source: str, mark: str | None = ".", categorical: bool = False
+) -> pd.Series:
+    """Type a covariate. Categories are lower-cased, so that new patients' spelling cannot matter.
+
+    Numbers and ordered categories that are typed already stay as they are. ``categorical`` makes
+    unordered categories of anything, such as sites that are numbered.
+    """
+    given = values.dtype if isinstance(values.dtype, pd.CategoricalDtype) else None
+    if not categorical and (pd.api.types.is_numeric_dtype(values) or (given and given.ordered)):
+        return values
+    text = _lower(to_text(values))
+    if not categorical:
+        if (ordered := _ordered(text, source)) is not None:
+            return ordered
+        if given is None and _mostly_numbers(text, mark):
+            remedy = " If these are categories, list the column under `categorical:`."
+            return to_numbers(values, source, mark, remedy)
+    categories = to_categories(text)
+    already_clean = given is not None and set(categories.cat.categories) <= set(given.categories)
+    return categories.astype(object).astype(given) if already_clean else categories
+
+
+def to_annotation(values: pd.Series, source: str, mark: str | None = ".") -> pd.Series:
+    """Type a column that no model sees: like a covariate, but keeping its case and refusing nothing."""
+    try:
+        typed = to_covariate(values, source, mark)
+    except InputError:
+        return to_categories(to_text(values))
+    return to_categories(to_text(values)) if typed.dtype == "category" and not typed.cat.ordered else typed
+
+
+def _mostly_numbers(text: pd.Series, mark: str | None) -> bool:
+    return bool(2 * parse_numbers(text, decimal_mark(text) or mark or ".").count() >= text.count())

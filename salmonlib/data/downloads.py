@@ -1,0 +1,116 @@
+"""Getting the registry's files into the cache: from a mirror, their address or their package."""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote, urlparse
+from urllib.request import url2pathname
+
+import pooch
+from filelock import FileLock
+
+from salmonlib.core.errors import InputError, UnavailableError, suggest
+from salmonlib.core.paths import cache_folder
+from salmonlib.data.registry import registry
+
+#: Seconds to wait for a connection, and then for each piece of a file.
+_TIMEOUTS = (4, 30)
+_PACKAGE = "PyPI: "
+
+
+def fetch(name: str, to: Path | None = None) -> Path:
+    """Return the local path of a file such as ``scan-b/exprBC.rda``, or of a whole data set's folder.
+
+    A file that is absent or damaged comes from ``SALMONLIB_MIRROR`` if that is set, and else from its
+    source. ``to`` names a folder to fill instead of the cache, which can then serve as a mirror.
+    Raises ``UnavailableError`` if a file cannot be had.
+    """
+    files = registry().query("data_set != 'bundled'")
+    wanted = files[(files["file"] == name) | (files["data_set"] == name)]
+    if wanted.empty:
+        raise InputError(f"There is no data set {name!r}. {suggest(name, files['data_set'].unique())}")
+    cache = cache_folder() / "downloads"
+    for entry in wanted.itertuples():
+        _fetch_file(entry, cache / entry.file)
+        if to is not None and not _intact(to / entry.file, entry):
+            (to / entry.file).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(cache / entry.file, to / entry.file)
+    return (to or cache) / name
+
+
+def _intact(path: Path, entry: Any) -> bool:
+    return (
+        path.is_file() and path.stat().st_size == entry.bytes and pooch.file_hash(str(path)) == entry.sha256
+    )
+
+
+def _fetch_file(entry: Any, path: Path) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(f"{path}.lock"):
+        if _intact(path, entry):
+            return
+        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".partial-") as folder:
+            partial = Path(folder, path.name)
+            try:
+                _download(entry, partial)
+            except OSError as error:
+                raise _unavailable(entry, _cause(error)) from error
+            if not _intact(partial, entry):
+                raise _unavailable(entry, "what arrived does not have the recorded SHA-256")
+            partial.replace(path)
+
+
+def _download(entry: Any, target: Path) -> None:
+    mirror = os.environ.get("SALMONLIB_MIRROR")
+    if not entry.source.startswith(_PACKAGE):
+        return _from_mirror(mirror, entry.file, target) if mirror else _from_address(entry.source, target)
+    try:
+        if mirror:
+            return _from_mirror(mirror, entry.file, target)
+    except OSError:
+        pass  # a mirror need not hold packages: pip has its own index, and its own mirrors
+    return _from_package(entry.source.removeprefix(_PACKAGE), target)
+
+
+def _from_mirror(mirror: str, file: str, target: Path) -> None:
+    address = urlparse(mirror)
+    if address.scheme in ("http", "https"):
+        _from_address(f"{mirror.rstrip('/')}/{quote(file)}", target)
+    else:
+        folder = Path(url2pathname(address.path) if address.scheme == "file" else mirror).expanduser()
+        shutil.copyfile(folder / file, target)
+
+
+def _from_address(url: str, target: Path) -> None:
+    pooch.HTTPDownloader(timeout=_TIMEOUTS)(url, str(target), None)
+
+
+def _from_package(requirement: str, target: Path) -> None:
+    options = ["--no-deps", "--only-binary", ":all:", "--no-input", "--disable-pip-version-check"]
+    options += ["--retries", "0", "--timeout", "15", "--dest", str(target.parent)]
+    command = [sys.executable, "-m", "pip", "download", *options, requirement]
+    if subprocess.run(command, capture_output=True, check=False).returncode:
+        raise ChildProcessError(f"`pip download {requirement}` failed")
+
+
+def _cause(error: OSError) -> str:
+    """Say why, without the address or path: the message can end up on a published page."""
+    if isinstance(error, ChildProcessError):
+        return str(error)
+    place = "the mirror in SALMONLIB_MIRROR" if os.environ.get("SALMONLIB_MIRROR") else "its source"
+    if (response := getattr(error, "response", None)) is not None:
+        return f"{place} answered with status {response.status_code}"
+    if isinstance(error, FileNotFoundError):
+        return f"{place} does not hold it"
+    return error.strerror or f"{place} cannot be reached"
+
+
+def _unavailable(entry: Any, cause: str) -> UnavailableError:
+    return UnavailableError(
+        f"Could not get {entry.file}: {cause}. With a network, run `salmonlib fetch {entry.data_set}`. "
+        "Without one, set SALMONLIB_MIRROR to a folder made elsewhere by `salmonlib fetch --to DIR`."
+    )

@@ -1,0 +1,129 @@
+"""Gene names: every style of identifier becomes the current human symbol."""
+
+import functools
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import pandas as pd
+
+from salmonlib.core.paths import asset
+
+_ENSEMBL = re.compile(r"(ENSG\d{11})(\.\d+)?(_\d+)?(_PAR_Y)?")
+_MOUSE = re.compile(r"[A-Z][a-z][a-z\d.-]*")
+_MONTH = "JAN|FEB|MAR|APR|MAY|JUN|JUL|AUG|SEP|OCT|NOV|DEC"
+_DATES = (
+    re.compile(rf"(?P<day>\d\d?)[-. /]+(?P<month>{_MONTH})([-. /]+(19|20)?\d\d)?"),
+    re.compile(rf"(?P<month>{_MONTH})[-. /]+(?P<day>\d\d?)"),
+    re.compile(r"\d{4}-(?P<month>0[1-9]|1[0-2])-(?P<day>\d\d)([ T]00:00:00)?"),
+)
+#: The stems that a spreadsheet reads as each month, among symbols that have been official.
+_DATE_STEMS = {"MAR": ("MARCH", "MARC"), "SEP": ("SEPT", "SEP"), "DEC": ("DEC",), "OCT": ("OCT",)}
+#: Former official symbols that are also another gene's alias.
+_FORMER = {"DEC1": "DELEC1", "SEPT2": "SEPTIN2", "SEP15": "SELENOF", "OCT4": "POU5F1"}
+
+
+class _Names(NamedTuple):
+    """Current symbols, by upper-case key."""
+
+    symbols: dict[str, str]
+    aliases: dict[str, str]
+    ids: dict[str, str]
+
+
+@functools.cache
+def _names() -> _Names:
+    table = pd.read_csv(asset("data", "genes.tsv.xz"), sep="\t", dtype=str, na_filter=False)
+    symbols = table["symbol"].to_list()
+
+    def lookup(column: str) -> dict[str, str]:
+        return {
+            key: s for keys, s in zip(table[column].to_list(), symbols, strict=True) for key in keys.split()
+        }
+
+    return _Names({s.upper(): s for s in symbols}, lookup("aliases") | _FORMER, lookup("ids"))
+
+
+def date_genes(name: str) -> list[str] | None:
+    """Return the genes that a spreadsheet could have turned into this date, or None if it is no date."""
+    found = next(filter(None, (pattern.fullmatch(name.strip().upper()) for pattern in _DATES)), None)
+    if not found:
+        return None
+    month, day = found["month"], int(found["day"])
+    month = _MONTH.split("|")[int(month) - 1] if month.isdigit() else month
+    stems = ("SEPT",) if month == "SEP" and day < 15 else _DATE_STEMS.get(month, ())
+    return sorted({gene for stem in stems if (gene := _names().aliases.get(f"{stem}{day}"))})
+
+
+def to_symbols(names: Iterable[object]) -> list[str]:
+    """Return each name's current human symbol, or the name itself where no single gene fits.
+
+    Understands symbols in any case, former symbols and other aliases, Entrez and Ensembl ids, pairs such
+    as ``TP53|7157``, and dates made by a spreadsheet. Names are judged as a list, so that row numbers,
+    probes or mouse symbols that happen to spell a human gene stay as they are.
+    """
+    given = [str(name).strip() for name in names]
+    known = _names()
+    numbers = [name for name in given if name.isdecimal()]
+    words = [name for name in given if not (name.isdecimal() or "|" in name or name[:4].upper() == "ENSG")]
+    use_numbers, use_words = _are_entrez_ids(numbers), _are_human_symbols(words)
+
+    def word(name: str) -> str | None:
+        key = name.upper()
+        if symbol := known.symbols.get(key) or known.aliases.get(key):
+            return symbol
+        restored = date_genes(name) or []
+        return restored[0] if len(restored) == 1 else None
+
+    def identified(name: str) -> str | None:
+        ensembl = _ENSEMBL.fullmatch(name.upper())
+        return known.ids.get(ensembl[1] if ensembl else name)
+
+    def symbol(name: str) -> str:
+        if "|" in name:
+            parts = [part.strip() for part in name.split("|") if part.strip() not in ("", "?")] or [name]
+            labels = [part for part in parts if not (part.isdecimal() or _ENSEMBL.fullmatch(part))]
+            found = [*map(identified, parts), *map(word, labels), *labels]
+            return next(filter(None, found), f"LOC{parts[0]}" if parts[0].isdecimal() else parts[0])
+        if ensembl := _ENSEMBL.fullmatch(name.upper()):
+            return identified(name) or ensembl[1]
+        if name.isdecimal():
+            return known.ids.get(name, name) if use_numbers else name
+        return (word(name) if use_words else None) or name
+
+    return [symbol(name) for name in given]
+
+
+def _are_entrez_ids(numbers: list[str]) -> bool:
+    row_numbers = len(numbers) > 3 and {str(n) for n in range(1, len(numbers))} <= set(numbers)
+    return not row_numbers and 2 * sum(number in _names().ids for number in numbers) >= len(numbers)
+
+
+def _are_human_symbols(words: list[str]) -> bool:
+    if 2 * sum(bool(_MOUSE.fullmatch(word)) and date_genes(word) is None for word in words) > len(words):
+        return False
+    keys = [word.upper() for word in words]
+    if 10 * sum(key in _names().symbols for key in keys) >= len(keys):
+        return True
+    stems = {key.rstrip("0123456789") for key in keys}
+    numbered_series = len(keys) > 3 and len(stems) == 1
+    return not numbered_series and 2 * sum(k in _names().aliases or bool(date_genes(k)) for k in keys) >= len(
+        keys
+    )
+
+
+def feature_names(names: Iterable[object]) -> list[str]:
+    """Name a gene-level layer's features by symbol.
+
+    An alias keeps its own name where another of the names claims the same symbol: the file tells those
+    features apart, and aliases are too loose to overrule it.
+    """
+    given = [str(name).strip() for name in names]
+    symbols = to_symbols(given)
+    claims = pd.Series([name.upper() for name in given]).groupby(symbols).nunique().to_dict()
+    return [
+        name
+        if claims[symbol] > 1 and name.upper() != symbol.upper() and name.upper() in _names().aliases
+        else symbol
+        for name, symbol in zip(given, symbols, strict=True)
+    ]
