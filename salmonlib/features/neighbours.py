@@ -1,0 +1,33 @@
+"""Missing values as Malik et al. treat them: two filters, then nearest-neighbour imputation."""
+
+import numpy as np
+from sklearn.impute import KNNImputer
+
+#: The default of R's `impute.knn`.
+NEIGHBOURS = 10
+
+
+def well_measured(values: np.ndarray, max_missing: float = 0.2) -> tuple[np.ndarray, np.ndarray]:
+    """Return masks of the rows and of the columns that have no more than ``max_missing`` of NaN.
+
+    Columns are judged first, among the rows that have any value, so that samples which lack the whole
+    layer cost it no feature. Rows are then judged on the columns that are left.
+    """
+    missing = np.isnan(values)
+    present = ~missing.all(axis=1)
+    columns = missing[present].sum(axis=0) <= max_missing * present.sum()
+    columns &= present.any()
+    return present & (missing[:, columns].sum(axis=1) <= max_missing * columns.sum()), columns
+
+
+def impute(values: np.ndarray, donors: np.ndarray, neighbours: int = NEIGHBOURS) -> np.ndarray:
+    """Fill each NaN with the mean of the nearest ``donors`` that have that column (Troyanskaya et al. 2001).
+
+    Distance is Euclidean over the columns that two rows share. A row with no value gets the donors' means.
+    Each row is filled by itself, so the result does not depend on which other rows are in ``values``.
+    """
+    filled = np.array(values, dtype=float)
+    if (gaps := np.isnan(filled).any(axis=1)).any():
+        imputer = KNNImputer(n_neighbors=neighbours, keep_empty_features=True).fit(donors)
+        filled[gaps] = imputer.transform(filled[gaps])
+    return filled

@@ -1,0 +1,141 @@
+"""Late integration: filter, impute and select within each layer, then put the choices side by side."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator
+
+from salmonlib.core.errors import InputError, some
+from salmonlib.core.parallel import parallel_map
+from salmonlib.core.storable import Storable
+from salmonlib.features.nca import NCASelector
+from salmonlib.features.neighbours import impute, well_measured
+
+#: NCA needs more samples than this, and a layer with fewer gives no features.
+FEWEST_SAMPLES = 4
+
+
+class LayerSelection(Storable):
+    """What was learned from one layer's training rows.
+
+    Attributes
+    ----------
+    counts : dict
+        ``features`` in the layer, those ``measured`` well enough, the ``candidates`` that entered NCA and
+        those ``selected``; then the ``samples`` measured well enough and the values ``imputed`` in them.
+    weights : Series
+        NCA's weight of each candidate, best first.
+    features : list of str
+        The selected features, best first.
+    alpha, skill : float
+        NCA's penalty, and its held-out skill there, or NaN if it was not tuned.
+    """
+
+    def __init__(self, table: pd.DataFrame, y: np.ndarray, settings: "LateIntegration") -> None:
+        values = table.to_numpy(float)
+        rows, columns = well_measured(values, settings.max_missing)
+        labelled = ~pd.isna(y[rows]).reshape(rows.sum(), y[0].size).all(axis=1)
+        self.counts = {"features": values.shape[1], "measured": int(columns.sum())}
+        values = values[rows]
+        variance = np.zeros(len(columns))
+        if labelled.sum() >= FEWEST_SAMPLES:
+            columns &= ~np.isnan(values).all(axis=0)
+            variance[columns] = np.nanvar(values[:, columns], axis=0)
+        candidates = np.sort(np.argsort(-variance, kind="stable")[: settings.max_features])
+        candidates = candidates[variance[candidates] > 1e-12]
+        values = values[:, candidates]
+        filled = impute(values, values)
+        order, weights, self.alpha, self.skill = np.zeros(0, int), np.zeros(0), np.nan, np.nan
+        if len(candidates):
+            nca = NCASelector(alpha=settings.alpha, target=settings.target, random_state=settings.seed)
+            nca.fit(filled[labelled], y[rows][labelled])
+            order, weights, self.alpha = nca.order_, nca.weights_, nca.alpha_
+            if hasattr(nca, "tuning_"):
+                self.skill = float(nca.tuning_["skill"][nca.tuning_["alpha"] == self.alpha][0])
+        self.weights = pd.Series(weights[order], table.columns[candidates[order]], name="weight")
+        chosen = order[: settings.n_features]
+        self.features = list(self.weights.index[: len(chosen)])
+        self.mean, self.scale = np.zeros((2, 0))
+        if len(chosen):
+            self.mean, self.scale = filled[:, chosen].mean(axis=0), filled[:, chosen].std(axis=0)
+        # Sorted, so that a saved model does not tell which donor was which row of the training table.
+        donors = (filled[:, chosen] - self.mean) / self.scale
+        self.donors = donors[np.lexsort(donors.T)] if len(chosen) else donors
+        self.counts |= {"candidates": len(candidates), "selected": len(chosen), "samples": len(values)}
+        self.counts["imputed"] = int(np.isnan(values).sum())
+
+    def transform(self, table: pd.DataFrame) -> np.ndarray:
+        """Return the selected features in training standard deviations, with gaps filled from neighbours."""
+        values = table.reindex(columns=self.features).to_numpy(float)
+        return impute((values - self.mean) / self.scale, self.donors)
+
+
+class LateIntegration(BaseEstimator, Storable):
+    """Select features in each layer by NCA, and concatenate them. Only the training rows have a say.
+
+    In each layer, features and then samples with over ``max_missing`` of NaN are set aside. The
+    ``max_features`` most variable features, chosen without the target, are imputed from nearest neighbours
+    and weighed by `NCASelector`, and the best ``n_features`` are kept.
+
+    Parameters
+    ----------
+    alpha : float, optional
+        NCA's penalty. Unset, it is tuned for each layer within the training rows.
+    max_features : int, optional
+        None lets every feature enter NCA.
+    target : {"auto", "classes", "continuous"}
+
+    Attributes
+    ----------
+    layers_ : dict of LayerSelection
+    """
+
+    def __init__(
+        self,
+        n_features: int = 20,
+        alpha: float | None = None,
+        max_features: int | None = 1000,
+        max_missing: float = 0.2,
+        target: str = "auto",
+        seed: int = 0,
+    ) -> None:
+        self.n_features = n_features
+        self.alpha = alpha
+        self.max_features = max_features
+        self.max_missing = max_missing
+        self.target = target
+        self.seed = seed
+
+    def fit(self, layers: Mapping[str, pd.DataFrame], y: Any) -> Self:
+        """Fit to tables (samples, features) with the same rows, and ``y`` (samples,) or (samples, targets).
+
+        A sample whose targets are all NaN serves the filters and the imputation, and not NCA.
+        """
+        select = partial(LayerSelection, y=np.asarray(y), settings=self)
+        self.layers_ = dict(zip(layers, parallel_map(select, layers.values()), strict=True))
+        return self
+
+    def transform(self, layers: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+        """Return the selected features, standardised as in training, under columns (layer, feature).
+
+        A sample that lacks a layer, which is a row of NaN, gets that layer's training means: zeros.
+        """
+        if absent := [name for name in self.layers_ if name not in layers]:
+            raise InputError(f"The model needs the layers {some(absent)}; the data has {some(layers, 8)}.")
+        parts = {
+            name: pd.DataFrame(layer.transform(layers[name]), layers[name].index, layer.features)
+            for name, layer in self.layers_.items()
+        }
+        return pd.concat(parts, axis=1, names=["layer", "feature"])
+
+    def weights(self) -> pd.DataFrame:
+        """Return each candidate's ``layer``, ``feature``, ``weight``, ``rank`` from 1 and ``selected``."""
+        rows = [
+            (name, feature, weight, rank, rank <= len(layer.features))
+            for name, layer in self.layers_.items()
+            for rank, (feature, weight) in enumerate(layer.weights.items(), 1)
+        ]
+        return pd.DataFrame(rows, columns=["layer", "feature", "weight", "rank", "selected"])
