@@ -12,8 +12,12 @@ from salmonlib.core.storable import Storable
 from salmonlib.models.levenberg import Linearised, levenberg_marquardt
 from salmonlib.models.perceptron import Perceptron
 from salmonlib.models.search import Range, bayesian_search, best
+from salmonlib.stats.splits import Split
 
-PENALTIES = Range(0.03, 10.0, log=True)
+#: Inputs and responses to train on, then those to test on.
+Fold = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
+
+PENALTIES = Range(0.05, 3.0, log=True)
 
 
 class NetworkRegressor(BaseEstimator, Storable):
@@ -60,8 +64,10 @@ class NetworkRegressor(BaseEstimator, Storable):
     def fit(self, x: np.ndarray, y: np.ndarray) -> Self:
         """Fit to ``x`` (lines, features) and ``y`` (lines, drugs), whose NaNs are left out of the loss."""
         x, y = np.asarray(x, dtype=float), np.asarray(y, dtype=float)
-        self.trials_ = None if self.penalty is not None else self._search(x, y)
-        self.penalty_ = self.penalty if self.trials_ is None else best(self.trials_)["penalty"]
+        self.trials_, self.penalty_ = None, self.penalty
+        if self.penalty_ is None:
+            self.trials_ = self.search([(x[a], y[a], x[b], y[b]) for a, b in self.splits(len(x))])
+            self.penalty_ = best(self.trials_)["penalty"]
         measured = ~np.isnan(y)
         self.centre_, spread = x.mean(axis=0), x.std(axis=0)
         self.scale_ = np.where(spread > 1e-9, spread, np.inf) * np.sqrt(x.shape[1])
@@ -98,14 +104,17 @@ class NetworkRegressor(BaseEstimator, Storable):
         inputs = (np.asarray(x, dtype=float) - self.centre_) / self.scale_
         return self.network_.forward(self.weights_, inputs)[-1] + self.means_
 
-    def _search(self, x: np.ndarray, y: np.ndarray) -> pd.DataFrame:
-        splits = list(KFold(min(self.inner_folds, len(x)), shuffle=True, random_state=self.seed).split(x))
+    def search(self, folds: Sequence[Fold]) -> pd.DataFrame:
+        """Search for the penalty with the lowest mean squared error over these folds."""
 
         def loss(penalty: float) -> float:
-            predicted = np.empty_like(y)
-            for train, test in splits:
-                model = NetworkRegressor(**self.get_params() | {"penalty": penalty})
-                predicted[test] = model.fit(x[train], y[train]).predict(x[test])
-            return float(np.nanmean((predicted - y) ** 2))
+            model = NetworkRegressor(**self.get_params() | {"penalty": penalty})
+            errors = [model.fit(x, y).predict(x_test) - y_test for x, y, x_test, y_test in folds]
+            return float(np.nanmean(np.vstack(errors) ** 2))
 
         return bayesian_search(loss, {"penalty": PENALTIES}, self.trials, self.seed)
+
+    def splits(self, lines: int) -> list[Split]:
+        """Return the inner folds of this many lines."""
+        folds = KFold(min(self.inner_folds, lines), shuffle=True, random_state=self.seed)
+        return list(folds.split(np.arange(lines)))

@@ -1,0 +1,150 @@
+"""What every drug-response model shares: the interface, and the checks on new lines."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import check_is_fitted
+
+from salmonlib.core.errors import InputError, some, suggest
+from salmonlib.core.storable import Storable
+from salmonlib.data.screen import DrugScreen
+
+Layers = dict[str, np.ndarray]
+
+MIN_LINES = 4
+#: New lines must have this share of a layer's features, or none of them.
+MIN_SHARED = 0.8
+#: A typical value lies 0.7 standard deviations from its feature's mean. This far means another scale.
+MAX_TYPICAL_DEVIATION = 2.5
+
+
+class LayerScale(Storable):
+    """One layer's varying features in the training lines, with their means and standard deviations."""
+
+    def __init__(self, name: str, table: pd.DataFrame) -> None:
+        values = table.to_numpy(np.float32)
+        varies = np.fmax.reduce(values) > np.fmin.reduce(values)
+        values = values[~np.isnan(values).all(axis=1)][:, varies]
+        self.name = name
+        self.features = table.columns[varies].to_list()
+        self.mean, self.sd = np.nanmean(values, axis=0), np.nanstd(values, axis=0)
+        #: Whether the layer holds calls, such as mutated or not, and not measurements.
+        self.calls = bool(np.all(np.isnan(values) | ((values == values.round()) & (np.abs(values) <= 2))))
+
+    def standardise(self, screen: DrugScreen) -> np.ndarray:
+        """Return z-scores (lines, features), NaN where missing. Refuse other features or another scale."""
+        table = screen.layers.get(self.name, pd.DataFrame(index=screen.lines))
+        z = (table.reindex(columns=self.features, copy=False).to_numpy(np.float32) - self.mean) / self.sd
+        absent = pd.Index(self.features).difference(table.columns)
+        if len(absent) > (1 - MIN_SHARED) * len(self.features) and table.notna().any(axis=None):
+            raise InputError(
+                f"Layer {self.name!r} lacks {len(absent):,} of the model's {len(self.features):,} features "
+                f"({some(absent)}). Train on the shared features, or leave the layer out."
+            )
+        measured = np.count_nonzero(~np.isnan(z))
+        # A few features of a single line can all be far out by chance.
+        if measured >= 20 and np.count_nonzero(np.abs(z) > MAX_TYPICAL_DEVIATION) > measured / 2:
+            raise InputError(
+                f"Layer {self.name!r} is on another scale than in the training lines: most values lie over "
+                f"{MAX_TYPICAL_DEVIATION} standard deviations from their means. Process both the same way."
+            )
+        return z
+
+
+class DrugModel(BaseEstimator, Storable):
+    """Predicts every drug's ln IC50 from a line's layers. A subclass gives ``_fit`` and ``_predict``.
+
+    Both take each layer's z-scores (lines, features), with NaN for what is missing.
+    """
+
+    layers: Sequence[str] | None = None
+
+    def fit(self, screen: DrugScreen) -> Self:
+        """Learn from the measured responses. Lines that have no response or no layer are ignored."""
+        names = self._layer_names(screen)
+        usable = screen.response.notna().any(axis=1).to_numpy()
+        if names:
+            usable = usable & screen.profiled(names)
+        if usable.sum() < MIN_LINES:
+            raise InputError(
+                f"Only {usable.sum()} lines have both a response and a layer; a model needs {MIN_LINES}."
+            )
+        screen = screen if usable.all() else screen.subset(screen.lines[usable])
+        scales = [LayerScale(name, screen.layers[name]) for name in names]
+        self.scales_ = {scale.name: scale for scale in scales if scale.features}
+        if names and not self.scales_:
+            raise InputError(f"No feature of {some(names)} varies between the training lines.")
+        self.drugs_ = screen.drugs.to_list()
+        self.measured_ = screen.drugs[screen.response.count() > 0].to_list()
+        self._fit(self._standardised(screen), screen.response[self.measured_].to_numpy())
+        return self
+
+    def predict(self, screen: DrugScreen) -> pd.DataFrame:
+        """Return ln IC50, lines by drugs; lower is more sensitive. A drug never measured gets NaN.
+
+        A line may lack some of the model's layers, but not all of them.
+        """
+        check_is_fitted(self)
+        layers = self._standardised(screen)
+        if not (known := self.can_predict(screen)).all():
+            raise InputError(
+                f"The lines {some(screen.lines[~known])} have none of the model's layers ({some(layers, 6)}). "
+                "Give them one under that name, or leave them out."
+            )
+        predicted = np.broadcast_to(self._predict(layers), (len(screen), len(self.measured_)))
+        table = pd.DataFrame(predicted, screen.lines, self.measured_, dtype=float, copy=True)
+        return table.reindex(columns=pd.Index(self.drugs_, name="drug"))
+
+    def can_predict(self, screen: DrugScreen) -> np.ndarray:
+        """Return whether each line has one of the layers that the model reads."""
+        return screen.profiled(self.scales_) if self.scales_ else np.ones(len(screen), bool)
+
+    def save(self, folder: str | Path) -> None:
+        """Write the fitted model as safetensors and JSON, for `salmonlib.load_model`."""
+        from salmonlib.models.saving import save_model
+
+        check_is_fitted(self)
+        save_model(self, folder)
+
+    def _layer_names(self, screen: DrugScreen) -> list[str]:
+        names = [self.layers] if isinstance(self.layers, str) else list(self.layers or screen.layers)
+        for name in names:
+            if name not in screen.layers:
+                raise InputError(f"The screen has no layer {name!r}. {suggest(name, screen.layers)}")
+        return names
+
+    def _standardised(self, screen: DrugScreen) -> Layers:
+        return {name: scale.standardise(screen) for name, scale in self.scales_.items()}
+
+    def _fit(self, layers: Layers, response: np.ndarray) -> None:
+        raise NotImplementedError
+
+    def _predict(self, layers: Layers) -> np.ndarray:
+        raise NotImplementedError
+
+
+class DrugMean(DrugModel):
+    """The baseline: each drug's mean over the training lines, whatever the line."""
+
+    def _layer_names(self, screen: DrugScreen) -> list[str]:
+        return []
+
+    def _fit(self, layers: Layers, response: np.ndarray) -> None:
+        self.means_ = np.nanmean(response, axis=0)
+
+    def _predict(self, layers: Layers) -> np.ndarray:
+        return self.means_
+
+
+def has_layer(values: np.ndarray) -> np.ndarray:
+    """Return whether each line has any measurement in this layer."""
+    return ~np.isnan(values).all(axis=1)
+
+
+def filled(z: np.ndarray) -> np.ndarray:
+    """Put the training mean, which is zero, in place of each missing z-score."""
+    return np.where(np.isnan(z), 0, z)

@@ -1,0 +1,116 @@
+"""How alike two cell lines are, and kernel ridge regression on that."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import linalg
+
+from salmonlib.core.storable import Storable
+from salmonlib.data.screen import DrugScreen
+from salmonlib.models.drug_base import DrugModel, Layers, LayerScale, filled, has_layer
+
+#: Ratios of noise to signal, for a kernel whose diagonal averages one.
+PENALTIES = np.logspace(-2, 3, 31)
+
+
+class LayerKernel(Storable):
+    """A Gaussian kernel on one layer, centred on the training lines and scaled to a mean diagonal of one.
+
+    Measurements count by their z-scores. Calls keep their own scale, or the rarest would count most.
+    A line that lacks the layer has zero similarity to all, as the average line has.
+    """
+
+    def __init__(self, scale: LayerScale, z: np.ndarray) -> None:
+        self.present = has_layer(z)
+        weights = scale.sd if scale.calls else np.ones_like(scale.sd)
+        self.weights = weights / np.linalg.norm(weights)
+        self.points = filled(z[self.present]) * self.weights
+
+    def training(self) -> np.ndarray:
+        """Return the kernel (training lines, training lines). Call this before `against`."""
+        raw = self._raw(self.points)
+        self.means = raw.mean(axis=0)
+        self.size = float(1 - self.means.mean())
+        return self._placed(raw, self.present)
+
+    def against(self, z: np.ndarray) -> np.ndarray:
+        """Return the kernel (new lines, training lines)."""
+        present = has_layer(z)
+        # In double precision, so that a line's rounding does not depend on the lines beside it.
+        return self._placed(self._raw(filled(z[present]).astype(float) * self.weights), present)
+
+    def _raw(self, points: np.ndarray) -> np.ndarray:
+        own = self.points.astype(points.dtype, copy=False)
+        lengths, own_lengths = np.einsum("ij,ij->i", points, points), np.einsum("ij,ij->i", own, own)
+        return np.exp(points @ own.T - lengths[:, None] / 2 - own_lengths / 2, dtype=float)
+
+    def _placed(self, raw: np.ndarray, present: np.ndarray) -> np.ndarray:
+        raw = raw - self.means
+        kernel = np.zeros((len(present), len(self.present)))
+        kernel[np.ix_(present, self.present)] = (raw - raw.mean(axis=1, keepdims=True)) / self.size
+        return kernel
+
+
+def spectrum(kernel: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return a centred kernel's eigenvalues and eigenvectors, without the constant direction.
+
+    Leaving it out is what makes the likelihoods restricted ones: the mean costs one line.
+    """
+    values, vectors = linalg.eigh(kernel - 1 / len(kernel), driver="evd")
+    return values[1:].clip(0), vectors[:, 1:]
+
+
+def misfit(values: np.ndarray, rotated: np.ndarray) -> np.ndarray:
+    """Return -2 log marginal likelihood (penalties, outputs), up to a constant, at the best variance.
+
+    ``rotated`` holds the outputs in the eigenvectors' coordinates.
+    """
+    variances = values + PENALTIES[:, None]
+    squares = np.maximum(1 / variances @ rotated**2, 1e-300)
+    return len(values) * np.log(squares) + np.log(variances).sum(axis=1, keepdims=True)
+
+
+def z_scores(response: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return each drug's z-scores, with zero where it was not measured, and its mean and deviation."""
+    mean, sd = np.nanmean(response, axis=0), np.nanstd(response, axis=0)
+    sd = np.where(sd > 1e-9, sd, 1)
+    return filled((response - mean) / sd), mean, sd
+
+
+class DrugKernelRidge(DrugModel):
+    """The strong baseline: for each drug alone, ridge regression with a Gaussian kernel.
+
+    Parameters
+    ----------
+    layers : list of str, optional
+        The layers whose kernels are averaged. Unset, ``mrna``, or all of them if there is no ``mrna``.
+    penalty : float, optional
+        Unset, the one value of highest marginal likelihood over all drugs.
+    """
+
+    def __init__(self, layers: Sequence[str] | None = None, penalty: float | None = None) -> None:
+        self.layers = layers
+        self.penalty = penalty
+
+    def _layer_names(self, screen: DrugScreen) -> list[str]:
+        return ["mrna"] if not self.layers and "mrna" in screen.layers else super()._layer_names(screen)
+
+    def _fit(self, layers: Layers, response: np.ndarray) -> None:
+        self.kernels_ = {name: LayerKernel(self.scales_[name], z) for name, z in layers.items()}
+        kernel = np.mean([each.training() for each in self.kernels_.values()], axis=0)
+        z, self.means_, sd = z_scores(response)
+        self.penalty_ = self.penalty
+        if self.penalty_ is None:
+            values, vectors = spectrum(kernel)
+            self.penalty_ = float(PENALTIES[misfit(values, vectors.T @ z).sum(axis=1).argmin()])
+        inverse = linalg.inv(kernel + self.penalty_ * np.eye(len(kernel)))
+        dual = inverse @ z
+        # By the block inverse, this equals a solve over each drug's measured lines alone.
+        for drug, missing in enumerate(np.isnan(response).T):
+            rows = inverse[missing]
+            dual[:, drug] -= np.linalg.solve(rows[:, missing], dual[missing, drug]) @ rows
+        self.dual_ = dual * sd
+
+    def _predict(self, layers: Layers) -> np.ndarray:
+        kernel = np.mean([each.against(layers[name]) for name, each in self.kernels_.items()], axis=0)
+        return kernel @ self.dual_ + self.means_

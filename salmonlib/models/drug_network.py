@@ -1,0 +1,159 @@
+"""The drug-response models of Malik et al.: NCA in each layer, then a network or a support vector machine."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+from scipy.spatial.distance import cdist
+from sklearn.svm import SVR
+
+from salmonlib.core.errors import InputError, suggest
+from salmonlib.features.selection import LateIntegration
+from salmonlib.models.drug_base import DrugModel, Layers
+from salmonlib.models.drug_regressor import NetworkRegressor
+from salmonlib.models.search import best
+
+
+class _Selecting(DrugModel):
+    """A model of the features that NCA selects for all drugs together, at a penalty of one over the lines."""
+
+    n_features: int
+    max_features: int | None
+    seed: int
+    integration = "late"
+
+    def _tables(self, layers: Layers) -> dict[str, pd.DataFrame]:
+        """Return each layer's most variable features on their own scale, joined if integration is early."""
+        tables = {}
+        for name, scale in self.scales_.items():
+            top = np.sort(np.argsort(-scale.sd, kind="stable")[: self.max_features])
+            names = [scale.features[each] for each in top]
+            tables[name] = pd.DataFrame(layers[name][:, top] * scale.sd[top], columns=names)
+        if self.integration == "late":
+            return tables
+        return {"all": pd.concat([table.add_prefix(f"{name}: ") for name, table in tables.items()], axis=1)}
+
+    def _select(self, tables: dict[str, pd.DataFrame], response: np.ndarray) -> LateIntegration:
+        selection = LateIntegration(
+            self.n_features * len(self.scales_) // len(tables),
+            alpha=1 / len(response),
+            max_features=None,
+            max_missing=0.99,  # A line that lacks one layer of the joined ones has many gaps.
+            target="continuous",
+            seed=self.seed,
+        )
+        return selection.fit(tables, response)
+
+    def _inputs(self, layers: Layers) -> np.ndarray:
+        return self.selection_.transform(self._tables(layers)).to_numpy()
+
+    def _fit(self, layers: Layers, response: np.ndarray) -> None:
+        self.selection_ = self._select(self._tables(layers), response)
+
+
+class DrugNetwork(_Selecting):
+    """The paper's model: NCA, then a tanh network with one output per drug, by Levenberg-Marquardt.
+
+    Parameters
+    ----------
+    layers : list of str, optional
+        Unset, every layer of the screen.
+    n_features : int
+        Features kept per layer.
+    max_features : int, optional
+        How many of a layer's most variable features enter NCA.
+    integration : {"late", "early"}
+        ``late`` selects in each layer and then joins. ``early`` joins, then selects as many in all.
+    hidden, penalty, trials, inner_folds
+        As in `NetworkRegressor`. The search for the penalty selects the features again in each inner
+        fold; otherwise those folds would flatter a weak penalty.
+
+    Attributes
+    ----------
+    selection_ : LateIntegration
+    regressor_ : NetworkRegressor
+    trials_ : DataFrame or None
+    """
+
+    def __init__(
+        self,
+        layers: Sequence[str] | None = None,
+        n_features: int = 18,
+        max_features: int | None = 500,
+        integration: Literal["late", "early"] = "late",
+        hidden: Sequence[int] = (11, 11),
+        penalty: float | None = None,
+        trials: int = 8,
+        inner_folds: int = 3,
+        seed: int = 0,
+    ) -> None:
+        self.layers = layers
+        self.n_features = n_features
+        self.max_features = max_features
+        self.integration = integration
+        self.hidden = hidden
+        self.penalty = penalty
+        self.trials = trials
+        self.inner_folds = inner_folds
+        self.seed = seed
+
+    def _fit(self, layers: Layers, response: np.ndarray) -> None:
+        if self.integration not in (ways := ("late", "early")):
+            raise InputError(f"integration cannot be {self.integration!r}. {suggest(self.integration, ways)}")
+        super()._fit(layers, response)
+        regressor = NetworkRegressor(self.hidden, self.penalty, self.trials, self.inner_folds, seed=self.seed)
+        self.trials_ = None
+        if self.penalty is None:
+            tables, folds = self._tables(layers), []
+            for train, test in regressor.splits(len(response)):
+                inner = self._select({k: table.iloc[train] for k, table in tables.items()}, response[train])
+                x = inner.transform(tables).to_numpy()
+                folds.append((x[train], response[train], x[test], response[test]))
+            self.trials_ = regressor.search(folds)
+            regressor.set_params(**best(self.trials_))
+        self.regressor_ = regressor.fit(self._inputs(layers), response)
+
+    def _predict(self, layers: Layers) -> np.ndarray:
+        return self.regressor_.predict(self._inputs(layers))
+
+
+class DrugSVM(_Selecting):
+    """The paper's rival: one support vector regression per drug, on NCA's features scaled to [0, 1].
+
+    ``cost`` and ``gamma`` default to the paper's values. The other parameters are those of `DrugNetwork`.
+    """
+
+    def __init__(
+        self,
+        layers: Sequence[str] | None = None,
+        n_features: int = 18,
+        max_features: int | None = 500,
+        cost: float = 10.0,
+        gamma: float = 0.5,
+        seed: int = 0,
+    ) -> None:
+        self.layers = layers
+        self.n_features = n_features
+        self.max_features = max_features
+        self.cost = cost
+        self.gamma = gamma
+        self.seed = seed
+
+    def _fit(self, layers: Layers, response: np.ndarray) -> None:
+        super()._fit(layers, response)
+        self.points_ = self._inputs(layers)
+        kernel = self._kernel(self.points_)
+        self.dual_, self.intercepts_ = np.zeros(response.shape), np.zeros(response.shape[1])
+        for drug, values in enumerate(response.T):
+            rows = np.flatnonzero(~np.isnan(values))
+            svr = SVR(kernel="precomputed", C=self.cost).fit(kernel[np.ix_(rows, rows)], values[rows])
+            self.dual_[rows[svr.support_], drug] = svr.dual_coef_[0]
+            self.intercepts_[drug] = svr.intercept_[0]
+
+    def _kernel(self, x: np.ndarray) -> np.ndarray:
+        span = np.ptp(self.points_, axis=0)
+        return np.exp(-self.gamma * cdist(x / span, self.points_ / span, "sqeuclidean"))
+
+    def _predict(self, layers: Layers) -> np.ndarray:
+        return self._kernel(self._inputs(layers)) @ self.dual_ + self.intercepts_
