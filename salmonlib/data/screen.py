@@ -131,8 +131,8 @@ def _positions(known: pd.Index, wanted: Iterable[Any] | None, what: str) -> Any:
     return positions
 
 
-def line_keys(names: Iterable[object]) -> pd.Index:
-    """Return the form in which names of cell lines join: upper case, without punctuation or spaces."""
+def join_keys(names: Iterable[object]) -> pd.Index:
+    """Return the form in which names of lines or drugs join: upper case, without punctuation or spaces."""
     return pd.Index([re.sub(r"[\W_]", "", str(name)).upper() for name in names], dtype=object)
 
 

@@ -92,8 +92,8 @@ class DrugModel(BaseEstimator, Storable):
         layers = self._standardised(screen)
         if not (known := self.can_predict(screen)).all():
             raise InputError(
-                f"The lines {some(screen.lines[~known])} have none of the model's layers ({some(layers, 6)}). "
-                "Give them one under that name, or leave them out."
+                f"The lines {some(screen.lines[~known])} have none of the model's layers: "
+                f"{some(layers, 6)}. Give them one under that name, or leave them out."
             )
         predicted = np.broadcast_to(self._predict(layers), (len(screen), len(self.measured_)))
         table = pd.DataFrame(predicted, screen.lines, self.measured_, dtype=float, copy=True)

@@ -18,6 +18,8 @@ _LEADING = 30
 _EFFECT_VARIANCE = 0.02
 #: A feature with a lower probability of being a drug's biomarker is not kept.
 _NEGLIGIBLE = 1e-3
+#: Features tested at a time, which bounds the memory.
+_BLOCK = 2048
 
 
 class DrugResponse(DrugModel):
@@ -86,21 +88,23 @@ class DrugResponse(DrugModel):
     ) -> None:
         """Test every feature for every drug in a linear mixed model, with the kernel as its background."""
         whiten = (vectors / np.sqrt(values + penalty)).T.astype(np.float32)
-        features = np.hstack([whiten @ filled(x) for x in layers.values()])
         targets = (rotated / np.sqrt(values + penalty)[:, None]).astype(np.float32)
-        information = np.einsum("ij,ij->j", features, features)
-        noise = np.maximum(np.mean(targets**2, axis=0), 1e-12)[:, None]
-        scores = targets.T @ features
-        spread = 1 / (information + noise / _EFFECT_VARIANCE)
-        log_bayes = (np.log(spread * noise / _EFFECT_VARIANCE) + scores**2 * spread / noise) / 2
         # Beforehand, no biomarker at all is as likely as all of the features together.
-        total = np.logaddexp(special.logsumexp(log_bayes, axis=1), np.log(features.shape[1]))
-        drug, feature = np.nonzero(log_bayes > total[:, None] + np.log(_NEGLIGIBLE))
-        names = [(name, column) for name, scale in self.scales_.items() for column in scale.features]
-        found = pd.DataFrame([names[each] for each in feature], columns=["layer", "feature"], dtype=object)
-        found.insert(0, "drug", np.array(self.measured_, dtype=object)[drug])
-        found["probability"] = np.exp(log_bayes[drug, feature] - total[drug]).astype(float)
-        found["effect"] = (scores * spread)[drug, feature] * sd[drug]
+        none = np.log(sum(x.shape[1] for x in layers.values()))
+        total, candidates = np.full(len(sd), none), []
+        for name, x in layers.items():
+            names = np.array(self.scales_[name].features, dtype=object)
+            for start in range(0, len(names), _BLOCK):
+                log_bayes, effects = _single_effects(whiten @ filled(x[:, start : start + _BLOCK]), targets)
+                total = np.logaddexp(total, special.logsumexp(log_bayes, axis=1))
+                kept = drug, feature = np.nonzero(log_bayes > none + np.log(_NEGLIGIBLE))
+                columns = {"drug": drug, "layer": name, "feature": names[start + feature]}
+                columns |= {"probability": log_bayes[kept], "effect": effects[kept] * sd[drug]}
+                candidates.append(pd.DataFrame(columns))
+        found = pd.concat(candidates)
+        found["probability"] = np.exp(found["probability"] - total[found["drug"]])
+        found["drug"] = np.array(self.measured_, dtype=object)[found["drug"]]
+        found = found[found["probability"] > _NEGLIGIBLE]
         self.biomarkers_ = found.sort_values("probability", ascending=False, kind="stable", ignore_index=True)
         # The kernel has already claimed part of each biomarker's effect, and gives it back.
         self.dual_ -= whiten.T @ (whiten @ self._biomarker_effects(layers))
@@ -119,6 +123,14 @@ class DrugResponse(DrugModel):
     def _predict(self, layers: Layers) -> np.ndarray:
         kernel = sum(w * self.kernels_[name].against(layers[name]) for name, w in self.layer_weights_.items())
         return self.means_ + kernel @ self.dual_ + self._biomarker_effects(layers)
+
+
+def _single_effects(features: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return log Bayes factors and posterior mean slopes (targets, features), one feature at a time."""
+    noise = np.maximum(np.mean(targets**2, axis=0), 1e-12)[:, None]
+    scores = targets.T @ features
+    spread = 1 / (np.einsum("ij,ij->j", features, features) + noise / _EFFECT_VARIANCE)
+    return (np.log(spread * noise / _EFFECT_VARIANCE) + scores**2 * spread / noise) / 2, scores * spread
 
 
 def _expected(z: np.ndarray, missing: np.ndarray, rounds: int = 3) -> tuple[np.ndarray, np.ndarray]:

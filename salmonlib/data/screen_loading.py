@@ -1,0 +1,142 @@
+"""Loading a drug screen: GDSC by name, or a user's tables."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from salmonlib.core.errors import InputError, some, suggest
+from salmonlib.data.cohort import DROPPED_COLUMNS, Origin
+from salmonlib.data.matrices import read_matrix
+from salmonlib.data.screen import DrugScreen, join_keys, wide_response
+from salmonlib.data.screen_gdsc import SCREENS, load_gdsc
+from salmonlib.data.tables import Table, read_table
+from salmonlib.data.values import to_categories
+
+_LINE = ("cell_line_name", "cell_line", "line")
+_DRUG = ("drug_name", "drug", "compound")
+_TISSUE = ("tissue", "tcga_desc")
+_TABLES = {".csv", ".tsv", ".txt", ".xlsx", ".parquet", ".h5ad"}
+#: No ln IC50 is this large, in any unit of concentration.
+_LARGEST_LOG = 30
+
+
+def load_drug_screen(
+    source: str | Path = "gdsc1",
+    layers: Mapping[str, str | Path] | None = None,
+    tissue: str | Path | None = None,
+) -> DrugScreen:
+    """Return a screen of cell lines.
+
+    Parameters
+    ----------
+    source : str or Path
+        ``gdsc1`` or ``gdsc2``, downloaded on first use; a table of responses; or a folder. In a folder,
+        the file with ``response`` in its name holds the responses, ``tissue.*`` the tissues, and every
+        other table is a layer that is named after its file.
+    layers : dict, optional
+        For a table of responses, each layer's file. Lines may be in rows or in columns.
+    tissue : str or Path, optional
+        A table of each ``line`` and its ``tissue``.
+    """
+    if str(source).casefold() in SCREENS:
+        if layers or tissue:
+            raise InputError(
+                f"{source} comes with its own layers and tissues. Use DrugScreen to change them."
+            )
+        return load_gdsc(str(source).casefold())
+    path = Path(source).expanduser()
+    if not path.exists():
+        raise InputError(f"{path.name!r} is no screen, file or folder. {suggest(path.name, SCREENS)}")
+    if path.is_dir():
+        path, found = _in_folder(path)
+        beside = found.pop("tissue", None)
+        layers, tissue = layers or found, tissue or beside
+    if not layers:
+        raise InputError(f"{path.name} needs a layer: give `layers`, or a folder with the layers' tables.")
+    return _read(path, {name: Path(file) for name, file in layers.items()}, tissue)
+
+
+def _in_folder(folder: Path) -> tuple[Path, dict[str, Path]]:
+    files: dict[str, Path] = {}
+    for file in sorted(folder.iterdir()):
+        name = file.name.split(".")[0].casefold()
+        if name and not name.startswith(("~", "readme")) and _TABLES & {s.lower() for s in file.suffixes}:
+            name = "response" if "response" in name else name
+            if (other := files.setdefault(name, file)) != file:
+                raise InputError(f"{other.name} and {file.name} would both be the screen's {name}. Keep one.")
+    if "response" not in files:
+        raise InputError(f"The folder {folder.name} has no table with `response` in its name. Add one.")
+    return files.pop("response"), files
+
+
+def _read(path: Path, files: Mapping[str, Path], tissue_file: str | Path | None) -> DrugScreen:
+    matrices = {name: read_matrix(file).to_frame() for name, file in files.items()}
+    table = read_table(path)
+    if table.find(*_LINE) and table.find(*_DRUG):
+        response = wide_response(table.text(*_LINE), table.text(*_DRUG), _ln_ic50(table))
+    else:
+        first = next(iter(matrices.values()))
+        response = read_matrix(path, dtype=np.float64).to_frame()
+        response = _lines_in_rows(response, first.index.append(first.columns), path.name)
+    if (largest := response.abs().max(axis=None)) > _LARGEST_LOG:
+        raise InputError(
+            f"{path.name} has a response of {largest:g}, which cannot be a ln IC50. Take natural logarithms, "
+            "or give one row per measurement under the columns line, drug and IC50."
+        )
+    layers = {}
+    for name, matrix in matrices.items():
+        layer = _named_as(_lines_in_rows(matrix, response.index, files[name].name), response.index)
+        layers[name] = (
+            layer.T.groupby(level=0, sort=False).mean().T if layer.columns.has_duplicates else layer
+        )
+    labelled = read_table(tissue_file) if tissue_file else table
+    tissue = _tissue(labelled, response.index) if tissue_file or table.find(*_TISSUE) else None
+    whole = DrugScreen(layers, response, tissue)
+    profiled = whole.profiled(layers)
+    dropped = [("line", line, "response", "in no layer") for line in whole.lines[~profiled]]
+    whole.origin = Origin(name="your screen", dropped=pd.DataFrame(dropped, columns=DROPPED_COLUMNS))
+    return whole.subset(whole.lines[profiled])
+
+
+def _ln_ic50(table: Table) -> pd.Series:
+    if table.find("ln_ic50") or not table.find("ic50"):
+        return table.numbers("ln_ic50")
+    values = table.numbers("ic50")
+    if len(bad := values[values <= 0]):
+        raise InputError(
+            f"{table.source}, row {bad.index[0]}: an IC50 cannot be {bad.iloc[0]:g}. "
+            "If these are natural logarithms, name the column ln_IC50."
+        )
+    return np.log(values)
+
+
+def _lines_in_rows(table: pd.DataFrame, lines: Iterable[object], source: str) -> pd.DataFrame:
+    known = join_keys(lines)
+    rows, columns = (join_keys(axis).isin(known).sum() for axis in table.axes)
+    if min(rows, columns) >= max(rows, columns) / 2:
+        raise InputError(
+            f"Cannot tell where the cell lines are in {source}: its rows are {some(table.index)}, its columns "
+            f"are {some(table.columns)}, and the other table has {some(lines)}. Use the same names in both."
+        )
+    table = table if rows > columns else table.T
+    return table.loc[table.index.notna(), table.columns.notna()]
+
+
+def _named_as(table: pd.DataFrame, lines: pd.Index) -> pd.DataFrame:
+    """Keep the rows of these lines. A name that differs in case or punctuation fits if no other does."""
+    keys, own = join_keys(lines), join_keys(table.index)
+    uses = Counter([*keys, *own])
+    loose = {key: line for key, line in zip(keys, lines, strict=True) if uses[key] == 2}
+    names = pd.Index([n if n in lines else loose.get(key) for n, key in zip(table.index, own, strict=True)])
+    return table.set_axis(names)[names.notna()]
+
+
+def _tissue(table: Table, lines: pd.Index) -> pd.Series:
+    tissues = to_categories(table.text(*_TISSUE)).astype(object)
+    pairs = pd.DataFrame({"line": table.text(*_LINE), "tissue": tissues}).dropna().drop_duplicates()
+    if len(twice := pairs.loc[pairs["line"].duplicated(), "line"]):
+        raise InputError(f"{table.source} gives two tissues for {some(twice)}. Keep one for each line.")
+    return _named_as(pairs.set_index("line"), lines)["tissue"]
