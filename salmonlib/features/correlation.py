@@ -1,0 +1,77 @@
+"""Correlations between genes, computed a block at a time so that the full matrix never exists."""
+
+from typing import Any
+
+import numba
+import numpy as np
+
+from salmonlib.core.device import to_device, to_numpy
+
+_BLOCK = 512
+
+
+class Weights:
+    """The weighted graph of lmQCM: correlations between the columns of ``values``, with a zero diagonal."""
+
+    def __init__(self, values: np.ndarray, method: str, absolute: bool, normalise: bool, device: str) -> None:
+        self.absolute, self.device = absolute, device
+        # With rows of zero mean and unit length, a correlation is a dot product.
+        vectors = np.empty(values.shape[::-1], np.float32)
+        for start in range(0, len(vectors), _BLOCK):
+            block = np.ascontiguousarray(values[:, start : start + _BLOCK].T)
+            block = _ranks(block, np.argsort(block)) if method == "spearman" else block - block[:, :1]
+            block -= block.mean(axis=1, keepdims=True)
+            length = np.sqrt(np.einsum("ij,ij->i", block, block))
+            np.divide(block, np.where(length > 0, length, 1)[:, None], out=vectors[start : start + _BLOCK])
+        self.vectors = to_device(vectors, device)
+        if normalise:
+            blocks = np.array_split(np.arange(len(vectors)), len(vectors) // _BLOCK + 1)
+            degree = np.concatenate([self.rows(genes).sum(axis=1) for genes in blocks])
+            # A gene whose weights do not sum to a positive number has no place in the scaled graph.
+            self.vectors = to_device(vectors / np.sqrt(np.where(degree > 0, degree, np.inf))[:, None], device)
+
+    def _between(self, left: Any, right: Any) -> Any:
+        product = self.vectors[left] @ self.vectors[right].T
+        return abs(product) if self.absolute else product
+
+    def rows(self, genes: np.ndarray) -> np.ndarray:
+        """Return the weights from some genes to all."""
+        rows = to_numpy(self._between(genes, slice(None)))
+        rows[np.arange(len(genes)), genes] = 0
+        return rows
+
+    def keep(self, genes: np.ndarray) -> None:
+        """Forget the other genes; those kept are numbered from zero."""
+        self.vectors = self.vectors[genes]
+
+    def heaviest(self) -> tuple[np.ndarray, np.ndarray]:
+        """Return each gene's heaviest weight, and the edges (i < j) that are the heaviest of both ends."""
+        size = len(self.vectors)
+        best, onward, partner = np.zeros(size, np.float32), np.zeros(size, np.float32), np.zeros(size, int)
+        upper = to_device(np.triu(np.ones((_BLOCK, _BLOCK), np.float32), 1), self.device)
+        for start in range(0, size, _BLOCK):
+            own = slice(start, start + _BLOCK)
+            block = self._between(own, slice(start, None))
+            n = len(block)
+            block[:, :n] *= upper[:n, :n]
+            block = to_numpy(block)
+            nearest = block.argmax(axis=1)
+            partner[own], onward[own] = start + nearest, block[np.arange(n), nearest]
+            np.maximum(best[start:], block.max(axis=0), out=best[start:])
+        best = np.maximum(best, onward)
+        first = np.flatnonzero((onward > 0) & (onward == best) & (onward == best[partner]))
+        return best, np.column_stack([first, partner[first]])
+
+
+@numba.njit(cache=True, nogil=True)
+def _ranks(values: np.ndarray, order: np.ndarray) -> np.ndarray:
+    """Rank each row, giving tied values their mean rank."""
+    ranks = np.empty(values.shape, np.float32)
+    for row in range(len(values)):
+        value, at, start = values[row], order[row], 0
+        for stop in range(1, len(at) + 1):
+            if stop == len(at) or value[at[stop]] != value[at[start]]:
+                for k in range(start, stop):
+                    ranks[row, at[k]] = (start + stop) / 2
+                start = stop
+    return ranks

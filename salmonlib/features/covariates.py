@@ -1,0 +1,127 @@
+"""Turning clinical covariates into numbers, by what the training patients show."""
+
+import warnings
+from collections.abc import Mapping
+from typing import NamedTuple, Self
+
+import numpy as np
+import pandas as pd
+
+from salmonlib.core.errors import InputError, some, suggest
+from salmonlib.core.storable import Storable
+
+Rows = np.ndarray | slice
+
+
+class Column(NamedTuple):
+    """A covariate as floats: its values, or its positions among ``levels``. Missing is NaN."""
+
+    values: np.ndarray
+    levels: list[str] | None = None
+    ordered: bool = True
+
+
+def as_columns(frame: pd.DataFrame | Mapping[str, Column]) -> dict[str, Column]:
+    """Convert a table once, so that many folds can be encoded without pandas."""
+    if not isinstance(frame, pd.DataFrame):
+        return dict(frame)
+    columns = {}
+    for name, series in frame.items():
+        if pd.api.types.is_numeric_dtype(series):
+            columns[str(name)] = Column(series.to_numpy(float, na_value=np.nan))
+        else:
+            coded = pd.Categorical(series)
+            levels = [str(level) for level in coded.categories]
+            columns[str(name)] = Column(np.where(coded.codes < 0, np.nan, coded.codes), levels, coded.ordered)
+    return columns
+
+
+class CovariateEncoder(Storable):
+    """Numbers stay, ordered categories become their rank, and others become indicators.
+
+    The first category seen in training is the reference. A missing value, or a category that training did
+    not see, becomes the training median, or the training share of each indicator.
+
+    Attributes
+    ----------
+    names_, sources_ : list of str
+        Each output's name, and the covariate that it comes from.
+    """
+
+    def fit(self, frame: pd.DataFrame | Mapping[str, Column], rows: Rows = slice(None)) -> Self:
+        """Learn from the training ``rows`` of a table."""
+        self.levels_: dict[str, list[str] | None] = {}
+        self.ordered_: dict[str, bool] = {}
+        self.fill_: dict[str, np.ndarray] = {}
+        self.range_: dict[str, list[float]] = {}
+        self.names_: list[str] = []
+        self.sources_: list[str] = []
+        for name, (values, levels, ordered) in as_columns(frame).items():
+            known = np.sort(values[rows][~np.isnan(values[rows])])
+            if not len(known):
+                continue
+            outputs = [name]
+            if ordered or levels is None:
+                self.fill_[name] = (known[(len(known) - 1) // 2] + known[[len(known) // 2]]) / 2
+                self.range_[name] = [float(known[0]), float(known[-1])]
+            else:
+                counts = np.bincount(known.astype(int))
+                levels = [levels[k] for k in np.flatnonzero(counts)]
+                self.fill_[name] = counts[counts > 0][1:] / len(known)
+                outputs = [f"{name}: {level}" for level in levels[1:]]
+            self.levels_[name], self.ordered_[name] = levels, ordered
+            self.names_ += outputs
+            self.sources_ += [name] * len(outputs)
+        return self
+
+    def transform(self, frame: pd.DataFrame | Mapping[str, Column]) -> np.ndarray:
+        """Return an array of shape (patients, outputs), without missing values."""
+        columns = as_columns(frame)
+        size = (
+            len(frame)
+            if isinstance(frame, pd.DataFrame)
+            else max((len(c.values) for c in columns.values()), default=0)
+        )
+        parts = [np.zeros((size, 0))]
+        for name, levels in self.levels_.items():
+            values = self._values(name, columns[name])[:, None]
+            coded = values if self.ordered_[name] else values == np.arange(1, len(levels or ()))
+            parts.append(np.where(np.isnan(values), self.fill_[name], coded))
+        return np.hstack(parts)
+
+    def _values(self, name: str, column: Column) -> np.ndarray:
+        """Return the values, with categories renumbered as in training."""
+        levels = self.levels_[name]
+        if levels is None or column.levels is None or levels == column.levels:
+            return column.values
+        known = {level.strip().casefold(): k for k, level in enumerate(levels)}
+        codes = np.array([known.get(level.strip().casefold(), np.nan) for level in column.levels] + [np.nan])
+        return codes[np.nan_to_num(column.values, nan=-1).astype(int)]
+
+    def check(self, frame: pd.DataFrame | Mapping[str, Column]) -> None:
+        """Refuse new patients' covariates that cannot mean what they did in training; report unseen categories."""
+        columns = as_columns(frame)
+        for name, levels in self.levels_.items():
+            if name not in columns:
+                raise InputError(f"The model needs the covariate {name!r}. {suggest(name, columns)}")
+            column = columns[name]
+            given = ~np.isnan(column.values)
+            if not given.any():
+                continue
+            if (levels is None) != (column.levels is None):
+                trained = "a number" if levels is None else f"one of {some(levels, 6)}"
+                raise InputError(
+                    f"In training, the covariate {name!r} was {trained}. Code it in the same way."
+                )
+            if column.levels is None:
+                low, high = self.range_[name]
+                typical, room = np.median(column.values[given]), 3 * (high - low)
+                if room and not low - room <= typical <= high + room:
+                    raise InputError(
+                        f"The covariate {name!r} is on another scale: it is typically {typical:g}, and ran from "
+                        f"{low:g} to {high:g} in training. Check its unit."
+                    )
+            elif (unseen := given & np.isnan(self._values(name, column))).any():
+                names = some(column.levels[int(k)] for k in np.unique(column.values[unseen]))
+                message = f"Training did not see {name} = {names}; it is treated as missing for {unseen.sum()} patients."
+                warnings.warn(message, stacklevel=2)

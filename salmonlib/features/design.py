@@ -1,0 +1,215 @@
+"""A model's inputs: every layer's features and the covariates, side by side and scaled."""
+
+import copy
+import hashlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from salmonlib.core.cache import Cache
+from salmonlib.core.errors import InputError, suggest
+from salmonlib.core.parallel import parallel_map
+from salmonlib.core.storable import Storable
+from salmonlib.data.cohort import Cohort
+from salmonlib.features.covariates import Column, CovariateEncoder, as_columns
+from salmonlib.features.layer import LayerFeatures
+from salmonlib.features.standardiser import Standardiser, measured
+
+#: A cohort needs this many patients to be standardised on itself.
+SELF_STANDARDISED = 30
+
+
+@dataclass
+class Recipe:
+    """Which inputs a model takes. ``layers`` holds each layer's unfitted settings."""
+
+    layers: Mapping[str, LayerFeatures] = field(default_factory=dict)
+    clinical: Sequence[str] = ()
+    burdens: Sequence[str] = ()
+    logged: Sequence[str] = ()
+    scaling: str = "standard"
+    device: str = "cpu"
+
+
+class Group(NamedTuple):
+    """Measurements that are taken away together. Without ``members``, it is the whole layer or covariate."""
+
+    source: str
+    name: str
+    is_layer: bool = True
+    members: Sequence[str] | None = None
+
+
+@dataclass
+class Design(Storable):
+    """What turns a cohort into a matrix. Its columns are each layer's outputs, the burdens, then the clinic."""
+
+    layers: dict[str, LayerFeatures]
+    covariates: CovariateEncoder
+    burdens: list[str]
+    logged: list[str]
+    centre: np.ndarray
+    scale: np.ndarray
+
+    def span(self, layer: str | None) -> np.ndarray:
+        """Return the columns of a layer, or with None those of the burdens and covariates."""
+        start = 0
+        for name, features in self.layers.items():
+            if name == layer:
+                return start + np.arange(len(features.names_))
+            start += len(features.names_)
+        return start + np.arange(len(self.covariates.names_))
+
+    def inputs(self) -> pd.DataFrame:
+        """Describe the columns: ``source``, ``name`` and ``kind`` (module, component, burden or covariate)."""
+        rows = [
+            (layer, name, "module" if name in features.modules_ else "component")
+            for layer, features in self.layers.items()
+            for name in features.names_
+        ]
+        for source, name in zip(self.covariates.sources_, self.covariates.names_, strict=True):
+            rows.append((source, name, "burden" if source in self.burdens else "covariate"))
+        return pd.DataFrame(rows, columns=["source", "name", "kind"])
+
+    def matrix(self, cohort: Cohort, check: bool = True) -> np.ndarray:
+        """Return the inputs, of shape (patients, columns). ``check`` refuses patients who do not fit."""
+        columns = _direct_columns(cohort, self.burdens, self.logged)
+        if check:
+            self.covariates.check(columns)
+        parts = []
+        for name, features in self.layers.items():
+            table = _layer(cohort, name)
+            values = (
+                features.checked(name, table) if check else table.reindex(columns=features.columns).to_numpy()
+            )
+            parts.append(_outputs(features, values))
+        return (_joined(parts, self.covariates, columns, len(cohort)) - self.centre) / self.scale
+
+    def share(self, cohort: Cohort, x: np.ndarray, group: Group) -> tuple[np.ndarray, np.ndarray]:
+        """Return the columns of ``x`` that a group feeds, and how much of them it accounts for.
+
+        Every step from genes to inputs is linear, so shuffling or removing that share is exactly what
+        passing shuffled or average genes through the pipeline gives.
+        """
+        if not group.is_layer:
+            columns = self.span(None)[np.array(self.covariates.sources_, dtype=object) == group.source]
+            return columns, x[:, columns]
+        columns, features = self.span(group.source), self.layers[group.source]
+        if group.members is None:
+            return columns, x[:, columns]
+        kept = features.columns.get_indexer(group.members)
+        kept = kept[kept >= 0]
+        if features.loadings_ is None:
+            return columns[kept], x[:, columns[kept]]
+        values = cohort.layers[group.source].reindex(columns=features.columns[kept]).to_numpy()
+        return columns, features.project(values, kept) / self.scale[columns]
+
+    def standardised_on(self, cohort: Cohort) -> "Design":
+        """Return a copy that standardises each gene by this cohort's own mean and standard deviation."""
+        design = replace(self, layers=copy.deepcopy(self.layers))
+        for name, features in design.layers.items():
+            values = features.standardiser_.align(name, _layer(cohort, name))
+            if (patients := measured(values).sum()) < SELF_STANDARDISED:
+                raise InputError(
+                    f"Standardising on a cohort needs {SELF_STANDARDISED} patients, and {patients} have {name!r}."
+                )
+            features.standardiser_ = Standardiser.of(values, features.columns)
+        return design
+
+
+def fit_designs(
+    recipe: Recipe, cohort: Cohort, trains: Sequence[np.ndarray], cache: Cache | None = None
+) -> list[tuple[Design, np.ndarray]]:
+    """Fit a design on each training set. Each comes with its matrix for all the cohort's patients."""
+    fitted = {
+        name: fit_layer(features, cohort, name, trains, recipe.device, cache)
+        for name, features in recipe.layers.items()
+    }
+    columns = _direct_columns(cohort, recipe.burdens, recipe.logged)
+    columns = {name: columns[name] for name in (*recipe.burdens, *recipe.clinical)}
+    designs = []
+    for k, train in enumerate(trains):
+        covariates = CovariateEncoder().fit(columns, train)
+        x = _joined([folds[k][1] for folds in fitted.values()], covariates, columns, len(cohort))
+        centre, scale = _scaling(x[train], recipe.scaling)
+        layers = {name: folds[k][0] for name, folds in fitted.items()}
+        x -= centre
+        x /= scale
+        designs.append(
+            (Design(layers, covariates, list(recipe.burdens), list(recipe.logged), centre, scale), x)
+        )
+    return designs
+
+
+def fit_layer(
+    features: LayerFeatures,
+    cohort: Cohort,
+    name: str,
+    trains: Sequence[np.ndarray],
+    device: str = "cpu",
+    cache: Cache | None = None,
+) -> list[tuple[LayerFeatures, np.ndarray]]:
+    """Fit one layer on each training set, and project all the patients. Models can share this by a cache."""
+    table = cohort.layers[name]
+    values = np.ascontiguousarray(table.to_numpy())
+    fit = partial(_fit_layer, features, values, table.columns, device)
+    if features.kind == "eigengenes":  # Too little work to share out or to store.
+        return [fit(train) for train in trains]
+    if cache is not None:
+        data = hashlib.sha256(values.data)
+        data.update(repr([features, table.columns.tolist(), device]).encode())
+        fit = partial(_cached, cache, data.hexdigest(), fit)
+    return parallel_map(fit, trains)
+
+
+def _cached(cache: Cache, key: str, fit: partial, train: np.ndarray) -> tuple[LayerFeatures, np.ndarray]:
+    return cache.get("layer", [key, train.astype(np.int64).tobytes()], lambda: fit(train))
+
+
+def _fit_layer(
+    features: LayerFeatures, values: np.ndarray, columns: pd.Index, device: str, train: np.ndarray
+) -> tuple[LayerFeatures, np.ndarray]:
+    fitted = replace(features).fit(values[train], columns, device)
+    whole = len(fitted.columns) == len(columns)
+    return fitted, _outputs(fitted, values if whole else values[:, columns.get_indexer(fitted.columns)])
+
+
+def _outputs(features: LayerFeatures, values: np.ndarray) -> np.ndarray:
+    """Project in blocks of patients, to bound the memory. Eigengenes that came as such keep their units."""
+    if features.loadings_ is None:
+        return np.where(np.isnan(values), features.standardiser_.mean, values)
+    return np.vstack([features.project(values[start : start + 256]) for start in range(0, len(values), 256)])
+
+
+def _joined(
+    parts: list[np.ndarray], covariates: CovariateEncoder, columns: dict[str, Column], size: int
+) -> np.ndarray:
+    return np.hstack([*parts, covariates.transform(columns) if covariates.names_ else np.zeros((size, 0))])
+
+
+def _direct_columns(cohort: Cohort, burdens: Sequence[str], logged: Sequence[str]) -> dict[str, Column]:
+    columns = as_columns(cohort.clinical) | as_columns(
+        cohort.burdens[cohort.burdens.columns.intersection(burdens)]
+    )
+    return columns | {name: Column(np.log2(columns[name].values + 1)) for name in logged if name in columns}
+
+
+def _layer(cohort: Cohort, name: str) -> pd.DataFrame:
+    if name not in cohort.layers:
+        raise InputError(
+            f"The model needs the layer {name!r}, which this cohort lacks. {suggest(name, cohort.layers)}"
+        )
+    return cohort.layers[name]
+
+
+def _scaling(x: np.ndarray, scaling: str) -> tuple[np.ndarray, np.ndarray]:
+    if scaling == "none":
+        return np.zeros(x.shape[1]), np.ones(x.shape[1])
+    low, width = x.min(axis=0), np.ptp(x, axis=0)
+    centre, scale = (low, width) if scaling == "minmax" else (x.mean(axis=0), x.std(axis=0))
+    # A column that is constant in training carries nothing, whatever a new patient has in it.
+    return centre, np.where(width > 0, scale, np.inf)

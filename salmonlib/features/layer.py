@@ -1,0 +1,122 @@
+"""One layer's way from measurements to a model's inputs: filters, imputation, modules and components."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from salmonlib.core.errors import InputError, some
+from salmonlib.core.storable import Storable
+from salmonlib.features.eigengenes import principal_axes
+from salmonlib.features.filters import KEPT, judge_features
+from salmonlib.features.standardiser import Standardiser, measured
+
+_LARGE, _SMALL = {"gamma": 0.7, "beta": 0.4, "min_size": 10}, {"gamma": 0.4, "beta": 0.6, "min_size": 4}
+
+
+def lmqcm_defaults(kind: str) -> dict[str, float]:
+    """Return SALMON's settings for miRNA if the kind has a few hundred features, else those for mRNA."""
+    return dict(_SMALL if kind in ("mirna", "protein", "mutation") else _LARGE)
+
+
+@dataclass
+class LayerFeatures(Storable):
+    """Everything that is learnt from one layer, none of it from the outcome.
+
+    Attributes
+    ----------
+    fates_ : dict
+        How many features were kept, and how many dropped for each reason.
+    unfiltered_ : str
+        Why the mean and variance filters were skipped, if they were.
+    standardiser_ : Standardiser
+        Its ``columns`` are the features that entered lmQCM.
+    modules_ : dict
+        From a module's name to the positions of its members among those columns.
+    names_ : list of str
+        The outputs: eigengenes, then components.
+    loadings_ : array of shape (columns, outputs), or None
+        None if the layer came as eigengenes.
+    spread_ : array of shape (components,)
+        Each component's standard deviation as a share of the first's.
+    """
+
+    kind: str
+    filtered: bool = False
+    gamma: float = 0.7
+    beta: float = 0.4
+    min_size: int = 10
+    correlation: str = "spearman"
+    components: int = 32
+    max_missing: float = 0.2
+    mean_filter: float = 0.2
+    variance_filter: float = 0.2
+
+    def fit(self, values: np.ndarray, columns: pd.Index, device: str = "cpu") -> Self:
+        """Learn from training patients, of shape (patients, features). Those who lack the layer are ignored."""
+        if not (present := measured(values)).all():
+            values = values[present]
+        fate, mean, deviation, self.unfiltered_ = judge_features(
+            values, self.kind, self.filtered, self.max_missing, self.mean_filter, self.variance_filter
+        )
+        kept = np.flatnonzero(fate == KEPT) if len(values) >= 3 else np.arange(0)
+        self.fates_ = {str(reason): int((fate == reason).sum()) for reason in dict.fromkeys(fate)}
+        self.standardiser_ = Standardiser(columns[kept], mean[kept], deviation[kept])
+        z = self.standardiser_.apply(values if len(kept) == len(fate) else values[:, kept], values.dtype.type)
+        self.standardiser_.note_range(z)
+        self.loadings_: np.ndarray | None = None
+        self.spread_ = np.zeros(0)
+        if self.kind == "eigengenes" or not len(kept):
+            self.names_ = self.standardiser_.columns.tolist()
+            self.modules_ = {name: np.array([k]) for k, name in enumerate(self.names_)}
+        else:
+            self._summarise(z, device)
+        return self
+
+    def _summarise(self, z: np.ndarray, device: str) -> None:
+        from salmonlib.features.lmqcm import LmQCM
+
+        lmqcm = LmQCM(self.gamma, self.beta, self.min_size, self.correlation, device=device).fit(z)
+        self.modules_ = dict(zip(lmqcm.get_feature_names_out(), lmqcm.members_, strict=True))
+        axes, singular = principal_axes(z, self.components)
+        self.spread_ = singular / singular[:1]
+        self.names_ = [*self.modules_, *(f"component_{k + 1}" for k in range(len(singular)))]
+        self.loadings_ = np.zeros((z.shape[1], len(self.names_)), np.float32)
+        self.loadings_[:, len(self.modules_) :] = axes / singular
+        for k, members in enumerate(lmqcm.members_):
+            self.loadings_[members, k] = lmqcm.loadings_[k] / lmqcm.scales_[k]
+
+    @property
+    def columns(self) -> pd.Index:
+        """The features that passed the filters."""
+        return self.standardiser_.columns
+
+    def genes(self) -> dict[str, list[str]]:
+        """Return each module's members by name."""
+        return {name: self.columns[members].tolist() for name, members in self.modules_.items()}
+
+    def project(self, values: np.ndarray, features: np.ndarray | slice = slice(None)) -> np.ndarray:
+        """Return the outputs for values in the order of `columns`, or the part that some ``features`` add."""
+        z = self.standardiser_.apply(values, features=features)
+        return z @ (np.eye(len(self.columns)) if self.loadings_ is None else self.loadings_)[features]
+
+    def transform(self, table: pd.DataFrame, name: str = "") -> pd.DataFrame:
+        """Return the eigengenes and components of any patients, after checking that they fit."""
+        return pd.DataFrame(self.project(self.checked(name or self.kind, table)), table.index, self.names_)
+
+    def checked(self, name: str, table: pd.DataFrame) -> np.ndarray:
+        """Return new patients' values in the order of `columns`, or refuse them with the cause."""
+        values = self.standardiser_.align(name, table)
+        absent = np.isnan(values).all(axis=0)
+        for module, members in self.modules_.items():
+            named = self.columns[members].isin(table.columns)
+            if absent[members].mean() > 0.5 and (not named.all() or len(members) > 1) and not absent.all():
+                raise InputError(
+                    f"Layer {name!r} lacks {absent[members].sum()} of the {len(members)} genes of {module}: "
+                    f"{some(self.columns[members[absent[members]]])}. Its eigengene cannot be computed; "
+                    "train a model on the genes that both cohorts have."
+                )
+        if self.kind != "mutation":  # A tumour with ten times the usual mutations is real.
+            self.standardiser_.check_scale(name, values)
+        return values

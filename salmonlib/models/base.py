@@ -1,0 +1,256 @@
+"""What every survival model shares: fitting many training sets, predicting, and explaining."""
+
+import copy
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator
+from sklearn.exceptions import NotFittedError
+
+from salmonlib.core.cache import Cache
+from salmonlib.core.errors import InputError, suggest
+from salmonlib.core.storable import Storable
+from salmonlib.data.cohort import Cohort
+from salmonlib.features.design import Design, Recipe, fit_designs
+from salmonlib.features.groups import input_groups
+from salmonlib.features.layer import LayerFeatures, lmqcm_defaults
+from salmonlib.models.case_mix import case_mix
+from salmonlib.models.cox import baseline_hazard
+from salmonlib.models.saving import save_model
+from salmonlib.stats.curves import step
+
+ByLayer = Any | Mapping[str, Any] | None
+
+
+class Training(NamedTuple):
+    """One training set, as a model's own method sees it."""
+
+    design: Design
+    x: np.ndarray
+    time: np.ndarray
+    event: np.ndarray
+
+
+class SurvivalModel(BaseEstimator, Storable):
+    """A model of the hazard. A subclass says which inputs it takes, learns from matrices, and gives risks.
+
+    Attributes
+    ----------
+    design_ : Design
+        The fitted way from a cohort to the model's inputs.
+    cut_ : float
+        The median training risk, above which a patient is in the high-risk group.
+    follow_up_ : float
+        The longest training follow-up in months, beyond which survival is unknown.
+    clinical_ : ClinicalCox
+        After `fit`, the clinical-only model of the same patients.
+    case_mix_, endpoint_ : DataFrame, dict
+        After `fit`, a summary of the training patients, and what their outcome means.
+    """
+
+    design_: Design
+    learnt_: Any
+
+    def recipe(self, cohort: Cohort) -> Recipe:
+        """Say which of a cohort's inputs the model takes."""
+        raise NotImplementedError
+
+    def learn(self, trainings: Sequence[Training]) -> Sequence[Any]:
+        """Return what is learnt from each training set: it becomes that model's ``learnt_``."""
+        raise NotImplementedError
+
+    def risk(self, x: np.ndarray) -> np.ndarray:
+        """Return the risks of rows of the design's matrix."""
+        return self.learnt_.risk(x)
+
+    def risk_after(self, x: np.ndarray, columns: np.ndarray, changes: np.ndarray) -> np.ndarray:
+        """Return risks (variants, rows) with each of ``changes`` (variants, rows, columns) added to ``x``."""
+        if hasattr(self.learnt_, "risk_after"):
+            return self.learnt_.risk_after(x, columns, changes)
+        variants = np.repeat(x[None], len(changes), axis=0)
+        variants[:, :, columns] += changes
+        return self.risk(np.concatenate(variants)).reshape(len(changes), len(x))
+
+    def fit(self, cohort: Cohort, cache: Cache | None = None) -> Self:
+        """Fit every step, from the filters to the baseline hazard, on these patients."""
+        from salmonlib.models.clinical import ClinicalCox
+
+        everybody = [np.arange(len(cohort))]
+        vars(self).update(vars(self.fit_many(cohort, everybody, cache)[0]))
+        self.clinical_ = ClinicalCox().fit_many(cohort, everybody)[0]
+        self.case_mix_, self.endpoint_ = case_mix(cohort), asdict(cohort.endpoint)
+        return self
+
+    def fit_many(
+        self, cohort: Cohort, trains: Sequence[np.ndarray], cache: Cache | None = None
+    ) -> list[Self]:
+        """Return one fitted copy for each array of training positions."""
+        return [model for model, _ in self.fit_with_inputs(cohort, trains, cache)]
+
+    def fit_with_inputs(
+        self, cohort: Cohort, trains: Sequence[np.ndarray], cache: Cache | None = None
+    ) -> list[tuple[Self, np.ndarray]]:
+        """Do `fit_many`, and return with each model its input matrix for all the cohort's patients."""
+        time, event = cohort.outcome()
+        if not all(event[train].any() for train in trains):
+            raise InputError(
+                f"A training set has no {cohort.endpoint.events}, so there is nothing to learn from."
+            )
+        designs = fit_designs(self.recipe(cohort), cohort, trains, cache)
+        trainings = [
+            Training(d, x[rows], time[rows], event[rows])
+            for (d, x), rows in zip(designs, trains, strict=True)
+        ]
+        parameters, fitted = self.get_params(deep=False), []
+        for training, learnt, (_, x) in zip(trainings, self.learn(trainings), designs, strict=True):
+            model = type(self)(**parameters)
+            model.design_, model.learnt_ = training.design, learnt
+            model.set_baseline(model.risk(training.x), training.time, training.event)
+            fitted.append((model, x))
+        return fitted
+
+    def set_baseline(self, risk: np.ndarray, time: np.ndarray, event: np.ndarray) -> None:
+        """Fix the cut between risk groups, and the hazard that turns a risk into a survival curve."""
+        self.cut_, self.follow_up_ = float(np.median(risk)), float(time.max())
+        self.baseline_: Any = list(baseline_hazard(risk - self.cut_, time, event))
+
+    def survival(self, x: np.ndarray, months: np.ndarray) -> np.ndarray:
+        """Return survival of shape (rows, months) for rows of the design's matrix."""
+        if self.standardised_:
+            raise InputError(
+                "A model that was standardised on another cohort gives only ranks until it is recalibrated."
+            )
+        return np.exp(-np.outer(np.exp(self.risk(x) - self.cut_), step(*self.baseline_, months, start=0)))
+
+    def _inputs(self, cohort: Cohort) -> np.ndarray:
+        if not hasattr(self, "design_"):
+            raise NotFittedError(f"This {type(self).__name__} has not been fitted: call `fit` first.")
+        return self.design_.matrix(cohort)
+
+    def predict(self, cohort: Cohort) -> pd.Series:
+        """Return each patient's risk; higher means earlier death. No patient's depends on another's."""
+        return pd.Series(self.risk(self._inputs(cohort)), cohort.patients, name="risk")
+
+    def predict_survival(self, cohort: Cohort, months: ArrayLike) -> pd.DataFrame:
+        """Return the chance of being alive, patients by months. It is NaN beyond the training follow-up."""
+        at = np.atleast_1d(np.asarray(months, dtype=float))
+        survival = self.survival(self._inputs(cohort), at)
+        return pd.DataFrame(np.where(at <= self.follow_up_, survival, np.nan), cohort.patients, at)
+
+    def contributions(self, cohort: Cohort) -> pd.DataFrame:
+        """Return how much each module and covariate raises each patient's risk, against its training average.
+
+        Columns are (source, name) pairs. Modules can share genes, so a row need not add up to the risk.
+        """
+        x = self._inputs(cohort)
+        groups = [
+            g
+            for g in input_groups(self.design_.layers, self.design_.covariates.sources_)
+            if g.members or not g.is_layer
+        ]
+        shares, risk = (self.design_.share(cohort, x, group) for group in groups), self.risk(x)
+        effects = [risk - self.risk_after(x, columns, -share[None])[0] for columns, share in shares]
+        columns = pd.MultiIndex.from_arrays(
+            [[g.source for g in groups], [g.name for g in groups]], names=["source", "name"]
+        )
+        return pd.DataFrame(np.reshape(effects, (len(groups), len(x))).T, cohort.patients, columns)
+
+    def standardised_on(self, cohort: Cohort) -> Self:
+        """Return a copy for data on this cohort's scale. That erases case mix, so it only ranks patients."""
+        model = copy.copy(self)
+        model.design_, model.baseline_ = self.design_.standardised_on(cohort), None
+        return model
+
+    @property
+    def standardised_(self) -> bool:
+        """Whether the model gives ranks only, having been standardised on a cohort and not recalibrated."""
+        return self.baseline_ is None
+
+    def recalibrated_on(self, cohort: Cohort) -> Self:
+        """Return a copy with the same risks, whose cut and baseline hazard come from this cohort's outcomes."""
+        model = copy.copy(self)
+        model.set_baseline(self.predict(cohort).to_numpy(), *cohort.outcome())
+        if hasattr(self, "clinical_"):
+            model.clinical_ = self.clinical_.recalibrated_on(cohort)
+        return model
+
+    def save(self, folder: str | Path) -> None:
+        """Write the model as safetensors and JSON; `load_model` reads it."""
+        if not hasattr(self, "design_"):
+            raise NotFittedError("Fit the model before saving it.")
+        save_model(self, folder)
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class OmicsModel(SurvivalModel):
+    """A survival model on each layer's eigengenes and leading components, the burdens and the covariates.
+
+    Parameters
+    ----------
+    layers : list of str, optional
+        The layers to use; by default all.
+    clinical, burdens : bool or list of str
+        Whether to use the covariates and the burdens, or which of them.
+    gamma, beta, min_size, correlation : one value, or a dict by layer
+        lmQCM's settings; by default they follow the layer's kind.
+    components : int
+        Principal components kept beside a layer's eigengenes.
+    max_missing, mean_filter, variance_filter : float
+        The filters' shares.
+    inner_folds : int
+        Folds for tuning, inside the training patients.
+    """
+
+    layers: Sequence[str] | None = None
+    clinical: bool | Sequence[str] = True
+    burdens: bool | Sequence[str] = True
+    gamma: ByLayer = None
+    beta: ByLayer = None
+    min_size: ByLayer = None
+    correlation: ByLayer = "spearman"
+    components: int = 32
+    max_missing: float = 0.2
+    mean_filter: float = 0.2
+    variance_filter: float = 0.2
+    inner_folds: int = 5
+    seed: int = 0
+    device: str = "cpu"
+
+    def recipe(self, cohort: Cohort) -> Recipe:
+        """Resolve the model's settings against a cohort's layers, covariates and burdens."""
+        layers = {}
+        for name in _chosen("layer", True if self.layers is None else self.layers, list(cohort.layers)):
+            settings: dict[str, Any] = lmqcm_defaults(cohort.kinds[name]) | {"correlation": "spearman"}
+            for key, default in settings.items():
+                if isinstance(value := getattr(self, key), Mapping):
+                    _chosen("layer", list(value), list(cohort.layers))
+                settings[key] = for_layer(value, name, default)
+            shared = {
+                key: getattr(self, key)
+                for key in ("components", "max_missing", "mean_filter", "variance_filter")
+            }
+            layers[name] = LayerFeatures(cohort.kinds[name], name in cohort.filtered, **settings, **shared)
+        burdens = _chosen("burden", self.burdens, list(cohort.burdens))
+        clinical = _chosen("covariate", self.clinical, list(cohort.clinical))
+        return Recipe(layers, clinical, burdens, logged=burdens, device=self.device)
+
+
+def for_layer(setting: ByLayer, layer: str, default: Any) -> Any:
+    """Read a setting that is one value for all layers, a mapping by layer, or None for the default."""
+    value = setting.get(layer) if isinstance(setting, Mapping) else setting
+    return default if value is None else value
+
+
+def _chosen(what: str, choice: bool | Sequence[str], available: list[str]) -> list[str]:
+    if isinstance(choice, bool):
+        return available if choice else []
+    names = [choice] if isinstance(choice, str) else list(choice)
+    for name in names:
+        if name not in available:
+            raise InputError(f"The cohort has no {what} {name!r}. {suggest(name, available)}")
+    return names

@@ -1,0 +1,74 @@
+"""The linear Cox model (Cox 1972): its likelihood, Newton's method, and the baseline hazard."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from salmonlib.models.risk_sets import RiskSets, risk_sets
+
+
+def _at_risk(values: np.ndarray, sets: RiskSets) -> np.ndarray:
+    """Sum ordered values (..., patients) over each death's risk set."""
+    running = np.cumsum(values, axis=-1)
+    before = running[..., sets.before] * (sets.before >= 0)
+    return (1 - sets.tied) * running[..., sets.last] + sets.tied * before
+
+
+def _likelihood(ordered: np.ndarray, sets: RiskSets) -> np.ndarray:
+    ordered = np.maximum(ordered - ordered.max(axis=-1, keepdims=True), -600)
+    return (ordered[..., sets.deaths] - np.log(_at_risk(np.exp(ordered), sets))).sum(axis=-1)
+
+
+def partial_likelihood(
+    risk: ArrayLike, time: np.ndarray, event: np.ndarray, ties: str = "efron"
+) -> np.ndarray:
+    """Return the log partial likelihood of risks of shape (patients,) or (models, patients)."""
+    sets = risk_sets(time, event, ties)
+    return _likelihood(np.asarray(risk, dtype=float)[..., sets.order], sets)
+
+
+def fit_cox(
+    x: np.ndarray,
+    time: np.ndarray,
+    event: np.ndarray,
+    ridge: ArrayLike = 0.0,
+    start: np.ndarray | None = None,
+) -> np.ndarray:
+    """Maximise Efron's log partial likelihood minus ``ridge / 2`` times the squared coefficients.
+
+    ``x`` has shape (patients, inputs), and ``ridge`` is one number or one per input. Collinear inputs
+    share their effect.
+    """
+    sets, beta = risk_sets(time, event), np.zeros(x.shape[1]) if start is None else start
+    if not len(beta) or not len(sets.deaths):
+        return beta
+    x = x[sets.order] - x.mean(axis=0)
+    penalty = np.broadcast_to(np.asarray(ridge, dtype=float), beta.shape)
+
+    def objective(coefficients: np.ndarray) -> float:
+        return float(_likelihood(x @ coefficients, sets) - penalty @ coefficients**2 / 2)
+
+    reached = objective(beta)
+    for _ in range(50):
+        risk = x @ beta
+        hazard = np.exp(np.maximum(risk - risk.max(), -600))
+        total = _at_risk(hazard, sets)
+        means = _at_risk(x.T * hazard, sets) / total
+        # Each patient's expected deaths: their hazard over every denominator that they are part of.
+        ends = np.bincount(sets.last + 1, (1 - sets.tied) / total, len(x) + 1)
+        ends += np.bincount(sets.before + 1, sets.tied / total, len(x) + 1)
+        expected = hazard * ends[:0:-1].cumsum()[::-1]
+        gradient = x[sets.deaths].sum(axis=0) - expected @ x - penalty * beta
+        information = (x.T * expected) @ x - means @ means.T + np.diag(penalty)
+        step = np.linalg.solve(information + 1e-9 * np.eye(len(beta)), gradient)
+        if gradient @ step < 1e-12:
+            break
+        while (value := objective(beta + step)) < reached - 1e-9:
+            step /= 2
+        beta, reached = beta + step, value
+    return beta
+
+
+def baseline_hazard(risk: np.ndarray, time: np.ndarray, event: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the times of the deaths and Breslow's (1974) cumulative hazard there, for a risk of zero."""
+    sets = risk_sets(time, event, "breslow")
+    return time[sets.order[sets.deaths]][::-1], np.cumsum(1 / _at_risk(np.exp(risk[sets.order]), sets)[::-1])

@@ -1,0 +1,236 @@
+"""The models that SALMON is compared with. All get its inputs, and are tuned inside the training patients."""
+
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from salmonlib.core.parallel import parallel_map
+from salmonlib.core.storable import Storable
+from salmonlib.features.design import Design
+from salmonlib.models.base import OmicsModel, Training
+from salmonlib.models.clinical import NEARLY_FREE
+from salmonlib.models.cox import fit_cox, partial_likelihood
+from salmonlib.models.network import Network, torch_start
+from salmonlib.models.trainer import Job, Schedule
+from salmonlib.models.tuning import Ensemble, best_of, try_candidates
+from salmonlib.stats.concordance import concordance_index
+from salmonlib.stats.splits import inner_splits
+
+
+def _spread(design: Design) -> np.ndarray:
+    """Return the size of each input as a penalty should see it: minor components are small, all else is 1."""
+    parts = [np.r_[np.ones(len(layer.modules_)), layer.spread_] for layer in design.layers.values()]
+    return np.concatenate([*parts, np.ones(len(design.span(None)))])
+
+
+def _is_clinical(design: Design) -> np.ndarray:
+    return (design.inputs()["kind"] == "covariate").to_numpy()
+
+
+@dataclass
+class Linear(Storable):
+    """A linear predictor."""
+
+    coefficients: np.ndarray
+
+    def risk(self, x: np.ndarray) -> np.ndarray:
+        """Return one risk per row."""
+        return (x * self.coefficients).sum(axis=1)
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class _Perceptron(OmicsModel):
+    """One branch over all the inputs, with its weight decay chosen by inner partial likelihood."""
+
+    decays: Sequence[float] = (0.003, 0.01, 0.03, 0.1)
+    epochs: int = 100
+    learning_rate: float = 0.01
+    dropout: float = 0.0
+
+    def _shape(self, inputs: int) -> tuple[tuple[int, ...], str]:
+        raise NotImplementedError
+
+    def learn(self, trainings: Sequence[Training]) -> list[Ensemble]:
+        """Train every decay on every training set and its inner folds, in one stack."""
+        schedule = Schedule(self.epochs, dropout=self.dropout, seed=self.seed, device=self.device)
+        jobs = [[self._job(training)] for training in trainings]
+        return [
+            best_of(trial) for trial in try_candidates(jobs, schedule, self.inner_folds, partial_likelihood)
+        ]
+
+    def _job(self, training: Training) -> Job:
+        design, x, time, event = training
+        units, activation = self._shape(x.shape[1])
+        start = torch_start(0, ((x.shape[1], *units),), self.seed)
+        weights = {name: value.repeat(len(self.decays), axis=0) for name, value in start.items()}
+        steps: dict[str, Any] = dict.fromkeys(weights, self.learning_rate)
+        ridge = {
+            name: np.reshape(self.decays, (-1,) + (1,) * (value.ndim - 1)) for name, value in start.items()
+        }
+        # This equals giving the network the components at their own sizes.
+        spread = _spread(design)
+        weights["0.0.weight"], steps["0.0.weight"] = (
+            weights["0.0.weight"] * spread,
+            self.learning_rate * spread,
+        )
+        ridge["0.0.weight"] = ridge["0.0.weight"] / spread**2
+        return Job(
+            Network(np.arange(0), [np.arange(x.shape[1])], weights, activation), x, time, event, steps, ridge
+        )
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class CoxNnet(_Perceptron):
+    """Cox-nnet (Ching et al. 2018): one tanh layer of about the square root of the inputs, with ridge."""
+
+    def _shape(self, inputs: int) -> tuple[tuple[int, ...], str]:
+        return (max(2, round(inputs**0.5)),), "tanh"
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class DeepSurv(_Perceptron):
+    """DeepSurv (Katzman et al. 2018): a ReLU perceptron with dropout and weight decay."""
+
+    units: Sequence[int] = (16, 16)
+    dropout: float = 0.1
+
+    def _shape(self, inputs: int) -> tuple[tuple[int, ...], str]:
+        return tuple(self.units), "relu"
+
+
+def _tuned(training: Training, folds: int, seed: int, path: Any) -> Linear:
+    """Keep the coefficients, among the rows of ``path(rows)``, with the best inner partial likelihood."""
+    _, x, time, event = training
+    whole = path(np.arange(len(x)))
+    scores = np.zeros(len(whole))
+    for rows, held in inner_splits(event, folds, seed):
+        scores += partial_likelihood(path(rows) @ x[held].T, time[held], event[held])
+    return Linear(whole[np.nan_to_num(scores, nan=-np.inf).argmax()])
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class RidgeCox(OmicsModel):
+    """Ridge Cox regression on the layers' principal components, with the clinical terms left free.
+
+    A layer that came as eigengenes enters as it is: ridge on those equals ridge on all their components.
+    ``strengths`` are the prior spreads of the omics' log hazard that are tried.
+    """
+
+    strengths: Sequence[float] = (0.02, 0.1, 0.2, 0.4, 0.8, 1.6)
+
+    def learn(self, trainings: Sequence[Training]) -> list[Linear]:
+        """Choose the penalty for each training set."""
+        return parallel_map(self._learn_one, trainings)
+
+    def _learn_one(self, training: Training) -> Linear:
+        design, x, time, event = training
+        spread, clinical = _spread(design), _is_clinical(design)
+        for name, layer in design.layers.items():
+            spread[design.span(name)[: len(layer.modules_)]] = not len(layer.spread_)
+        used = spread > 0
+        share = spread[used] / (np.linalg.norm(spread[~clinical]) or 1)
+
+        def path(rows: np.ndarray) -> np.ndarray:
+            coefficients, inputs = np.zeros((len(self.strengths), len(used))), x[np.ix_(rows, used)]
+            for k, strength in enumerate(self.strengths):
+                ridge = np.where(clinical[used], NEARLY_FREE, (strength * share) ** -2)
+                coefficients[k, used] = fit_cox(
+                    inputs, time[rows], event[rows], ridge, coefficients[k - 1, used]
+                )
+            return coefficients
+
+        return _tuned(training, self.inner_folds, self.seed, path)
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class ElasticNetCox(OmicsModel):
+    """Elastic-net Cox regression (Simon et al. 2011) by scikit-survival, with the clinical terms nearly free."""
+
+    l1_ratio: float = 0.5
+
+    def learn(self, trainings: Sequence[Training]) -> list[Linear]:
+        """Choose the penalty for each training set."""
+        with warnings.catch_warnings():
+            # The ends of a path are meant to be useless: all zeros at one, and no convergence at the other.
+            warnings.simplefilter("ignore", UserWarning)
+            return parallel_map(self._learn_one, trainings)
+
+    def _learn_one(self, training: Training) -> Linear:
+        from sksurv.linear_model import CoxnetSurvivalAnalysis
+        from sksurv.util import Surv
+
+        design, x, time, event = training
+        spread, factor = _spread(design), np.where(_is_clinical(design), 0.02, 1)
+        # An input of pure noise has a score of about sqrt(events) / patients; the path runs around that.
+        alphas = np.geomspace(4, 0.4, 12) * np.sqrt(event.sum()) / len(x) / self.l1_ratio * factor.mean()
+        coxnet = CoxnetSurvivalAnalysis(
+            alphas=alphas, l1_ratio=self.l1_ratio, penalty_factor=factor, tol=1e-5
+        )
+
+        def path(rows: np.ndarray) -> np.ndarray:
+            found = coxnet.fit(x[rows] * spread, Surv.from_arrays(event[rows], time[rows])).coef_.T * spread
+            return found[np.minimum(np.arange(len(alphas)), len(found) - 1)]  # A saturated path stops early.
+
+        return _tuned(training, self.inner_folds, self.seed, path)
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class SurvivalForest(OmicsModel):
+    """A random survival forest (Ishwaran et al. 2008) by scikit-survival. It cannot be saved.
+
+    The leaf size and the share of inputs tried at a split are chosen by out-of-bag concordance, in forests
+    of a quarter of the trees. Times are grouped into at most ``intervals``, which makes a split much cheaper.
+    """
+
+    trees: int = 200
+    settings: Sequence[tuple[int, float]] = ((5, 0.1), (15, 0.1), (15, 0.3))
+    intervals: int = 16
+
+    def learn(self, trainings: Sequence[Training]) -> list[Any]:
+        """Grow a forest for each training set."""
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Some inputs do not have OOB|invalid value")
+            return parallel_map(self._learn_one, trainings)
+
+    def _learn_one(self, training: Training) -> Any:
+        from sksurv.ensemble import RandomSurvivalForest
+        from sksurv.util import Surv
+
+        _, x, time, event = training
+        edges = np.unique(
+            np.quantile(time[event], np.linspace(0, 1, self.intervals + 1)[1:], method="higher")
+        )
+        # A death moves up to the end of its interval, and a censoring down to the last end that it outlived.
+        slot = np.where(event, edges.searchsorted(time) + 1, edges.searchsorted(time, "right"))
+        outcome = Surv.from_arrays(event, np.r_[0, edges][slot])
+        forests, scores = [], []
+        for leaf, share in self.settings:
+            forest = RandomSurvivalForest(
+                max(1, self.trees // 4),
+                min_samples_leaf=leaf,
+                max_features=max(share, x.shape[1] ** -0.5),
+                oob_score=True,
+                random_state=self.seed,
+                warm_start=True,
+            )
+            forests.append(forest.fit(x, outcome))
+            scores.append(concordance_index(time, event, np.nan_to_num(forest.oob_prediction_)))
+        return (
+            forests[int(np.argmax(scores))]
+            .set_params(n_estimators=self.trees, oob_score=False)
+            .fit(x, outcome)
+        )
+
+    def risk(self, x: np.ndarray) -> np.ndarray:
+        """Return the logarithm of the forest's expected number of deaths."""
+        return np.log(self.learnt_.predict(x) + 1e-9)
+
+    def survival(self, x: np.ndarray, months: np.ndarray) -> np.ndarray:
+        """Return the forest's own curves, read between the ends of its intervals."""
+        curves = self.learnt_.predict_survival_function(x, return_array=True)
+        return np.array(
+            [np.interp(months, np.r_[0, self.learnt_.unique_times_], np.r_[1, c]) for c in curves]
+        )

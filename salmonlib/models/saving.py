@@ -1,0 +1,144 @@
+"""Saved models: ``model.json`` for the structure and ``weights.safetensors`` for the arrays.
+
+Loading runs no code from the files. It makes only arrays, tables and this package's `Storable` classes.
+"""
+
+import hashlib
+import json
+import re
+from collections.abc import Mapping
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import safetensors.numpy
+from safetensors import SafetensorError
+
+from salmonlib import __version__
+from salmonlib.core.errors import InputError
+from salmonlib.core.storable import Storable
+
+FORMAT_VERSION = 1
+_STRUCTURE, _ARRAYS = "model.json", "weights.safetensors"
+_CLASS = re.compile(r"((?:data|stats|features|models|evaluation)(?:\.[a-z]\w*)+)\.(\w+)")
+
+
+def save_model(model: Storable, folder: str | Path) -> None:
+    """Write a model into a folder, replacing only these two files."""
+    arrays: dict[str, np.ndarray] = {}
+    encoded = _encode(model, arrays)
+    weights = safetensors.numpy.save(arrays)
+    header = {
+        "format_version": FORMAT_VERSION,
+        "salmonlib": __version__,
+        "sha256": hashlib.sha256(weights).hexdigest(),
+    }
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    files = {_ARRAYS: weights, _STRUCTURE: json.dumps(header | {"model": encoded}, allow_nan=False).encode()}
+    for name, content in files.items():
+        Path(folder, f"{name}.partial").write_bytes(content)
+    for name in files:
+        Path(folder, f"{name}.partial").replace(Path(folder, name))
+
+
+def load_model(folder: str | Path) -> Any:
+    """Read a model that ``save`` wrote, or the model in a build's output folder."""
+    folder = Path(folder)
+    if (folder / "model" / _STRUCTURE).is_file():
+        folder /= "model"
+    if not (folder / _STRUCTURE).is_file() or not (folder / _ARRAYS).is_file():
+        raise InputError(f"{folder} is not a saved model: that is a folder with {_STRUCTURE} and {_ARRAYS}.")
+    try:
+        saved, weights = json.loads((folder / _STRUCTURE).read_bytes()), (folder / _ARRAYS).read_bytes()
+        if saved["format_version"] > FORMAT_VERSION:
+            raise InputError(
+                f"{folder} has format version {saved['format_version']}, and this salmonlib reads up to "
+                f"{FORMAT_VERSION}. Upgrade salmonlib."
+            )
+        if saved["sha256"] != hashlib.sha256(weights).hexdigest():
+            raise ValueError(f"{_ARRAYS} does not match {_STRUCTURE}")
+        return _decode(saved["model"], safetensors.numpy.load(weights))
+    except InputError:
+        raise
+    except (
+        ValueError,
+        KeyError,
+        TypeError,
+        AttributeError,
+        ImportError,
+        RecursionError,
+        SafetensorError,
+    ) as error:
+        raise InputError(f"The model in {folder} is damaged ({error}). Copy or save it again.") from error
+
+
+def _encode(value: Any, arrays: dict[str, np.ndarray]) -> Any:
+    def each(*items: Any) -> list[Any]:
+        return [_encode(item, arrays) for item in items]
+
+    match value:
+        case np.generic():
+            return _encode(value.item(), arrays)
+        case float() if not np.isfinite(value):
+            return {"float": str(value)}
+        case None | bool() | int() | float() | str():
+            return value
+        case Storable():
+            name = f"{type(value).__module__.removeprefix('salmonlib.')}.{type(value).__name__}"
+            if not _CLASS.fullmatch(name):
+                raise InputError(f"Only salmonlib's own models can be saved, and not {type(value).__name__}.")
+            return {"object": [name, {key: _encode(item, arrays) for key, item in vars(value).items()}]}
+        case np.ndarray() if value.dtype.kind in "biuf":
+            arrays[key := str(len(arrays))] = np.array(value, order="C")
+            return {"array": key}
+        case np.ndarray():
+            return {"objects": each(*value.tolist())}
+        case pd.Categorical():
+            return {"categorical": each(value.codes, value.categories, value.ordered)}
+        case pd.Index():
+            return {"index": each(value.tolist(), value.name)}
+        case pd.Series():
+            return {"series": each(value.values, value.index, value.name)}
+        case pd.DataFrame():
+            return {"table": each([column.values for _, column in value.items()], value.index, value.columns)}
+        case list():
+            return each(*value)
+        case tuple():
+            return {"tuple": each(*value)}
+        case Mapping():
+            return {"dict": [each(key, item) for key, item in value.items()]}
+    raise InputError(f"A model that holds a {type(value).__name__} cannot be saved.")
+
+
+def _decode(value: Any, arrays: Mapping[str, np.ndarray]) -> Any:
+    if isinstance(value, list):
+        return [_decode(item, arrays) for item in value]
+    if not isinstance(value, dict):
+        return value
+    ((kind, content),) = value.items()
+    if kind == "object":
+        return _restore(content[0], {key: _decode(item, arrays) for key, item in content[1].items()})
+    makers: dict[str, Any] = {
+        "array": lambda key: arrays[key].copy(),
+        "categorical": lambda parts: pd.Categorical.from_codes(*parts),
+        "dict": dict,
+        "float": float,
+        "index": lambda parts: pd.Index(parts[0], name=parts[1]),
+        "objects": lambda items: np.array(items, dtype=object),
+        "series": lambda parts: pd.Series(parts[0], parts[1], name=parts[2]),
+        "table": lambda parts: pd.DataFrame(dict(enumerate(parts[0])), parts[1]).set_axis(parts[2], axis=1),
+        "tuple": tuple,
+    }
+    return makers[kind](_decode(content, arrays))
+
+
+def _restore(name: str, attributes: dict[str, Any]) -> Storable:
+    found = _CLASS.fullmatch(name)
+    kind = getattr(import_module(f"salmonlib.{found[1]}"), found[2]) if found else None
+    if not (isinstance(kind, type) and issubclass(kind, Storable)):
+        raise ValueError(f"{name!r} is not part of a model")
+    restored = object.__new__(kind)
+    vars(restored).update(attributes)
+    return restored

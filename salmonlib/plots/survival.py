@@ -1,0 +1,80 @@
+"""Survival curves and calibration."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+
+from salmonlib.plots.theme import BLUE, GREEN, GREY, ORANGE, PURPLE, RED, SKY, new_axes, panels, shorten
+
+_COLOURS = (BLUE, RED, GREEN, ORANGE, PURPLE, SKY, GREY)
+_STYLES = ("-", "--", "-.", ":")
+
+
+def kaplan_meier(table: pd.DataFrame, axis: str = "Survival (share of patients)") -> Axes:
+    """Draw the table of `stats.curves.kaplan_meier`, with its intervals and the numbers at risk beneath."""
+    curves = list(table.groupby("group", sort=False, observed=True))
+    below = 0.25 * len(curves)
+    axes, counts = panels(2, height=3.8 + below, height_ratios=[3, below], sharex=True)
+    # Stop where so few are left that the curves are mostly noise.
+    followed = table[
+        table["at_risk"] >= 0.02 * table.groupby("group", observed=True)["at_risk"].transform("max")
+    ]
+    end = followed["time"].max() or 1
+    ticks = [
+        t
+        for t in MaxNLocator(6, steps=[1, 1.2, 2.4, 3.6, 6, 10], integer=True).tick_values(0, end)
+        if 0 <= t <= end
+    ]
+    for k, (name, curve) in enumerate(curves):
+        colour = _COLOURS[k % len(_COLOURS)]
+        label = f" {shorten(name, 24)}"
+        axes.step(curve["time"], curve["survival"], _STYLES[k % 4], where="post", color=colour, label=label)
+        axes.fill_between(
+            curve["time"], curve["low"], curve["high"], step="post", color=colour, alpha=0.13, lw=0
+        )
+        at_risk = np.r_[curve["at_risk"], 0][np.searchsorted(curve["time"], ticks)]
+        for tick, number in zip(ticks, at_risk, strict=True):
+            counts.text(tick, k, f"{number:,}", ha="center", va="center", fontsize=10)
+    axes.set(
+        xlim=(-0.05 * end, 1.03 * end),
+        ylim=(0, 1.02),
+        xticks=ticks,
+        xlabel="Months of follow-up",
+        ylabel=axis,
+    )
+    axes.tick_params(labelbottom=True)
+    if len(curves) > 1:
+        axes.legend(loc="lower left")
+    counts.set_yticks(range(len(curves)), [shorten(name, 16) for name, _ in curves])
+    counts.set_ylim(len(curves) - 0.5, -0.5)
+    counts.set_title("Patients at risk", fontsize=10, pad=2)
+    counts.tick_params(length=0, labelbottom=False)
+    counts.grid(visible=False)
+    counts.spines[:].set_visible(False)
+    return axes
+
+
+def calibration(table: pd.DataFrame, outcome: str = "risk at the horizon") -> Axes:
+    """Draw the table of `stats.measures.calibration`; with a ``model`` column, one series per model."""
+    axes = new_axes(4.2)
+    series = list(table.groupby("model", sort=False)) if "model" in table else [("", table)]
+    top = min(1, 1.08 * max(table["high"].max(), table["predicted"].max()))
+    axes.plot([0, 1], [0, 1], "--", color=GREY, linewidth=1, label="perfect calibration")
+    for k, (name, part) in enumerate(series):
+        errors = np.abs([part["observed"] - part["low"], part["high"] - part["observed"]])
+        style = "osD^v"[k % 5] + "-"
+        axes.errorbar(
+            part["predicted"],
+            part["observed"],
+            errors,
+            fmt=style,
+            color=_COLOURS[k % 7],
+            elinewidth=1,
+            label=name,
+        )
+    axes.set(
+        xlim=(0, top), ylim=(-0.02 * top, top), xlabel=f"Predicted {outcome}", ylabel=f"Observed {outcome}"
+    )
+    axes.legend(loc="lower right")
+    return axes
