@@ -94,16 +94,16 @@ def write_msigdb(wheel: Path) -> None:
         write_gmt(name, {row[0]: to_symbols(row[2:]) for row in rows})
 
 
-def write_layer(name: str, table: pd.DataFrame, features: list[str], decimals: int) -> None:
-    """Write one row per feature. A value is ``(centre + offset) / 10**decimals``, which packs well."""
+def write_layer(name: str, table: pd.DataFrame, features: list[str], steps: int) -> None:
+    """Write one row per feature. A value is ``(centre + offset) / steps``, which packs well."""
     if len(set(features)) < len(features):
         sys.exit(f"Two features of {name} would get one name.")
-    integers = np.rint(table.to_numpy().T * 10**decimals).astype(np.int32)
+    integers = np.rint(table.to_numpy().T * steps).astype(np.int32)
     centres = np.median(integers, axis=1).astype(np.int32) - 128
     offsets = pa.FixedSizeListArray.from_arrays((integers - centres[:, None]).ravel(), len(table))
     columns = {"feature": features, "source_name": list(table), "centre": centres, "offsets": offsets}
     pq.write_table(
-        pa.table(columns, metadata={"decimals": str(decimals)}),
+        pa.table(columns, metadata={"steps": str(steps)}),
         HERE / f"tcga-brca-{name}.parquet",
         compression="zstd",
         compression_level=19,
@@ -125,14 +125,15 @@ def write_cohort(wheel: Path) -> None:
     mrna = read("rna_1", "rna_2").loc[clinical.index]
     names = mrna.columns.str.replace("unknown_", "|").str.replace("_", "-")
     current = pd.Series(to_symbols(names))
+    # Steps of 0.01 would move three genes out of one of lmQCM's Pearson modules.
     # Genes that have since been merged keep the source's symbols, so that no column is lost.
     write_layer(
-        "mrna", mrna, list(current.mask(current.duplicated(keep=False), names.str.split("|").str[0])), 2
+        "mrna", mrna, list(current.mask(current.duplicated(keep=False), names.str.split("|").str[0])), 200
     )
     methylation = read("meth_1", "meth_2").loc[clinical.index]
-    write_layer("methylation", methylation, feature_names(methylation.columns.str.replace("_", "-")), 2)
+    write_layer("methylation", methylation, feature_names(methylation.columns.str.replace("_", "-")), 100)
     mirna = read("mirna").loc[clinical.index]
-    write_layer("mirna", mirna, list(mirna.columns.str.replace("_", "-")), 5)
+    write_layer("mirna", mirna, list(mirna.columns.str.replace("_", "-")), 100_000)
 
 
 def write_gdsc(sdist: Path) -> None:

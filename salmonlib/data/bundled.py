@@ -21,7 +21,7 @@ def bundled_layers(source_names: bool = False) -> dict[str, pd.DataFrame]:
         table = pq.ParquetFile(path).read()
         offsets = table["offsets"].combine_chunks().flatten().to_numpy().reshape(len(table), -1)
         values = (offsets + table["centre"].to_numpy()[:, None]).astype(np.float32)
-        values /= 10 ** int(table.schema.metadata[b"decimals"])
+        values /= int(table.schema.metadata[b"steps"])
         features = table["source_name" if source_names else "feature"].to_pylist()
         layers[name] = pd.DataFrame(values.T, patients, features, copy=False)
     return layers

@@ -65,19 +65,41 @@ def decimal_mark(cells: pd.Series) -> str | None:
     return max(votes, key=lambda mark: votes[mark]) if any(votes.values()) else None
 
 
+def choose_mark(cells: pd.Series, delimiter: str) -> str | None:
+    """Choose a file's decimal mark, or None if ``1,234`` or ``1.234`` in it could be read both ways."""
+    if proven := decimal_mark(cells):
+        return proven
+    distinct = pd.Series(cells.unique(), dtype=object).str.strip()
+    commas, points = (distinct.str.fullmatch(_GROUPED[mark]).any() for mark in ".,")
+    # Beside 850, the 1,234 has a thousands mark. Among numbers that all have three decimals, it has not.
+    hundreds = distinct.str.fullmatch(r"\d{3}").any()
+    if delimiter == ";":
+        return None if hundreds and (commas or points) else "," if commas else "."
+    return None if commas and not (hundreds and delimiter == ",") else "."
+
+
 def parse_numbers(text: pd.Series, mark: str | None = ".") -> pd.Series:
     """Convert the output of ``to_text`` to floats, with NaN wherever a cell is not surely a number."""
-    plain = text.dropna().astype(str).str.replace("−", "-").str.removeprefix("'")
+    codes, distinct = pd.factorize(text)
+    plain = pd.Series(distinct, dtype=object).str.replace("−", "-").str.removeprefix("'")
     plain = plain.str.replace(r"(?<=\d)[ '’](?=\d{3}(\D|$))", "", regex=True)
     if mark:
-        grouped = plain.str.fullmatch(_GROUPED[mark])
-        plain = plain.mask(grouped, plain.str.replace("," if mark == "." else ".", ""))
+        plain = plain.mask(
+            plain.str.fullmatch(_GROUPED[mark]), plain.str.replace("," if mark == "." else ".", "")
+        )
     valid = plain.str.fullmatch(_COMMA if mark == "," else _POINT)
-    numbers = np.full(len(text), np.nan)
-    numbers[np.flatnonzero(text.notna())[valid.to_numpy(bool)]] = (
-        plain[valid].str.replace(",", ".").astype(float)
-    )
-    return pd.Series(np.where(np.isfinite(numbers), numbers, np.nan), text.index, name=text.name)
+    if not mark:
+        valid &= ~plain.str.fullmatch(_GROUPED[","])
+    numbers = np.append(plain.where(valid, "nan").str.replace(",", ".").to_numpy(float), np.nan)
+    return pd.Series(np.where(np.isfinite(numbers), numbers, np.nan)[codes], text.index, name=text.name)
+
+
+def not_a_number(source: str, row: object, column: object, value: str, remedy: str = "") -> InputError:
+    """Make the error for text in a column of numbers."""
+    cause = f"is not a number. Correct it, or leave the cell empty if the value is missing.{remedy}"
+    if any(re.fullmatch(pattern, value) for pattern in _GROUPED.values()):
+        cause = "could hold a decimal mark or a thousands mark. Add `decimal: point` or `decimal: comma`."
+    return InputError(f"{source}, row {row}, column {column!r}: {value!r} {cause}")
 
 
 def to_numbers(values: pd.Series, source: str, mark: str | None = ".", remedy: str = "") -> pd.Series:
@@ -87,14 +109,8 @@ def to_numbers(values: pd.Series, source: str, mark: str | None = ".", remedy: s
     text = to_text(values)
     # A column's own evidence wins, since one file can hold columns pasted from several.
     numbers = parse_numbers(text, decimal_mark(text) or mark)
-    bad = text[numbers.isna() & text.notna() & (text.astype(str).str.casefold() != "none")]
-    if len(bad):
-        cause = "is not a number. Correct it, or leave the cell empty if the value is missing"
-        if re.fullmatch(_GROUPED["."], bad.iloc[0]):
-            cause = "could hold a decimal comma or a thousands separator. Save numbers without separators"
-        raise InputError(
-            f"{source}, row {bad.index[0]}, column {values.name!r}: {bad.iloc[0]!r} {cause}.{remedy}"
-        )
+    if len(bad := text[numbers.isna() & text.notna() & (text != "None")]):
+        raise not_a_number(source, bad.index[0], values.name, bad.iloc[0], remedy)
     return numbers
 
 
