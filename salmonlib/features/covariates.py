@@ -123,5 +123,7 @@ class CovariateEncoder(Storable):
                     )
             elif (unseen := given & np.isnan(self._values(name, column))).any():
                 names = some(column.levels[int(k)] for k in np.unique(column.values[unseen]))
-                message = f"Training did not see {name} = {names}; it is treated as missing for {unseen.sum()} patients."
+                message = (
+                    f"Training did not see {name} = {names}, so it is missing for {unseen.sum()} patients."
+                )
                 warnings.warn(message, stacklevel=2)

@@ -19,6 +19,9 @@ from salmonlib.models.tuning import Ensemble, best_of, try_candidates
 from salmonlib.stats.concordance import concordance_index
 from salmonlib.stats.splits import inner_splits
 
+#: The decay of a perceptron's other weights, like the tuned one in units of log likelihood.
+_LIGHT_DECAY = 3.0
+
 
 def _spread(design: Design) -> np.ndarray:
     """Return the size of each input as a penalty should see it: minor components are small, all else is 1."""
@@ -43,9 +46,12 @@ class Linear(Storable):
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class _Perceptron(OmicsModel):
-    """One branch over all the inputs, with its weight decay chosen by inner partial likelihood."""
+    """One branch over all the inputs. The decay of the omics' weights is chosen by inner partial likelihood.
 
-    decays: Sequence[float] = (0.003, 0.01, 0.03, 0.1)
+    A single decay for all weights would have to silence the covariates along with the noise.
+    """
+
+    decays: Sequence[float] = (10, 40, 160, 640, 5000)
     epochs: int = 100
     learning_rate: float = 0.01
     dropout: float = 0.0
@@ -67,16 +73,15 @@ class _Perceptron(OmicsModel):
         start = torch_start(0, ((x.shape[1], *units),), self.seed)
         weights = {name: value.repeat(len(self.decays), axis=0) for name, value in start.items()}
         steps: dict[str, Any] = dict.fromkeys(weights, self.learning_rate)
-        ridge = {
-            name: np.reshape(self.decays, (-1,) + (1,) * (value.ndim - 1)) for name, value in start.items()
-        }
+        ridge: dict[str, Any] = dict.fromkeys(weights, _LIGHT_DECAY / len(x))
+        decay = np.where(_is_clinical(design), _LIGHT_DECAY, np.reshape(self.decays, (-1, 1, 1))) / len(x)
         # This equals giving the network the components at their own sizes.
         spread = _spread(design)
         weights["0.0.weight"], steps["0.0.weight"] = (
             weights["0.0.weight"] * spread,
             self.learning_rate * spread,
         )
-        ridge["0.0.weight"] = ridge["0.0.weight"] / spread**2
+        ridge["0.0.weight"] = decay / spread**2
         return Job(
             Network(np.arange(0), [np.arange(x.shape[1])], weights, activation), x, time, event, steps, ridge
         )

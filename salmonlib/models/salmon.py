@@ -21,7 +21,8 @@ from salmonlib.stats.concordance import concordance_index
 PUBLISHED_RATES = tuple((10 ** np.arange(-4, -1, 0.3)).tolist())
 #: A candidate with less weight than this share of the heaviest one's is left out of the average.
 _NEGLIGIBLE = 0.03
-_TEMPERATURE = 1.0
+#: Held-out likelihoods are noisy and the inner folds overlap, so their evidence is halved.
+_TEMPERATURE = 2.0
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

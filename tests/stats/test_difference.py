@@ -1,0 +1,33 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+
+from salmonlib.stats.difference import corrected_test, holm
+
+
+def test_is_the_paired_t_test_with_a_wider_error():
+    differences = np.linspace(-0.02, 0.06, 15)
+    plain, theirs = corrected_test(differences, 0), stats.ttest_1samp(differences, 0)
+    assert (plain.low, plain.high, plain.p) == pytest.approx((*theirs.confidence_interval(), theirs.pvalue))
+    corrected = corrected_test(differences, 0.2)
+    assert corrected.p == pytest.approx(2 * stats.t.sf(theirs.statistic / np.sqrt(1 + 15 / 4), 14))
+    assert (plain.verdict, corrected.verdict) == ("better", "inconclusive")
+    assert corrected_test(-differences, 0).verdict == "worse"
+
+
+@pytest.mark.parametrize("differences", [[0, 0, 0], [0.3, np.nan], []])
+def test_no_evidence_is_inconclusive(differences):
+    result = corrected_test(differences, 0.2)
+    assert (result.verdict, result.p) == ("inconclusive", 1)
+
+
+def test_holm_by_hand():
+    assert holm([0.04, 0.01, 0.03, 0.5]) == pytest.approx([0.09, 0.04, 0.09, 0.5])
+
+
+@given(st.lists(st.floats(0, 1), min_size=1, max_size=9))
+def test_holm_lies_between_the_raw_values_and_bonferroni(p):
+    assert (np.array(p) <= holm(p)).all()
+    assert (holm(p) <= np.minimum(1, len(p) * np.array(p))).all()
