@@ -55,11 +55,8 @@ class Page:
         if self.results:
             (self.results / "figures").mkdir(parents=True, exist_ok=True)
             figure.savefig(self.results / "figures" / f"{name}.svg", metadata={"Date": None})
-        image = io.BytesIO()
-        figure.savefig(image, format="png", dpi=_DPI)
-        plt.close(figure)
         display(
-            {"image/png": image.getvalue(), "text/plain": alt},
+            {"image/png": png(axes), "text/plain": alt},
             raw=True,
             metadata={
                 "image/png": {"alt": alt, "width": round(figure.get_figwidth() * 96)},
@@ -71,13 +68,10 @@ class Page:
     def table(self, table: pd.DataFrame, name: str | None = None, rows: int = 20, digits: int = 3) -> None:
         """Show a table that holds no patient's row. A named one is saved whole, and can be downloaded."""
         shown = table.head(rows)
-        html = shown.to_html(
-            index=any(shown.index.names), na_rep="", border=0, float_format=lambda x: _number(x, digits)
-        )
         if name:
             self.save(table, name)
         display(
-            {"text/html": html, "text/plain": shown.to_string()},
+            {"text/html": table_html(shown, digits), "text/plain": shown.to_string()},
             raw=True,
             metadata={"salmonlib": {"table": name}},
         )
@@ -103,6 +97,22 @@ class Page:
             _show("✓ That is right.", check="passed")
         else:
             _show(f"✗ Not yet. {escape(hint)}", check="failed")
+
+
+def png(axes: Axes) -> bytes:
+    """Draw the figure that holds these axes, and close it."""
+    figure, image = axes.get_figure(root=True), io.BytesIO()
+    assert figure is not None
+    figure.savefig(image, format="png", dpi=_DPI)
+    plt.close(figure)
+    return image.getvalue()
+
+
+def table_html(table: pd.DataFrame, digits: int = 3) -> str:
+    """Write a table as HTML in which its text stays text. An index is shown only if it has a name."""
+    return table.to_html(
+        index=any(table.index.names), na_rep="", border=0, float_format=lambda x: _number(x, digits)
+    )
 
 
 def _show(markdown: str, **facts: object) -> None:

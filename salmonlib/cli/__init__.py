@@ -1,11 +1,13 @@
 """The ``salmonlib`` command. Commands import the library when they run, so that ``--help`` is quick."""
 
+import signal
 import sys
 
 import typer
 
 from salmonlib.cli import books, inputs, scoring
 from salmonlib.core.errors import InputError, UnavailableError
+from salmonlib.publishing.errors import BuildError
 
 app = typer.Typer(
     help="Relate multi-omics data to survival and drug response, in a book that runs.",
@@ -19,8 +21,9 @@ for _command in (*books.COMMANDS, *inputs.COMMANDS, *scoring.COMMANDS):
 
 def main() -> None:
     """Run the command line, and print what the user can mend without a traceback."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # Tidy up as for Ctrl-C.
     try:
         app(prog_name="salmonlib")
-    except (InputError, UnavailableError, OSError) as error:
+    except (InputError, UnavailableError, BuildError, OSError) as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(1)

@@ -2,33 +2,57 @@
 
 import functools
 import hashlib
+import os
 import pickle
+import shutil
 import sys
+import time
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from importlib.metadata import version
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import joblib
 from filelock import FileLock
 
-from salmonlib.core.paths import PACKAGE, cache_folder
+from salmonlib.core.paths import PACKAGE, asset, cache_folder
 
 T = TypeVar("T")
 
+#: The libraries whose versions can move a result.
+LIBRARIES = (
+    "gseapy",
+    "imbalanced-learn",
+    "lifelines",
+    "numba",
+    "numpy",
+    "optuna",
+    "pandas",
+    "scikit-learn",
+    "scikit-survival",
+    "scipy",
+    "torch",
+)
 _PRESENTATION = {"plots", "publishing", "cli", "_assets"}
-_LIBRARIES = ("numpy", "pandas", "scipy", "scikit-learn", "scikit-survival", "torch", "gseapy", "optuna")
+_ABSENT = object()
+_DAY = 24 * 3600
+
+
+def digest(paths: Iterable[Path], *facts: object) -> str:
+    """Hash the names and contents of the files among ``paths``, with any other facts."""
+    total = hashlib.sha256(repr(facts).encode())
+    for path in sorted(filter(Path.is_file, paths)):
+        total.update(path.name.encode() + path.read_bytes())
+    return total.hexdigest()[:16]
 
 
 @functools.cache
 def code_version() -> str:
-    """Hash everything that computes: this package's source and its numerical libraries' versions."""
-    digest = hashlib.sha256(repr([sys.version_info[:2], *map(version, _LIBRARIES)]).encode())
-    for path in sorted(PACKAGE.rglob("*.py")):
-        if path.relative_to(PACKAGE).parts[0] not in _PRESENTATION:
-            digest.update(path.read_bytes())
-    return digest.hexdigest()[:16]
+    """Hash everything that computes: the source, the bundled data and the numerical libraries' versions."""
+    source = [p for p in PACKAGE.rglob("*.py") if p.relative_to(PACKAGE).parts[0] not in _PRESENTATION]
+    data = [p for p in asset("data").rglob("*") if p.suffix not in (".md", ".py", ".pyc")]
+    return digest(source + data, sys.version_info[:2], *map(version, LIBRARIES))
 
 
 class Cache:
@@ -39,21 +63,52 @@ class Cache:
 
     def get(self, name: str, key: object, compute: Callable[[], T]) -> T:
         """Return the stored value for ``name`` and ``key``; a missing or damaged one is computed."""
-        self.folder.mkdir(parents=True, exist_ok=True, mode=0o700)
-        path = self.folder / f"{name}-{joblib.hash(_canonical(key), hash_name='sha1')}"
+        path = self._path(name, key)
         with FileLock(path.with_suffix(".lock")):
-            stored = path.read_bytes() if path.exists() else b""
-            if stored[4:] and stored[:4] == _checksum(stored[4:]):
-                return pickle.loads(stored[4:])
-            value = compute()
-            payload = pickle.dumps(value, protocol=pickle.HIGHEST_PROTOCOL)
-            partial = path.with_suffix(".partial")
-            partial.write_bytes(_checksum(payload) + payload)
-            partial.replace(path)
+            value = _read(path, _ABSENT)
+            if value is _ABSENT:
+                _write(path, value := compute())
             return value
 
+    def load(self, name: str, key: object) -> Any:
+        """Return the stored value, or None if it is missing or damaged."""
+        path = self._path(name, key)
+        with FileLock(path.with_suffix(".lock")):
+            return _read(path, None)
 
-def _checksum(payload: bytes) -> bytes:
+    def update(self, name: str, key: object, change: Callable[[Any], object]) -> None:
+        """Store ``change(value)``, where the value is what `load` gives, with no other writer between."""
+        path = self._path(name, key)
+        with FileLock(path.with_suffix(".lock")):
+            _write(path, change(_read(path, None)))
+
+    def prune(self, keep: int = 2) -> None:
+        """Delete what other versions of the code left, but for the latest few and any used within a day."""
+        others = [p for p in self.folder.parent.glob("[0-9a-f]" * 16) if p != self.folder]
+        used = {path: path.stat().st_mtime for path in others if path.is_dir()}
+        for path in sorted(used, key=used.__getitem__, reverse=True)[keep:]:
+            if time.time() - used[path] > _DAY:
+                shutil.rmtree(path, ignore_errors=True)
+
+    def _path(self, name: str, key: object) -> Path:
+        self.folder.mkdir(parents=True, exist_ok=True, mode=0o700)
+        os.utime(self.folder)  # Marks this version as in use, for `prune`.
+        return self.folder / f"{name}-{joblib.hash(_canonical(key), hash_name='sha1')}"
+
+
+def _read(path: Path, default: object) -> Any:
+    stored = memoryview(path.read_bytes() if path.exists() else b"")
+    return pickle.loads(stored[4:]) if stored[4:] and stored[:4] == _checksum(stored[4:]) else default
+
+
+def _write(path: Path, value: object) -> None:
+    payload = pickle.dumps(value, protocol=pickle.HIGHEST_PROTOCOL)
+    partial = path.with_suffix(".partial")
+    partial.write_bytes(_checksum(payload) + payload)
+    partial.replace(path)
+
+
+def _checksum(payload: bytes | memoryview) -> bytes:
     return zlib.crc32(payload).to_bytes(4)
 
 

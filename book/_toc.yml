@@ -1,0 +1,43 @@
+# A build keeps the pages that it has. A page of docs/ that is not listed goes at the end of the manual.
+format: jb-book
+root: index
+parts:
+  - caption: The patients and their data
+    chapters:
+      - file: primer
+      - file: cohort
+      - file: preprocessing
+      - file: modules
+  - caption: Predicting survival
+    chapters:
+      - file: training
+      - file: comparisons
+      - file: importance
+      - file: enrichment
+      - file: subgroups
+      - file: prediction
+      - file: report
+  - caption: Risk classes and drugs
+    chapters:
+      - file: selection
+      - file: risk-classes
+      - file: drug-response
+      - file: drug-transfer
+  - caption: Checking the evidence
+    chapters:
+      - file: salmon-2019
+      - file: malik-2021
+      - file: leakage
+  - caption: Manual
+    chapters:
+      - file: manual/commands
+      - file: manual/sweeps
+      - file: manual/publishing
+      - file: manual/teaching
+  - caption: Reference
+    chapters:
+      - file: glossary
+      - file: parameters
+      - file: api
+      - file: data
+      - file: references

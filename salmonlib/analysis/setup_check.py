@@ -1,0 +1,35 @@
+"""The check that a student runs before a workshop."""
+
+import platform
+import time
+from importlib import import_module
+
+from salmonlib.analysis.prose import Prose, count, escape
+from salmonlib.analysis.run import Run
+from salmonlib.analysis.stages import final_model
+from salmonlib.core.paths import cache_folder
+from salmonlib.data.registry import DOWNLOADS, registry
+
+_LIBRARIES = ("torch", "numba", "sklearn", "sksurv", "lifelines", "gseapy", "optuna", "imblearn", "seaborn")
+
+
+def check_setup() -> Prose:
+    """Import the libraries, read the bundled cohort, train on it, and look for the downloads."""
+    started = time.monotonic()
+    for name in _LIBRARIES:
+        import_module(name)
+    run = Run("tcga-brca", preset="quick")
+    scored = final_model(run).predict(run.cohort).notna().sum()
+    files = registry().loc[lambda table: table["data_set"].isin(DOWNLOADS)]
+    absent = [not (cache_folder() / "downloads" / file).is_file() for file in files["file"]]
+    missing = ", ".join(files["data_set"][absent].unique())
+    lines = [
+        f"✓ Python {platform.python_version()} has the libraries.",
+        f"✓ A network was trained, and it scored {count(scored, 'patient')}. "
+        f"This took {time.monotonic() - started:.0f} s.",
+        f"✗ Not downloaded yet: {escape(missing)}. The chapters on drugs and on the two papers need them, so "
+        "run `salmonlib fetch` in a terminal while you have a network. The other chapters are ready."
+        if missing
+        else "✓ Every download is here, so no chapter needs a network.",
+    ]
+    return Prose("\n".join(f"- {line}" for line in lines))

@@ -1,0 +1,110 @@
+"""One chapter to run under one set of parameters, and what comes of it."""
+
+import dataclasses
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import nbformat
+from nbformat import NotebookNode
+
+from salmonlib.analysis.chapters import Chapter
+from salmonlib.analysis.run import Run
+
+
+@dataclass(frozen=True)
+class Job:
+    """All that a kernel needs, in a form that can travel to a cluster."""
+
+    name: str
+    notebook: str
+    study: str
+    #: Parameters from the command line, and those from the study file.
+    given: dict[str, Any]
+    inherited: dict[str, Any]
+    #: Everything that a page can say of the data.
+    data: str
+    folder: str
+    cost: int = 0
+    after: str | None = None
+    #: In a sweep, the point of the grid.
+    point: str = ""
+
+    @classmethod
+    def of(cls, chapter: Chapter, run: Run, point: str = "") -> "Job":
+        """Describe a chapter of a run."""
+        cohort, study = run.cohort, run.study
+        origin = dataclasses.replace(cohort.origin, dropped=cohort.origin.dropped.to_csv())
+        return cls(
+            name=chapter.name,
+            notebook=chapter.source(),
+            study=study.builtin or str(Path(study.source).resolve()),
+            given=dict(run.overrides),
+            inherited=dict(study.parameters),
+            data=repr((run.fingerprint, study.title, study.builtin, cohort.endpoint, origin)),
+            folder=str(Path.cwd()),
+            cost=chapter.cost,
+            after=chapter.after,
+            point=point,
+        )
+
+    @property
+    def label(self) -> str:
+        """The job's name in messages."""
+        return f"{self.name} ({self.point})" if self.point else self.name
+
+
+@dataclass
+class Executed:
+    """A chapter that has run, or that could not for want of a download."""
+
+    name: str
+    notebook: NotebookNode
+    seconds: float
+    #: What it wrote under ``results/``, by relative path.
+    files: dict[str, bytes] = field(default_factory=dict)
+    #: The parameters that it read.
+    reads: tuple[str, ...] = ()
+    #: Why a download failed, if one did. The chapter may have gone on without it.
+    unavailable: str = ""
+    ran: bool = True
+    cached: bool = False
+
+    @property
+    def status(self) -> str:
+        """``run``, ``cached``, ``partly run`` or ``not run``."""
+        if self.unavailable:
+            return "partly run" if self.ran else "not run"
+        return "cached" if self.cached else "run"
+
+    def marked(self, fact: str) -> Iterator[tuple[Any, NotebookNode]]:
+        """Yield each output that `Page` marked with this fact, after the fact's value."""
+        for cell in self.notebook.cells:
+            for output in cell.get("outputs", ()):
+                if value := facts(output).get(fact):
+                    yield value, output
+
+
+def facts(output: NotebookNode) -> Mapping[str, Any]:
+    """Return what `Page` noted of an output: that it is a headline, figure, caption, table or check."""
+    return output.get("metadata", {}).get("salmonlib", {})
+
+
+def tags(cell: NotebookNode) -> set[str]:
+    """Return a cell's tags."""
+    return set(cell.metadata.get("tags", ()))
+
+
+def assignments(values: Mapping[str, Any]) -> str:
+    """Write parameters as Python."""
+    return "\n".join(f"{name} = {value!r}" for name, value in values.items())
+
+
+def inject(notebook: NotebookNode, values: Mapping[str, Any]) -> None:
+    """Put the values in a cell after the ``parameters`` cell, where papermill would put and replace them."""
+    cells = [cell for cell in notebook.cells if "injected-parameters" not in tags(cell)]
+    place = next((i + 1 for i, cell in enumerate(cells) if "parameters" in tags(cell)), 0)
+    cell = nbformat.v4.new_code_cell(assignments(values), metadata={"tags": ["injected-parameters"]})
+    cell.id = "injected-parameters"
+    notebook.cells = [*cells[:place], cell, *cells[place:]]

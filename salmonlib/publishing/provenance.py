@@ -1,0 +1,44 @@
+"""The record of how a build was made."""
+
+import json
+import platform
+from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import salmonlib
+from salmonlib.analysis.run import Run
+from salmonlib.core.cache import LIBRARIES, code_version
+from salmonlib.publishing.job import Executed
+from salmonlib.publishing.output import write
+
+_PACKAGES = sorted((*LIBRARIES, "jupyter-book", "matplotlib", "papermill"))
+
+
+def write_provenance(run: Run, folder: Path, **record: Any) -> None:
+    """Write ``provenance.json``: the study, parameters, input hashes and versions, then ``record``."""
+    common = {
+        "study": run.study.builtin or Path(run.study.source).name,
+        "title": run.study.title,
+        "built": datetime.now(UTC).isoformat(timespec="seconds"),
+        "parameters": run.parameters.model_dump(mode="json"),
+        "inputs": dict(run.cohort.origin.hashes),
+        "cohort": run.fingerprint,
+        "code": code_version(),
+        "platform": platform.platform(),
+        "versions": {"python": platform.python_version(), "salmonlib": salmonlib.__version__}
+        | {name: version(name) for name in _PACKAGES},
+    }
+    write(folder / "provenance.json", json.dumps(common | record, indent=2) + "\n")
+
+
+def chapter_record(chapters: Sequence[Executed], left_out: Mapping[str, str]) -> dict[str, dict[str, Any]]:
+    """Say of each chapter whether it ran, and how many seconds it took when it did."""
+    record: dict[str, dict[str, Any]] = {
+        done.name: {"status": done.status, "seconds": round(done.seconds, 1)}
+        | ({"reason": done.unavailable} if done.unavailable else {})
+        for done in chapters
+    }
+    return record | {name: {"status": "left out", "reason": reason} for name, reason in left_out.items()}

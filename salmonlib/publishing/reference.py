@@ -1,0 +1,113 @@
+"""The reference pages, made from the code so that they cannot drift from it."""
+
+import inspect
+import json
+import textwrap
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import salmonlib
+from salmonlib.analysis.prose import escape
+from salmonlib.data.parameters import Parameters, quick_values
+from salmonlib.data.registry import registry
+from salmonlib.publishing import myst
+
+_BOUNDS = {"minimum": "≥", "exclusiveMinimum": ">", "maximum": "≤", "exclusiveMaximum": "<"}
+_TYPES = {"integer": "whole number", "number": "number", "string": "text", "boolean": "true or false"}
+
+
+def parameters_page(values: Mapping[str, Any]) -> str:
+    """List every parameter by topic. ``values`` are this build's, and are shown where they differ."""
+    schema, quick = Parameters.model_json_schema()["properties"], quick_values()
+    parts = [
+        "# Parameters",
+        "Set these under `parameters:` in a study file, with `-p NAME=VALUE` on the command line, or in a "
+        "notebook's first code cell. The command line wins over the study file, and both over the preset.",
+    ]
+    for group in Parameters.__bases__:
+        parts.append(f"## {group.__doc__}")
+        for name, field in group.model_fields.items():  # type: ignore[attr-defined]
+            notes = [f"Takes: {escape(_accepts(schema[name]))}.", f"Default: {_shown(field.default)}."]
+            notes += [f"Quick: {_shown(quick[name])}."] if name in quick else []
+            if values.get(name, field.default) != field.default:
+                notes.append(f"**This build: {_shown(values[name])}.**")
+            parts.append(f"`{name}`\n: {field.description}\n: {' '.join(notes)}")
+    return myst.blocks(*parts)
+
+
+def _shown(value: Any) -> str:
+    return "unset" if value is None else escape(json.dumps(value, ensure_ascii=False).replace('"', ""))
+
+
+def _accepts(schema: Mapping[str, Any]) -> str:
+    """Put a JSON schema into words."""
+    if "anyOf" in schema:
+        return "; or ".join(_accepts(each) for each in schema["anyOf"] if each.get("type") != "null")
+    if "enum" in schema:
+        return " or ".join(map(str, schema["enum"]))
+    if schema.get("type") == "array":
+        return f"a list, each item {_accepts(schema.get('items', {}))}"
+    if schema.get("type") == "object":
+        return "one such value for each layer"
+    bounds = " and ".join(f"{sign} {schema[key]:,}" for key, sign in _BOUNDS.items() if key in schema)
+    return f"{_TYPES.get(schema.get('type', ''), 'a value')} {bounds}".strip()
+
+
+def data_page() -> str:
+    """List every bundled or downloaded file with its source, terms and citation."""
+    parts = [
+        "# Data and terms",
+        "The built-in data are real and public. Cite the sources that you use, and keep to their terms. "
+        "A download is used only if it has the SHA-256 listed here.",
+    ]
+    for name, files in registry().groupby("data_set", sort=False):
+        size = f"{files['bytes'].sum() / 1e6:,.1f} MB"
+        fetch = "" if name == "bundled" else f" `salmonlib fetch {name}` downloads it ({size})."
+        parts += [f"## {name}", f"{escape(files['description'].iloc[0])}.{fetch}"]
+        rows = [
+            [", ".join(map(_source, same.itertuples())), escape(terms), escape(citation)]
+            for (terms, citation), same in files.groupby(["terms", "citation"], sort=False)
+        ]
+        hashes = "\n".join(f"{row.sha256}  {row.file}" for row in files.itertuples())
+        parts.append(myst.table(["Source", "Terms", "Cite"], rows))
+        parts.append(myst.directive("dropdown", "SHA-256", myst.fenced("text", hashes)))
+    return myst.blocks(*parts)
+
+
+def _source(row: Any) -> str:
+    name = escape(row.file.partition("/")[2])
+    return f"[{name}](<{row.source}>)" if row.source.startswith("https://") else escape(row.source)
+
+
+def api_page() -> str:
+    """Describe the public names from their signatures and docstrings, in reStructuredText."""
+    lines = ["Python interface", "=" * 16, "", "These names come with ``import salmonlib``.", ""]
+    members = {name: getattr(salmonlib, name) for name in salmonlib.__all__}
+    for heading, kind in (("Classes", inspect.isclass), ("Functions", inspect.isfunction)):
+        lines += [heading, "-" * len(heading), ""]
+        lines += [_described(name, member) for name, member in members.items() if kind(member)]
+    return "\n".join([".. default-role:: code", "", *lines])
+
+
+def _described(name: str, member: Any, kind: str = "function") -> str:
+    from sphinx.ext.napoleon import NumpyDocstring
+
+    body = [str(NumpyDocstring(inspect.getdoc(member) or ""))]
+    if inspect.isclass(member):
+        kind = "exception" if issubclass(member, Exception) else "class"
+        body += [_described(each, method, "method") for each, method in _methods(member)]
+    signature = "" if kind == "exception" else _signature(member)
+    return f".. py:{kind}:: {name}{signature}\n\n" + textwrap.indent("\n\n".join(body), "   ") + "\n"
+
+
+def _methods(cls: type) -> Iterator[tuple[str, Any]]:
+    for name, method in inspect.getmembers(cls, inspect.isroutine):
+        ours = str(getattr(method, "__module__", "")).startswith("salmonlib")
+        if ours and not name.startswith("_") and inspect.getdoc(method):
+            yield name, method
+
+
+def _signature(function: Any) -> str:
+    """Leave out ``self`` and the annotations, since the docstring gives the types in words."""
+    parameters = inspect.signature(function).parameters.values()
+    return str(inspect.Signature([p.replace(annotation=p.empty) for p in parameters if p.name != "self"]))

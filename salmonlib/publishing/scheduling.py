@@ -1,0 +1,110 @@
+"""Running many chapters: from the cache, side by side on this machine, or on a Dask cluster."""
+
+import dataclasses
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import closing
+from typing import TYPE_CHECKING
+
+import joblib
+
+from salmonlib.core.parallel import parallel_map, workers
+from salmonlib.publishing.chapter_cache import recall, remember
+from salmonlib.publishing.errors import BuildError
+from salmonlib.publishing.job import Executed, Job, inject
+
+if TYPE_CHECKING:
+    from salmonlib.publishing.kernel import Kernels
+
+Report = Callable[[str], None]
+
+#: A kernel with torch takes about 0.8 GB. More cores go to each kernel's threads instead.
+MOST_KERNELS = 3
+
+
+def run_jobs(
+    jobs: Sequence[Job], n_jobs: int, report: Report, strict: bool = False, scheduler: str | None = None
+) -> list[Executed]:
+    """Return each job's execution, in order. The first failure ends them all.
+
+    With ``strict``, a download that cannot be reached is a failure. With ``scheduler``, whole notebooks
+    run on that cluster's workers.
+    """
+    finished: dict[str, Executed] = {}
+
+    def finish(job: Job, done: Executed) -> None:
+        if strict and done.unavailable:
+            raise BuildError(f"Chapter {job.label} lacks a download. {done.unavailable}")
+        inject(done.notebook, {"study": job.study} | job.given)
+        finished[job.label] = done
+        outcome = {"run": f"{done.seconds:.0f} s", "cached": "unchanged"}.get(done.status)
+        report(
+            f"[{len(finished)}/{len(jobs)}] {job.label}: {outcome or f'{done.status}. {done.unavailable}'}"
+        )
+
+    for job in jobs:
+        if done := recall(job):
+            finish(job, done)
+    if waiting := [job for job in jobs if job.label not in finished]:
+        cores = joblib.cpu_count() if n_jobs < 0 else n_jobs
+        results = _on_cluster(waiting, scheduler) if scheduler else _side_by_side(waiting, cores, report)
+        with closing(results):  # type: ignore[type-var]
+            for job, done in results:
+                finish(job, done)
+    return [finished[job.label] for job in jobs]
+
+
+def startable(waiting: Sequence[Job], running: Sequence[Job]) -> list[Job]:
+    """Return the jobs that wait for no other, first those with the longest work behind them."""
+    unfinished = {(job.point, job.name) for job in (*waiting, *running)}
+
+    def chain(job: Job) -> int:
+        followers = (other for other in waiting if (other.point, other.after) == (job.point, job.name))
+        return job.cost + max(map(chain, followers), default=0)
+
+    return sorted((j for j in waiting if (j.point, j.after) not in unfinished), key=chain, reverse=True)
+
+
+def _side_by_side(waiting: list[Job], cores: int, report: Report) -> Iterator[tuple[Job, Executed]]:
+    from salmonlib.publishing.kernel import Kernels
+
+    kernels, slots = Kernels(), min(cores, MOST_KERNELS)
+    running: dict[Future[Executed], tuple[Job, int]] = {}
+    with ThreadPoolExecutor(slots) as pool:
+        try:
+            while waiting or running:
+                free = cores - sum(share for _, share in running.values())
+                ready = startable(waiting, [job for job, _ in running.values()])
+                ready = ready[: min(slots - len(running), free)]
+                for place, job in enumerate(ready):
+                    share = free // len(ready) + (place < free % len(ready))
+                    waiting.remove(job)
+                    report(f"Running {job.label}")
+                    running[pool.submit(_execute, job, share, kernels)] = job, share
+                # On Windows, Ctrl-C does not end a wait that has no timeout.
+                for future in wait(running, timeout=1, return_when=FIRST_COMPLETED).done:
+                    yield running.pop(future)[0], future.result()
+        finally:
+            kernels.stop()
+
+
+def _execute(job: Job, cores: int, kernels: "Kernels") -> Executed:
+    done = kernels.run(job, cores)
+    remember(job, done)
+    return done
+
+
+def _on_cluster(jobs: list[Job], scheduler: str) -> Iterator[tuple[Job, Executed]]:
+    with workers(scheduler=scheduler):
+        results = parallel_map(_on_worker, jobs)
+    for job, done in zip(jobs, results, strict=True):
+        remember(job, done)
+        yield job, done
+
+
+def _on_worker(job: Job) -> Executed:
+    from salmonlib.publishing.kernel import Kernels
+
+    # A kernel that sent its folds back to the cluster could wait for ever on workers that all do the same.
+    alone = dataclasses.replace(job, given=job.given | {"scheduler": ""})
+    return recall(alone) or _execute(alone, 1, Kernels())

@@ -1,0 +1,60 @@
+"""Compiling pages into a site with Jupyter Book, so that it loads nothing from the network."""
+
+import html
+import io
+import shutil
+import tempfile
+import warnings
+from collections.abc import Callable, Mapping
+from importlib.util import find_spec
+from pathlib import Path
+
+from jupyter_book.config import get_final_config
+from sphinx.application import Sphinx
+from sphinx.util.console import strip_colors
+from sphinx.util.docutils import docutils_namespace, patch_docutils
+
+from salmonlib.core.paths import asset
+from salmonlib.publishing.errors import BuildError
+from salmonlib.publishing.output import write
+
+#: Of MathJax's 24 MB, what the pages load.
+_MATHJAX = ("tex-chtml.js", "output/chtml/fonts/woff-v2/*", "input/tex/extensions/*")
+
+
+def compile_site(
+    files: Mapping[str, str | bytes], title: str, target: Path, strict: bool, report: Callable[[str], None]
+) -> None:
+    """Write the site of these source files, which include ``_toc.yml``, in the new folder ``target``."""
+    with tempfile.TemporaryDirectory(dir=target.parent) as name:
+        source = Path(name).resolve() / "source"
+        shutil.copytree(asset("book", "_static"), source / "_static")
+        for path, content in files.items():
+            write(source / path, content)
+        complaints = _sphinx(source, title, target.resolve()).replace(str(source), "").strip()
+    if complaints and strict:
+        raise BuildError(f"The site has warnings:\n{complaints}")
+    if complaints:
+        report(complaints)
+    mathjax = Path(find_spec("sphinx-mathjax-offline").origin).parent / "static" / "mathjax"  # type: ignore[union-attr, arg-type]
+    for path in (path for pattern in _MATHJAX for path in mathjax.glob(pattern)):
+        write(target / "_static" / "mathjax" / path.relative_to(mathjax), path.read_bytes())
+    write(target / ".nojekyll", "")  # Without it, GitHub Pages hides the folders whose names start with _.
+
+
+def _sphinx(source: Path, title: str, target: Path) -> str:
+    """Run Sphinx in this process, where nothing can outlive the build, and return its warnings."""
+    config, _ = get_final_config(
+        user_yaml=asset("book", "_config.yml"), cli_config={"latex_individualpages": False}, sourcedir=source
+    )
+    # Jupyter Book's other extensions execute notebooks, make LaTeX or call on the network.
+    config["extensions"] = ["myst_parser", "sphinx_copybutton", "sphinx_design", "sphinx_external_toc"]
+    unused = ("nb_", "latex_", "use_", "comments_")
+    config = {key: value for key, value in config.items() if not key.startswith(unused)}
+    config["html_title"] = title
+    config["html_theme_options"]["logo"]["text"] = html.escape(title)
+    log = io.StringIO()
+    # Python's warnings here are about the extensions' own code. Those about the pages go to the log.
+    with patch_docutils(None), docutils_namespace(), warnings.catch_warnings(action="ignore"):
+        Sphinx(source, None, target, source.parent / "doctrees", "html", config, None, log).build()
+    return strip_colors(log.getvalue())

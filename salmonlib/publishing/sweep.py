@@ -1,0 +1,148 @@
+"""The same chapters at every point of a grid of parameters."""
+
+import itertools
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from salmonlib.analysis import sweep as analysis
+from salmonlib.analysis.chapters import choose
+from salmonlib.analysis.page import png, table_html
+from salmonlib.analysis.prose import escape
+from salmonlib.analysis.run import Run
+from salmonlib.core.errors import InputError
+from salmonlib.core.export import write_csv
+from salmonlib.plots.sweep import concordance_by_point, difference_by_point
+from salmonlib.publishing import links, myst
+from salmonlib.publishing.front import banner, quick_notice
+from salmonlib.publishing.job import Executed, Job
+from salmonlib.publishing.output import replacing
+from salmonlib.publishing.pages import table_block
+from salmonlib.publishing.provenance import chapter_record, write_provenance
+from salmonlib.publishing.results import write_results
+from salmonlib.publishing.scheduling import Report, run_jobs
+from salmonlib.publishing.settings import EXECUTION, open_run, published
+
+MOST_POINTS = 1000
+
+
+def sweep(
+    study: str | Path,
+    out: Path,
+    grid: Mapping[str, Sequence[Any]],
+    chapters: Iterable[str] = (),
+    html: bool = True,
+    report: Report = print,
+) -> pd.DataFrame:
+    """Run ``training``, and any other chapters, at each combination of the values. Return all the scores.
+
+    A parameter with one value is fixed. Finished chapters are cached, so the same call resumes a sweep.
+    """
+    varied = [name for name, values in grid.items() if len(values) > 1] or [
+        n for n in grid if n not in EXECUTION
+    ]
+    runs = _open_points(study, grid, varied)
+    first, chapters = runs[0], ["training", *chapters]
+    points = pd.DataFrame([{name: _value(run, name) for name in varied} for run in runs], dtype=object)
+    labels = analysis.labels(points)
+    if len(set(labels)) < len(labels):
+        raise InputError("A parameter has the same value twice in this sweep. Give each value once.")
+    jobs = [
+        Job.of(chapter, run, label)
+        for label, run in zip(labels, runs, strict=True)
+        for chapter in choose(run, chapters)[0]
+    ]
+    with replacing(out, "sweep", report, ["provenance.json"]) as folder:
+        executed = run_jobs(jobs, first.parameters.n_jobs, report, True, first.parameters.scheduler)
+        by_point: dict[str, list[Executed]] = {label: [] for label in labels}
+        for job, done in zip(jobs, executed, strict=True):
+            by_point[job.point].append(done)
+        tables = []
+        for number, each in enumerate(by_point.values(), 1):
+            write_results(each, place := folder / "points" / str(number))
+            tables.append(pd.read_csv(place / "results" / "scores.csv"))
+        scores = analysis.stack(points, tables)
+        summary = analysis.conclusions(points, scores)
+        write_csv(scores, folder / "results" / "sweep.csv")
+        write_csv(summary, folder / "results" / "conclusions.csv")
+        if html:
+            report("Compiling the page")
+            _write_page(first, summary, by_point, folder, report)
+        record = {label: chapter_record(each, {}) for label, each in by_point.items()}
+        write_provenance(first, folder, grid=dict(grid), points=record)
+    first.cache.prune()
+    return scores
+
+
+def _open_points(study: str | Path, grid: Mapping[str, Sequence[Any]], varied: Sequence[str]) -> list[Run]:
+    if not varied or {*varied} & {*EXECUTION}:
+        raise InputError("Sweep a parameter that can change the results, as in -p gamma=0.5,0.6,0.7.")
+    if (size := math.prod(map(len, grid.values()))) > MOST_POINTS:
+        raise InputError(
+            f"This grid has {size:,} points, and the limit is {MOST_POINTS:,}. Give fewer values."
+        )
+    settings = [dict(zip(grid, values, strict=True)) for values in itertools.product(*grid.values())]
+    first = open_run(study, settings[0])
+    return [open_run(study, each, like=first) for each in settings]
+
+
+def _value(run: Run, dotted: str) -> Any:
+    name, _, layer = dotted.partition(".")
+    value = getattr(run.parameters, name)
+    value = published(value[layer] if layer else value)
+    return (
+        " ".join(map(str, value))
+        if isinstance(value, list)
+        else str(value)
+        if isinstance(value, dict)
+        else value
+    )
+
+
+def _write_page(
+    run: Run, summary: pd.DataFrame, by_point: Mapping[str, list[Executed]], folder: Path, report: Report
+) -> None:
+    from salmonlib.publishing.site import compile_site
+
+    shown = summary.assign(label=list(by_point))
+    findings = [
+        myst.blocks(
+            f"**{number}. {escape(label)}**",
+            "\n".join(f"- {headline}" for done in chapters for headline, _ in done.marked("headline")),
+        )
+        for number, (label, chapters) in enumerate(by_point.items(), 1)
+    ]
+    page = myst.blocks(
+        banner(run.study.title, "The same analysis at every point of a grid of parameters."),
+        "# How the conclusions move",
+        quick_notice(run.parameters.preset),
+        myst.directive("admonition", "In this sweep", analysis.answer(summary), class_="answer"),
+        analysis.CAUTION,
+        myst.figure(
+            "difference.png",
+            "For each setting, SALMON's concordance minus the clinical model's, with its interval.",
+            "SALMON's gain in concordance over the clinical model, with its 95% interval from the corrected "
+            "resampled t-test. An interval that crosses the line at zero is inconclusive.",
+        ),
+        myst.figure(
+            "concordance.png",
+            "For each setting, the mean concordance of SALMON and of the clinical model.",
+            "Mean concordance on the test folds. Guessing scores 0.5.",
+        ),
+        "## The numbers",
+        "`p_holm` is adjusted for the number of settings. `sweep.csv` has the score of every fold.",
+        table_block(table_html(summary), "conclusions", "sweep"),
+        "## What each setting found",
+        *findings,
+    )
+    files: dict[str, str | bytes] = {
+        "index.md": links.for_site(page, ()),
+        "_toc.yml": "root: index\n",
+        "difference.png": png(difference_by_point(shown)),
+        "concordance.png": png(concordance_by_point(shown)),
+    }
+    files |= {f"tables/{path.name}": path.read_bytes() for path in (folder / "results").iterdir()}
+    compile_site(files, run.study.title, folder / "html", False, report)
