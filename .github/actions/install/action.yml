@@ -1,0 +1,24 @@
+name: Install salmonlib
+description: Installs Python and this checkout at the locked versions.
+
+inputs:
+  extras:
+    description: Extras to install, in square brackets.
+    default: ""
+
+runs:
+  using: composite
+  steps:
+    - uses: actions/setup-python@v5
+      with:
+        python-version: "3.11"
+        cache: pip
+        cache-dependency-path: requirements.lock
+    - name: Install torch without CUDA
+      if: runner.os == 'Linux'
+      shell: bash
+      run: pip install --no-deps --constraint requirements.lock --index-url https://download.pytorch.org/whl/cpu torch
+    - shell: bash
+      env:
+        EXTRAS: ${{ inputs.extras }}
+      run: pip install --constraint requirements.lock --editable ".$EXTRAS"
