@@ -2,6 +2,7 @@
 
 import copy
 import hashlib
+import html
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -10,6 +11,8 @@ import numpy as np
 import pandas as pd
 
 from salmonlib.core.errors import InputError, some, suggest
+from salmonlib.data.covariates import describe, to_covariate
+from salmonlib.data.leaks import refuse_leaks
 from salmonlib.data.outcome_check import check_outcome
 
 KINDS = ("mrna", "mirna", "methylation", "protein", "cnv", "mutation", "eigengenes", "other")
@@ -53,7 +56,8 @@ class Cohort:
     layers : dict of DataFrame
         Patients by features, on a log-like scale. A patient who lacks a layer has a row of NaN.
     clinical : DataFrame, optional
-        Covariates known at baseline: numbers, ordered categories or text.
+        Covariates known at baseline: numbers, ordered categories or text. Text follows the rules for
+        files: stages and grades get their order, and other text becomes lower-case categories.
     time : Series, optional
         Follow-up in months. Leave it out, with ``event``, for patients who are only to be scored.
     event : Series, optional
@@ -66,6 +70,8 @@ class Cohort:
         Columns that no model sees, such as ``batch`` and subtype.
     filtered : collection of str, optional
         Layers whose features were already chosen by variance, and are not filtered again.
+    known_at_baseline : collection of str, optional
+        Covariates to accept although their names or values look like part of the outcome.
     """
 
     def __init__(
@@ -80,13 +86,17 @@ class Cohort:
         filtered: Iterable[str] = (),
         endpoint: Endpoint | None = None,
         origin: Origin | None = None,
+        known_at_baseline: Iterable[str] = (),
     ) -> None:
         indexed = [t for t in (time, clinical, *layers.values()) if isinstance(t, pd.Series | pd.DataFrame)]
         if not indexed:
             raise InputError("A cohort needs at least one layer or a clinical table, as a DataFrame.")
         self.patients: pd.Index = indexed[0].index.rename("patient")
         self.layers = {name: self._layer(name, table) for name, table in layers.items()}
-        self.clinical = self._aligned("clinical", clinical)
+        clinical = self._aligned("clinical", clinical)
+        typed = {name: to_covariate(column, "clinical") for name, column in clinical.items()}
+        self.clinical = pd.DataFrame(typed, self.patients, clinical.columns)
+        self.known_at_baseline = frozenset(known_at_baseline)
         self.burdens = self._aligned("burdens", burdens)
         self.annotations = self._aligned("annotations", annotations)
         self.kinds = {name: name if name in KINDS else "other" for name in layers} | dict(kinds or {})
@@ -102,6 +112,7 @@ class Cohort:
         self.event: Any = None
         if time is not None:
             time, event = check_outcome(self._column("time", time), self._column("event", event))
+            refuse_leaks(self.clinical, time, event, self.known_at_baseline)
             self.time = pd.Series(time, self.patients, name="time")
             self.event = pd.Series(event, self.patients, name="event")
 
@@ -181,8 +192,33 @@ class Cohort:
             digest.update((table.to_csv() + repr(table.dtypes.to_list())).encode())
         return digest.hexdigest()
 
-    def __repr__(self) -> str:
+    def coverage(self) -> pd.DataFrame:
+        """Return, for each patient and layer, whether the patient has any value in the layer."""
+        present = {name: ~np.isnan(table.to_numpy()).all(axis=1) for name, table in self.layers.items()}
+        return pd.DataFrame(present, self.patients, dtype=bool)
+
+    def _headline(self) -> str:
         events = "no outcomes" if self.event is None else f"{self.event.sum()} {self.endpoint.events}"
+        return f"{len(self):,} patients, {events}"
+
+    def _repr_html_(self) -> str:
+        """Show counts alone, so that a notebook with this display names no patient."""
+        covered = self.coverage().sum()
+        rows = [
+            (name, "layer", f"{table.shape[1]:,} features of kind {self.kinds[name]}", covered[name])
+            for name, table in self.layers.items()
+        ]
+        for role, table in (
+            ("covariate", self.clinical),
+            ("burden", self.burdens),
+            ("annotation", self.annotations),
+        ):
+            rows += [(name, role, describe(column), column.count()) for name, column in table.items()]
+        parts = pd.DataFrame(rows, columns=["Name", "Role", "Holds", "Patients"])
+        heading = html.escape(f"{self.origin.name[:1].upper()}{self.origin.name[1:]}: {self._headline()}")
+        return f'<div class="tex2jax_ignore mathjax_ignore"><p><strong>{heading}</strong></p>{parts.to_html(index=False, border=0)}</div>'
+
+    def __repr__(self) -> str:
         layers = ", ".join(f"{name} ({table.shape[1]:,})" for name, table in self.layers.items())
         covariates = some([*self.clinical, *self.burdens], 8)
-        return f"<Cohort: {len(self):,} patients, {events}; layers: {layers}; covariates: {covariates}>"
+        return f"<Cohort: {self._headline()}; layers: {layers}; covariates: {covariates}>"

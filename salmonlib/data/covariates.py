@@ -44,7 +44,7 @@ def _named_order(name: object) -> str | None:
     return next((order for order in ("stage", "grade") if any(word.endswith(order) for word in words)), None)
 
 
-def _ordered(text: pd.Series, source: str) -> pd.Series | None:
+def _ordered(text: pd.Series, source: str, lenient: bool) -> pd.Series | None:
     """Read a stage, a T, N or M category or a grade. Return None for any other column."""
     spellings = [spelling for spelling in text.dropna().unique() if not _UNSTAGED.fullmatch(spelling)]
     named = _named_order(text.name)
@@ -58,7 +58,7 @@ def _ordered(text: pd.Series, source: str) -> pd.Series | None:
     if not (named or fits[order]) or 2 * len(misfits) > text.count():
         return None
     if len(misfits):
-        if order == "grade":  # other systems, such as Gleason's, or "high grade" among G1 to G3
+        if lenient or order == "grade":  # grades have other systems, such as Gleason's
             return None
         raise InputError(
             f"{source}, row {misfits.index[0]}, column {text.name!r}: {misfits.iloc[0]!r} is not one of "
@@ -80,18 +80,19 @@ def to_covariate(
     """Type a covariate. Categories are lower-cased, so that new patients' spelling cannot matter.
 
     Numbers and ordered categories that are typed already stay as they are. ``categorical`` makes
-    unordered categories of anything, such as sites that are numbered.
+    categories of what would be read as numbers or refused, such as sites that are numbered.
     """
     given = values.dtype if isinstance(values.dtype, pd.CategoricalDtype) else None
-    if not categorical and (pd.api.types.is_numeric_dtype(values) or (given and given.ordered)):
+    if not categorical and (pd.api.types.is_numeric_dtype(values) or (given is not None and given.ordered)):
         return values
     text = _lower(to_text(values))
-    if not categorical:
-        if (ordered := _ordered(text, source)) is not None:
-            return ordered
-        if given is None and _mostly_numbers(text, mark):
-            remedy = " If these are categories, list the column under `categorical:`."
-            return to_numbers(values, source, mark, remedy)
+    categorical = categorical or given is not None
+    if (ordered := _ordered(text, source, lenient=categorical)) is not None:
+        return ordered
+    if not categorical and _mostly_numbers(text, mark):
+        return to_numbers(
+            values, source, mark, " If these are categories, list the column under `categorical:`."
+        )
     categories = to_categories(text)
     already_clean = given is not None and set(categories.cat.categories) <= set(given.categories)
     return categories.astype(object).astype(given) if already_clean else categories
@@ -108,3 +109,12 @@ def to_annotation(values: pd.Series, source: str, mark: str | None = ".") -> pd.
 
 def _mostly_numbers(text: pd.Series, mark: str | None) -> bool:
     return bool(2 * parse_numbers(text, decimal_mark(text) or mark or ".").count() >= text.count())
+
+
+def describe(column: pd.Series) -> str:
+    """Say what type a column was given, without showing any patient's value."""
+    if pd.api.types.is_numeric_dtype(column):
+        return "numbers"
+    if column.dtype == "category" and column.cat.ordered:
+        return " < ".join(map(str, column.cat.remove_unused_categories().cat.categories))
+    return f"{column.nunique():,} categories"

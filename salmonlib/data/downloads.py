@@ -10,11 +10,11 @@ from typing import Any
 from urllib.parse import quote, urlparse
 from urllib.request import url2pathname
 
-import pooch
 from filelock import FileLock
 
 from salmonlib.core.errors import InputError, UnavailableError, suggest
 from salmonlib.core.paths import cache_folder
+from salmonlib.data.files import sha256
 from salmonlib.data.registry import registry
 
 #: Seconds to wait for a connection, and then for each piece of a file.
@@ -43,9 +43,7 @@ def fetch(name: str, to: Path | None = None) -> Path:
 
 
 def _intact(path: Path, entry: Any) -> bool:
-    return (
-        path.is_file() and path.stat().st_size == entry.bytes and pooch.file_hash(str(path)) == entry.sha256
-    )
+    return path.is_file() and path.stat().st_size == entry.bytes and sha256(path) == entry.sha256
 
 
 def _fetch_file(entry: Any, path: Path) -> None:
@@ -86,6 +84,8 @@ def _from_mirror(mirror: str, file: str, target: Path) -> None:
 
 
 def _from_address(url: str, target: Path) -> None:
+    import pooch
+
     pooch.HTTPDownloader(timeout=_TIMEOUTS)(url, str(target), None)
 
 

@@ -2,6 +2,7 @@
 
 import bz2
 import gzip
+import hashlib
 import lzma
 import tarfile
 import tempfile
@@ -47,6 +48,12 @@ def require_file(path: Path) -> None:
     if not path.stat().st_size:
         raise InputError(f"{path.name} is empty. Save or download it again.")
     check_limit(path.name, "bytes, unpacked", path.stat().st_size)
+
+
+def sha256(path: Path) -> str:
+    """Hash a file's contents."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 @contextmanager

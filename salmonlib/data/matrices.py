@@ -77,7 +77,8 @@ def matrix_from_frame(frame: pd.DataFrame, source: str, dtype: type = np.float32
         if not is_label[i]:
             frame.isetitem(i, to_numbers(frame.iloc[:, i], source))
     numbers = frame.loc[:, ~is_label]
-    values = numbers.to_numpy(dtype, na_value=np.nan, copy=True)
+    with np.errstate(invalid="ignore", over="ignore"):  # R's NA is a signalling NaN
+        values = numbers.to_numpy(dtype, na_value=np.nan, copy=True)
     _refuse_infinite(values, list(frame.index), list(numbers), source)
     return Matrix(values, list(numbers), frame.loc[:, is_label].apply(to_text), source)
 

@@ -1,23 +1,77 @@
 """A study: a cohort, a title and parameters."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from salmonlib.data.builtin import BUILTIN
+from salmonlib.core.errors import InputError, suggest
+from salmonlib.data.builtin import TITLES, load_builtin
 from salmonlib.data.cohort import Cohort
+from salmonlib.data.gene_sets import LIBRARIES
+from salmonlib.data.own_cohort import load_own
+from salmonlib.data.study_file import CohortSpec, StudySpec, validated
+from salmonlib.data.yaml_file import read_yaml
+
+#: The parameters that can hold paths, and the names in them that are not paths.
+_PATH_PARAMETERS = {"gene_sets": LIBRARIES, "pathway_sets": LIBRARIES, "screen": ("gdsc1", "gdsc2")}
 
 
 @dataclass(frozen=True)
 class Study:
+    """What a study file says. No data is read until ``load``."""
+
+    #: A built-in cohort's name, or the absolute path of the study file.
     source: str
     title: str
+    #: The name of the cohort if it is built in, else None.
     builtin: str | None
+    #: As given, except that paths are absolute.
     parameters: dict[str, Any] = field(default_factory=dict)
+    spec: CohortSpec | None = None
 
     def load(self) -> Cohort:
-        return BUILTIN[self.source][1]()
+        """Read the cohort."""
+        if self.spec is None:
+            return load_builtin(str(self.builtin))
+        return load_own(self.spec, Path(self.source).parent, self.title)
 
 
 def read_study(source: str | Path = "tcga-brca") -> Study:
-    return Study(str(source), BUILTIN[str(source)][0], str(source))
+    """Read and check a study file, or describe the default study of a built-in cohort."""
+    if str(source) in TITLES:
+        return Study(str(source), TITLES[str(source)], str(source))
+    path = Path(source).expanduser().absolute()
+    if not path.suffix and not path.exists():
+        raise InputError(
+            f"{str(source)!r} is neither a study file nor a cohort. {suggest(str(source), TITLES)}"
+        )
+    path = path.parent.resolve() / path.name
+    study = validated(StudySpec, read_yaml(path), path.name)
+    parameters = resolve_paths(study.parameters, path.parent)
+    if not isinstance(study.cohort, str):
+        spec = validated(CohortSpec, study.cohort, path.name, ("cohort",))
+        return Study(str(path), study.title or "Your cohort", None, parameters, spec)
+    name = study.cohort.casefold()
+    if name not in TITLES:
+        raise InputError(f"{path.name}: there is no cohort {study.cohort!r}. {suggest(name, TITLES)}")
+    return Study(str(path), study.title or TITLES[name], name, parameters)
+
+
+def resolve_paths(parameters: Mapping[str, Any], folder: Path) -> dict[str, Any]:
+    """Make the paths among the parameters absolute, taking them as relative to ``folder``."""
+
+    def resolved(value: Any, names: tuple[str, ...]) -> Any:
+        if isinstance(value, list):
+            return [resolved(item, names) for item in value]
+        if not isinstance(value, str) or value in names:
+            return value
+        return str(folder.absolute() / Path(value.replace("\\", "/")).expanduser())
+
+    changed = dict(parameters)
+    for name in changed.keys() & _PATH_PARAMETERS.keys():
+        value = changed[name]
+        if isinstance(value, str) and name != "screen":
+            value = [item.strip() for item in value.split(",") if item.strip()]
+        changed[name] = resolved(value, _PATH_PARAMETERS[name])
+    return changed

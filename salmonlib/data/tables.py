@@ -1,5 +1,6 @@
 """The one table reader. ``matrices.py`` builds on it for tables that are all numbers."""
 
+import itertools
 import warnings
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
@@ -83,25 +84,26 @@ def read_table(
     expect: Collection[str] = (),
     keep: Callable[[str], bool] | None = None,
     decimal: str | None = None,
+    rows: int | None = None,
 ) -> Table:
     """Read CSV, TSV, xlsx, Parquet or AnnData's ``obs``, compressed or not, leaving every cell as text.
 
     ``expect`` holds column names that mark the header and the sheet. ``keep`` chooses columns by name,
-    which saves memory in a long table. ``decimal`` settles the decimal mark.
+    which saves memory in a long table. ``decimal`` settles the decimal mark, and ``rows`` stops early.
     """
     path = Path(path)
     with open_table(path, sheet, expect) as content:
         if isinstance(content, pd.DataFrame):
             return from_frame(content, path.name)
         kept = [i for i, name in enumerate(content.header) if keep is None or keep(name)]
-        numbers, rows = [], []
-        for number, row in content.body:
+        numbers, body = [], []
+        for number, row in itertools.islice(content.body, rows):
             cells = row.split(CELL)
             numbers.append(number)
-            rows.append(cells if keep is None else [cells[i] for i in kept])
+            body.append(cells if keep is None else [cells[i] for i in kept])
             # A cell of text takes some 15 times the memory of a number in a layer.
-            check_limit(path.name, "values in one table", 15 * len(rows) * len(kept))
-    frame = pd.DataFrame(rows, numbers, [content.header[i] for i in kept], dtype=object)
+            check_limit(path.name, "values in one table", 15 * len(body) * len(kept))
+    frame = pd.DataFrame(body, numbers, [content.header[i] for i in kept], dtype=object)
     return Table(frame, path.name, decimal or content.mark, content.notes)
 
 

@@ -1,0 +1,159 @@
+"""From the clinical table to one row per patient: outcome, covariates and annotations."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from salmonlib.core.errors import InputError, some
+from salmonlib.data import outcomes
+from salmonlib.data.cohort import Endpoint
+from salmonlib.data.covariates import to_annotation, to_covariate
+from salmonlib.data.ledger import Ledger
+from salmonlib.data.limits import check_limit
+from salmonlib.data.patients import PATIENT_COLUMNS, SAMPLE_COLUMNS, patient_id, source_sites
+from salmonlib.data.study_file import ClinicalSpec
+from salmonlib.data.tables import Table
+from salmonlib.data.values import name_key, to_categories
+
+_OLDEST = 1500
+
+
+@dataclass
+class Clinical:
+    """Tables that share one index of patients. ``outcome`` has the columns time and event, or none."""
+
+    outcome: pd.DataFrame
+    covariates: pd.DataFrame
+    annotations: pd.DataFrame
+    endpoint: Endpoint
+    known_at_baseline: list[str]
+
+
+def wanted_columns(spec: ClinicalSpec) -> list[str]:
+    """Return every column that the study file names."""
+    names = [spec.id, *spec.time, spec.event, *spec.covariates, *spec.annotations, spec.batch]
+    return [name for name in names if name]
+
+
+def upright(table: Table, spec: ClinicalSpec) -> Table:
+    """Turn a table round if its patients are in columns, as Firehose's are."""
+    wanted = {name_key(name) for name in wanted_columns(spec) if name != spec.id}
+    if wanted & set(map(name_key, table.cells.columns)) or not wanted & set(
+        map(name_key, table.cells.iloc[:, 0])
+    ):
+        return table
+    turned = table.cells.T.reset_index()
+    cells = turned.iloc[1:].set_axis([str(name).strip() for name in turned.iloc[0]], axis=1)
+    return Table(cells, table.source, table.mark, table.notes)
+
+
+def id_column(table: Table) -> str | None:
+    """Find the column of ids by its usual names. A first column with no name holds row names."""
+    found = table.find(*PATIENT_COLUMNS, "id", *SAMPLE_COLUMNS, "hybridization_ref", "")
+    return "Unnamed: 0" if found is None and table.find("Unnamed: 0") else found
+
+
+def patient_ids(table: Table, spec: ClinicalSpec) -> pd.Series:
+    """Return each row's patient, or NaN."""
+    name = id_column(table) if spec.id is None else spec.id
+    if name is None:
+        raise InputError(
+            f"{table.source}: say with `id:` which of {some(table.cells, 8)} names the patients."
+        )
+    if table.find(name) is None and table.cells.columns[0] in ("", "Unnamed: 0"):
+        table.notes.append(f"{table.source} has no column {name!r}, so its row names were taken as the ids.")
+        name = table.cells.columns[0]
+    ids = table.text(name).map(patient_id, na_action="ignore")
+    if ids.isna().all():
+        raise InputError(f"{table.source}, column {name!r} is empty. Name the column of ids with `id:`.")
+    check_limit(table.source, "patients", ids.nunique())
+    return ids
+
+
+def read_clinical(
+    table: Table, spec: ClinicalSpec, ledger: Ledger, samples: tuple[Table, pd.Series] | None = None
+) -> Clinical:
+    """Apply the rules for outcomes and covariates. ``samples`` is a sample table, with each row's patient.
+
+    A covariate or annotation that the clinical table lacks may come from the sample table.
+    """
+    ids = patient_ids(table, spec)
+    ledger.notes += table.notes
+    ledger.drop("patient", [f"row {row}" for row in ids.index[ids.isna()]], "clinical", "has no id")
+    table = Table(table.cells[ids.notna()], table.source, table.mark)
+    ids = ids.dropna()
+    patients = pd.Index(ids.unique(), name="patient")
+
+    def by_patient(name: str, role: str) -> pd.Series:
+        home, owners = samples if samples and not table.find(name) and samples[0].find(name) else (table, ids)
+        column = home.column(name)[owners.index]
+        if role == "batch":
+            typed = to_categories(home.text(name)[owners.index])
+        elif role == "annotation":
+            typed = to_annotation(column, home.source, home.mark)
+        else:
+            typed = to_covariate(column, home.source, home.mark, _listed(name, spec.categorical))
+        return _one_each(typed, owners, home.source, name).reindex(patients)
+
+    outcome, endpoint = _outcome(table, spec, ids, ledger)
+    covariates = pd.DataFrame({name: by_patient(name, "covariate") for name in spec.covariates}, patients)
+    for name, column in covariates.select_dtypes("number").items():
+        if is_age(name) and column.median() > _OLDEST:  # GDC's age_at_diagnosis
+            covariates[name] = column / 365.25
+            ledger.notes.append(f"{name} was read as days, and converted to years.")
+    batch = by_patient(spec.batch, "batch") if spec.batch else source_sites(patients)
+    annotations = {} if batch is None else {"batch": batch}
+    annotations |= {
+        name: by_patient(name, "annotation") for name in spec.annotations if name not in annotations
+    }
+    declared = [name for name in spec.covariates if _listed(name, spec.known_at_baseline)]
+    return Clinical(outcome, covariates, pd.DataFrame(annotations, patients), endpoint, declared)
+
+
+def is_age(name: object) -> bool:
+    """Tell from its name whether a column is the patient's age."""
+    return "age" in name_key(name).split("_")
+
+
+def _listed(name: str, names: list[str]) -> bool:
+    return name_key(name) in map(name_key, names)
+
+
+def _outcome(
+    table: Table, spec: ClinicalSpec, ids: pd.Series, ledger: Ledger
+) -> tuple[pd.DataFrame, Endpoint]:
+    if not spec.event:
+        return pd.DataFrame(index=pd.Index(ids.unique(), name="patient")), Endpoint()
+    events, censored_values = outcomes.read_events(table, spec.event, spec.event_value)
+    endpoint = outcomes.choose_endpoint(table, spec, censored_values)
+    columns = outcomes.time_columns(table, spec.time, endpoint)
+    months = outcomes.read_months(table, columns, spec.time_unit, events)
+    for name in spec.covariates:
+        if _listed(name, [*columns, spec.event]):
+            raise InputError(
+                f"{table.source}: the covariate {name!r} is the outcome itself, so it would leak the answer. "
+                "Remove it from `covariates`."
+            )
+    if spec.event_value and len(censored_values) > 1:
+        ledger.notes.append(f"These values of {spec.event} count as censored: {some(censored_values, 8)}.")
+    if months.max() < 12:
+        ledger.notes.append("The longest follow-up is under a year. If that is wrong, so is `time_unit`.")
+    outcome = pd.DataFrame(
+        {
+            "event": _one_each(events, ids, table.source, spec.event),
+            "time": _one_each(months, ids, table.source, some(columns)),
+        }
+    )
+    return outcome, endpoint
+
+
+def _one_each(values: pd.Series, ids: pd.Series, source: str, name: str) -> pd.Series:
+    """Keep one value for each patient, where all of the patient's rows agree."""
+    distinct = pd.DataFrame({"patient": ids, "value": values}).drop_duplicates()
+    if len(clash := distinct[distinct.duplicated("patient", keep=False)]):
+        patient = clash["patient"].iloc[0]
+        raise InputError(
+            f"{source} has patient {patient} more than once, in rows {some(ids.index[ids == patient])}, "
+            f"and they differ in {name!r}. Keep the row that is right."
+        )
+    return distinct.set_index("patient")["value"]

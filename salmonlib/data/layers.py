@@ -1,0 +1,150 @@
+"""From a matrix of numbers to a layer: patients in rows, named features, a log-like scale."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from salmonlib.core.errors import InputError, some
+from salmonlib.data.genes import date_genes, feature_names
+from salmonlib.data.ledger import Ledger
+from salmonlib.data.limits import check_limit
+from salmonlib.data.matrices import Matrix
+from salmonlib.data.patients import Roster
+from salmonlib.data.scale import SENTENCES, detect_scale, to_log
+from salmonlib.data.values import name_key, not_a_number
+
+GENE_LEVEL = ("mrna", "methylation", "cnv", "mutation")
+_SYMBOL_COLUMN = re.compile(r"((hugo|gene|hgnc)_?)?symbol|gene(_?name)?|composite_element_ref")
+_ID_COLUMN = re.compile(r"(entrez|ncbi|ensembl|gene|locus)(_?gene)?_?id|entrez|ensembl")
+#: STAR's and HTSeq's tallies of the reads that fell in no gene.
+_TALLY = re.compile(r"N_(unmapped|multimapping|noFeature|ambiguous)|__[a-z]+_\w+|__ambiguous")
+
+
+def to_layer(
+    matrix: Matrix, name: str, kind: str, roster: Roster, ledger: Ledger, scale: str = "auto"
+) -> pd.DataFrame:
+    """Return patients by features, for the patients of ``roster`` who have a usable sample."""
+    ledger.notes += matrix.notes
+    values, samples, features = _oriented(matrix, name, roster, ledger)
+    check_limit(matrix.source, "features", len(features))
+    chosen = roster.choose(samples, name, ledger)
+    if chosen.empty:
+        raise InputError(
+            f"{matrix.source} has no {' or '.join(roster.sample_types)} tumour among {some(samples)}. "
+            "To use other tumours, list them, as in `sample_types: [primary, metastatic]`."
+        )
+    unnamed = np.array([not feature for feature in features])
+    tallies = np.array([bool(_TALLY.fullmatch(feature)) for feature in features])
+    ledger.drop("feature", [f"number {i + 1}" for i in np.flatnonzero(unnamed)], name, "has no name")
+    ledger.drop("feature", np.array(features, object)[tallies], name, "a tally of unassigned reads")
+    kept = np.flatnonzero(~(unnamed | tallies))
+    values = values[np.ix_(chosen.to_numpy(), kept)]
+    if np.isnan(values).all():
+        raise InputError(
+            f"{matrix.source} has no value for any of the patients. Check that it is the right file."
+        )
+    scale = detect_scale(values, kind, matrix.source) if scale == "auto" else scale
+    to_log(values, scale)
+    ledger.scales[name] = SENTENCES[scale]
+    names = _named([features[i] for i in kept], name, kind, ledger)
+    layer = _merged(values, names, name, kind, ledger).set_axis(chosen.index, copy=False)
+    empty = np.isnan(layer.to_numpy()).all(axis=1)
+    ledger.drop("sample", [samples[i] for i in chosen[empty]], name, "every value is missing")
+    return layer[~empty] if empty.any() else layer
+
+
+def _oriented(
+    matrix: Matrix, name: str, roster: Roster, ledger: Ledger
+) -> tuple[np.ndarray, list, list[str]]:
+    """Let the patients' ids decide the direction. Return samples by features, and the names of both."""
+    labels = matrix.labels
+    across = roster.count(matrix.columns)
+    # A column of row numbers, as R and pandas write, gives way to any other that names the patients.
+    counts = [roster.count(column) for _, column in labels.items()]
+    best = max(
+        range(len(counts)), key=lambda i: (counts[i] > 0 and not _is_row_count(labels.iloc[:, i]), counts[i])
+    )
+    down = counts[best]
+    if across and down:
+        # Numbered patients can meet Entrez ids by chance, but then only a few of the genes match.
+        shares = across / len(matrix.columns), down / len(labels)
+        across, down = (
+            (across, 0)
+            if shares[0] > 5 * shares[1]
+            else (0, down)
+            if shares[1] > 5 * shares[0]
+            else (across, down)
+        )
+    if bool(across) == bool(down):
+        raise InputError(
+            f"{matrix.source}: {'both its rows and' if across else 'neither its rows nor'} its columns match the "
+            f"patients. Its rows are {some(labels.iloc[:, best])}; its columns are {some(matrix.columns)}; the clinical "
+            f"table has {some(roster.patients)}. Use the same ids in both files, or join them with `samples:`."
+        )
+    if down:
+        ledger.drop(
+            "feature",
+            [c for i, c in enumerate(labels) if i != best and c],
+            name,
+            "a label, not a measurement",
+        )
+        return matrix.values, labels.iloc[:, best].to_list(), matrix.columns
+    for title, cells in labels.iloc[:, 1:].items():
+        if roster.count([title]):
+            raise not_a_number(matrix.source, cells.first_valid_index(), title, str(cells.dropna().iloc[0]))
+    return matrix.values.T, matrix.columns, row_names(labels)
+
+
+def _is_row_count(cells: pd.Series) -> bool:
+    unnamed = name_key(cells.name) in ("", "unnamed_0", "x", "index", "row", "no")
+    return unnamed and any(cells.to_list() == [str(i + first) for i in range(len(cells))] for first in (0, 1))
+
+
+def row_names(labels: pd.DataFrame) -> list[str]:
+    """Name each row by its first label. Where that is a gene's symbol or id, add the other after a bar."""
+    columns = [column.fillna("") for _, column in labels.items()]
+    while len(columns) > 1 and (_is_row_count(columns[0]) or not columns[0].any()):
+        columns.pop(0)
+    symbols, ids = (
+        next((column for column in columns if pattern.fullmatch(name_key(column.name))), None)
+        for pattern in (_SYMBOL_COLUMN, _ID_COLUMN)
+    )
+    if symbols is None or ids is None or not (columns[0] is symbols or columns[0] is ids):
+        return columns[0].to_list()
+    return [
+        f"{symbol}|{gene}" if gene not in ("", "0") else symbol
+        for symbol, gene in zip(symbols, ids, strict=True)
+    ]
+
+
+def _named(features: list[str], name: str, kind: str, ledger: Ledger) -> list[str]:
+    if kind == "mirna":
+        return [re.sub("[._]", "-", f) if f.casefold().startswith("hsa") else f for f in features]
+    if kind not in GENE_LEVEL:
+        return features
+    symbols = feature_names(features)
+    dates = {old: new for old, new in zip(features, symbols, strict=True) if date_genes(old) is not None}
+    if restored := [f"{old} as {new}" for old, new in dates.items() if old != new]:
+        ledger.notes.append(
+            f"{name}: genes that a spreadsheet made into dates were read as: {some(restored, 30)}."
+        )
+    if unclear := [old for old, new in dates.items() if old == new]:
+        ledger.notes.append(
+            f"{name}: no single gene fits these dates, so they keep their names: {some(unclear, 30)}."
+        )
+    # Two rows called 1-Mar are two genes, MARCH1 and MARC1, and must not be merged.
+    repeat = pd.Series(symbols).groupby(symbols).cumcount()
+    return [f"{s} ({n + 1})" if n and s in unclear else s for s, n in zip(symbols, repeat, strict=True)]
+
+
+def _merged(values: np.ndarray, names: list[str], name: str, kind: str, ledger: Ledger) -> pd.DataFrame:
+    """Average the copies of a feature, which needs no other patient. Any copy marks a gene as mutated."""
+    features = pd.Index(names)
+    if not features.has_duplicates:
+        return pd.DataFrame(values, columns=features, copy=False)
+    later, repeated = features.duplicated(), features.duplicated(keep=False)
+    copies = pd.DataFrame(values[:, repeated].T).groupby(features[repeated], sort=False)
+    values[:, repeated & ~later] = copies.agg("max" if kind == "mutation" else "mean").to_numpy().T
+    ledger.drop("feature", features[later], name, "a repeat, merged with the feature's first copy")
+    return pd.DataFrame(values[:, ~later], columns=features[~later], copy=False)

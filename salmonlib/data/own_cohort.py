@@ -1,0 +1,117 @@
+"""Reading the files that a study file names."""
+
+import os
+from pathlib import Path
+
+import pandas as pd
+
+from salmonlib.core.errors import InputError
+from salmonlib.data import burdens
+from salmonlib.data.assembly import assemble
+from salmonlib.data.clinical import patient_ids, read_clinical, upright, wanted_columns
+from salmonlib.data.cohort import Cohort
+from salmonlib.data.files import sha256
+from salmonlib.data.layers import to_layer
+from salmonlib.data.ledger import Ledger
+from salmonlib.data.patients import Roster
+from salmonlib.data.sample_files import expand, read_samples, sample_of
+from salmonlib.data.study_file import CohortSpec, FileSpec
+from salmonlib.data.tables import Table, read_table
+from salmonlib.data.values import name_key
+
+#: Smaller inputs are read again faster than the cache would answer.
+_CACHED_FROM_BYTES = 2_000_000
+
+
+def load_own(spec: CohortSpec, folder: Path, title: str) -> Cohort:
+    """Return the cohort. Large files are parsed once, and found again by their contents."""
+    paths = [path for table in spec.files for path in expand(folder, table.path)]
+    hashes = {_label(path, folder): sha256(path) for path in paths}
+    if sum(path.stat().st_size for path in paths) < _CACHED_FROM_BYTES:
+        return _read(spec, folder, title, hashes)
+    from salmonlib.core.cache import Cache
+
+    key = [
+        spec.model_dump_json(),
+        title,
+        [(_label(path, folder), hashes[_label(path, folder)]) for path in paths],
+    ]
+    return Cache().get("cohort", repr(key), lambda: _read(spec, folder, title, hashes))
+
+
+def _label(path: Path, folder: Path) -> str:
+    """Name a file without saying where on the machine it is."""
+    inside = Path(os.path.normpath(path))
+    return (
+        inside.relative_to(folder) if inside.is_relative_to(folder) else Path(*inside.parts[-2:])
+    ).as_posix()
+
+
+def _one_table(spec: FileSpec, folder: Path, expect: list[str]) -> Table:
+    path, *others = expand(folder, spec.path)
+    if others:
+        raise InputError(f"{spec.path!r} matches {len(others) + 1} files. Name one.")
+    return read_table(path, spec.sheet, expect, decimal=spec.mark)
+
+
+def _listing(spec: FileSpec, folder: Path, roster: Roster, ledger: Ledger) -> Table:
+    """Read segments or mutations, from one file or from one for each sample."""
+    tables = []
+    for path in expand(folder, spec.path):
+        table = read_table(
+            path,
+            spec.sheet,
+            burdens.COLUMN_NAMES,
+            lambda name: name_key(name) in burdens.COLUMN_NAMES,
+            spec.mark,
+        )
+        column = table.find(*burdens.COLUMNS["sample"])
+        # GDC's segment files name the sample by a UUID, which only the sample sheet explains.
+        named_by_file = column is None or (
+            table.text(column).nunique() == 1 and not roster.count(table.text(column)[:1])
+        )
+        if named_by_file and roster.count([sample := sample_of(path, roster)]):
+            table.cells[column or "sample"] = sample
+        ledger.notes += table.notes
+        tables.append(table)
+    if len(tables) == 1:
+        return tables[0]
+    cells = pd.concat([table.cells.rename(columns=name_key) for table in tables], ignore_index=True)
+    return Table(cells, spec.path, tables[0].mark)
+
+
+def _is_listing(spec: FileSpec, folder: Path) -> bool:
+    return burdens.lists_mutations(read_table(expand(folder, spec.path)[0], spec.sheet, rows=1).cells.columns)
+
+
+def _read(spec: CohortSpec, folder: Path, title: str, hashes: dict[str, str]) -> Cohort:
+    ledger = Ledger()
+    table = upright(_one_table(spec.clinical, folder, wanted_columns(spec.clinical)), spec.clinical)
+    roster = Roster(patient_ids(table, spec.clinical).dropna().unique(), spec.sample_types)
+    by_sample = None
+    if spec.samples:
+        sample_table = _one_table(spec.samples, folder, [])
+        chosen = roster.choose(roster.add_samples(sample_table, spec.samples).to_list(), "samples", Ledger())
+        by_sample = (sample_table, pd.Series(chosen.index, sample_table.cells.index[chosen.to_numpy()]))
+    clinical = read_clinical(table, spec.clinical, ledger, by_sample)
+    layers = {}
+    for name, layer in spec.layers.items():
+        if spec.kinds[name] == "mutation" and _is_listing(layer, folder):
+            layers[name] = burdens.mutation_layer(
+                _listing(layer, folder, roster, ledger), name, roster, ledger
+            )
+        else:
+            paths = expand(folder, layer.path)
+            layers[name] = to_layer(
+                read_samples(paths, layer, roster), name, spec.kinds[name], roster, ledger, layer.scale
+            )
+    found = {}
+    if spec.segments:
+        found["CNB"] = burdens.copy_number_burden(
+            _listing(spec.segments, folder, roster, ledger), roster, ledger
+        )
+    if spec.mutations:
+        listing = _listing(spec.mutations, folder, roster, ledger)
+        found["TMB"] = burdens.mutation_burden(listing, roster, ledger, spec.mutations.count)
+    filtered = [name for name, layer in spec.layers.items() if layer.filtered]
+    return assemble(clinical, layers, ledger, found, spec.kinds, filtered, name=title, hashes=hashes)
