@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import partial
+from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
@@ -114,6 +115,11 @@ class LateIntegration(BaseEstimator, Storable):
 
         A sample whose targets are all NaN serves the filters and the imputation, and not NCA.
         """
+        for name in ("n_features", "max_features"):
+            if (value := getattr(self, name)) is not None and not (
+                isinstance(value, Integral) and value >= 1
+            ):
+                raise InputError(f"{name} cannot be {value!r}: give a whole number, 1 or more.")
         select = partial(LayerSelection, y=np.asarray(y), settings=self)
         self.layers_ = dict(zip(layers, parallel_map(select, layers.values()), strict=True))
         return self

@@ -1,0 +1,105 @@
+"""What the risk classifier is given: a clinical model's log-odds, the covariates and NCA's features."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy.special import logit
+from sklearn.base import clone
+
+from salmonlib.core.storable import Storable
+from salmonlib.data.cohort import Cohort
+from salmonlib.features.design import _layer
+from salmonlib.features.selection import LateIntegration
+from salmonlib.features.standardiser import Standardiser
+from salmonlib.models.clinical import ClinicalCox
+from salmonlib.stats.curves import horizon_labels
+from salmonlib.stats.splits import inner_splits
+
+
+class Inputs(NamedTuple):
+    """Some patients' clinical log-odds, and their standardised covariates and features by layer."""
+
+    offset: np.ndarray
+    covariates: np.ndarray
+    features: dict[str, np.ndarray]
+
+    def matrix(self, layers: Sequence[str]) -> np.ndarray:
+        """Join the covariates and these layers, scaled so that one range of penalties suits any number."""
+        x = np.hstack([self.covariates, *(self.features[name] for name in layers)])
+        return x / np.sqrt(x.shape[1])
+
+
+@dataclass
+class ClassDesign(Storable):
+    """The fitted way from a cohort to `Inputs`. ``scales`` knows each layer's candidates in training."""
+
+    horizon: float
+    clinical: ClinicalCox
+    selection: LateIntegration
+    scales: dict[str, Standardiser]
+
+    def inputs(self, cohort: Cohort, layers: Sequence[str], check: bool = True) -> Inputs:
+        """Return the inputs of any patients. ``check`` refuses those who do not fit the training data."""
+        covariates = self.clinical.design_.matrix(cohort, check)
+        death = 1 - self.clinical.survival(covariates, np.array([self.horizon]))[:, 0]
+        features = {}
+        for name in layers:
+            table = _layer(cohort, name)
+            if check and name in self.scales:
+                values = self.scales[name].align(name, table)
+                if cohort.kinds[name] != "mutation":
+                    self.scales[name].check_scale(name, values)
+            features[name] = self.selection.layers_[name].transform(table)
+        return Inputs(logit(death.clip(1e-4, 1 - 1e-4)), covariates, features)
+
+
+class ClassTraining(NamedTuple):
+    """All that a network needs of one training set. It is the costly part, so variants share it.
+
+    The rows are the patients with a label. Each inner fold has its own inputs, from features that were
+    selected without its test rows: selected once, they would make the weakest penalty look the best.
+    """
+
+    design: ClassDesign
+    inputs: Inputs
+    label: np.ndarray
+    weight: np.ndarray
+    folds: list[tuple[np.ndarray, np.ndarray, Inputs]]
+
+
+def prepare_training(
+    cohort: Cohort, layers: Sequence[str], horizon: float, selection: LateIntegration, inner_folds: int
+) -> ClassTraining:
+    """Label these patients at the horizon, fit the clinical model, and select features with ``selection``."""
+    label, weight = horizon_labels(*cohort.outcome(), horizon)
+    known = weight > 0
+    tables = {name: cohort.layers[name] for name in layers}
+    selection = clone(selection).fit(tables, np.where(known, label, np.nan))
+    candidates = {name: tables[name][layer.weights.index] for name, layer in selection.layers_.items()}
+    scales = {name: Standardiser.of(t.to_numpy(), t.columns) for name, t in candidates.items() if t.size}
+    design = ClassDesign(
+        horizon, ClinicalCox().fit_many(cohort, [np.arange(len(cohort))])[0], selection, scales
+    )
+    inputs = design.inputs(cohort.subset(cohort.patients[known]), layers, check=False)
+    label, labelled = label[known], {name: table[known] for name, table in candidates.items()}
+    rarer = label if label.mean() <= 0.5 else ~label
+    folds = [
+        (train, test, inputs._replace(features=_reselected(selection, labelled, label, train)))
+        for train, test in inner_splits(rarer, inner_folds, selection.seed)
+    ]
+    return ClassTraining(design, inputs, label, weight[known], folds)
+
+
+def _reselected(
+    selection: LateIntegration, tables: Mapping[str, pd.DataFrame], label: np.ndarray, train: np.ndarray
+) -> dict[str, np.ndarray]:
+    """Select again on the ``train`` rows, at each layer's tuned penalty, and transform all the rows."""
+    features = {}
+    for name, table in tables.items():
+        alpha = selection.layers_[name].alpha * len(label) / len(train)
+        inner = clone(selection).set_params(alpha=alpha).fit({name: table.iloc[train]}, label[train])
+        features[name] = inner.layers_[name].transform(table)
+    return features
