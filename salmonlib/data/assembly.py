@@ -48,12 +48,17 @@ def assemble(
     covariates, annotations = (
         _used(table.loc[patients]) for table in (clinical.covariates, clinical.annotations)
     )
+    measured_burdens = pd.DataFrame(burdens or {}, patients)
+    if "time" in outcome:
+        for name in measured_burdens.columns[measured_burdens.isna().all()]:
+            ledger.drop("feature", [name], "burdens", "known for none of the patients who were kept")
+        measured_burdens = measured_burdens.dropna(axis=1, how="all")
     return Cohort(
         layers,
         covariates,
         *(outcome.loc[patients, column] for column in ("time", "event") if column in outcome),
         kinds=kinds,
-        burdens=pd.DataFrame(burdens or {}, patients),
+        burdens=measured_burdens,
         annotations=annotations,
         filtered=filtered,
         endpoint=clinical.endpoint,

@@ -31,7 +31,8 @@ COLUMNS = {
 COLUMN_NAMES = frozenset(name for names in COLUMNS.values() for name in names)
 #: The SALMON paper's thresholds for a segment that counts.
 LEAST_CHANGE, LEAST_KILOBASES, LEAST_PROBES = 0.2, 20, 10
-_ALTERS_PROTEIN = r"missense|nonsense|nonstop|frame|stop_(?:gained|lost)|start_(?:lost|site)|splice_(?:site|acc|don)|protein_alt"
+_ALTERS_PROTEIN = "missense|nonsense|nonstop|frame|stop_(?:gained|lost)|start_(?:lost|site)"
+_ALTERS_PROTEIN += "|splice_(?:site|acc|don)|protein_alt"
 
 
 def lists_mutations(names: Iterable[str]) -> bool:

@@ -42,8 +42,13 @@ def upright(table: Table, spec: ClinicalSpec) -> Table:
         map(name_key, table.cells.iloc[:, 0])
     ):
         return table
-    turned = table.cells.T.reset_index()
-    cells = turned.iloc[1:].set_axis([str(name).strip() for name in turned.iloc[0]], axis=1)
+    return turned(table)
+
+
+def turned(table: Table) -> Table:
+    """Exchange a table's rows and columns."""
+    rows = table.cells.T.reset_index()
+    cells = rows.iloc[1:].set_axis([str(name).strip() for name in rows.iloc[0]], axis=1)
     return Table(cells, table.source, table.mark, table.notes)
 
 

@@ -216,7 +216,8 @@ class Cohort:
             rows += [(name, role, describe(column), column.count()) for name, column in table.items()]
         parts = pd.DataFrame(rows, columns=["Name", "Role", "Holds", "Patients"])
         heading = html.escape(f"{self.origin.name[:1].upper()}{self.origin.name[1:]}: {self._headline()}")
-        return f'<div class="tex2jax_ignore mathjax_ignore"><p><strong>{heading}</strong></p>{parts.to_html(index=False, border=0)}</div>'
+        body = f"<p><strong>{heading}</strong></p>{parts.to_html(index=False, border=0)}"
+        return f'<div class="tex2jax_ignore mathjax_ignore">{body}</div>'
 
     def __repr__(self) -> str:
         layers = ", ".join(f"{name} ({table.shape[1]:,})" for name, table in self.layers.items())

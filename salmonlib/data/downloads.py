@@ -10,12 +10,13 @@ from typing import Any
 from urllib.parse import quote, urlparse
 from urllib.request import url2pathname
 
+import pandas as pd
 from filelock import FileLock
 
 from salmonlib.core.errors import InputError, UnavailableError, suggest
 from salmonlib.core.paths import cache_folder
 from salmonlib.data.files import sha256
-from salmonlib.data.registry import registry
+from salmonlib.data.registry import DOWNLOADS, registry
 
 #: Seconds to wait for a connection, and then for each piece of a file.
 _TIMEOUTS = (4, 30)
@@ -29,17 +30,23 @@ def fetch(name: str, to: Path | None = None) -> Path:
     source. ``to`` names a folder to fill instead of the cache, which can then serve as a mirror.
     Raises ``UnavailableError`` if a file cannot be had.
     """
-    files = registry().query("data_set != 'bundled'")
-    wanted = files[(files["file"] == name) | (files["data_set"] == name)]
-    if wanted.empty:
-        raise InputError(f"There is no data set {name!r}. {suggest(name, files['data_set'].unique())}")
     cache = cache_folder() / "downloads"
-    for entry in wanted.itertuples():
+    for entry in files_of(name).itertuples():
         _fetch_file(entry, cache / entry.file)
         if to is not None and not _intact(to / entry.file, entry):
             (to / entry.file).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(cache / entry.file, to / entry.file)
     return (to or cache) / name
+
+
+def files_of(name: str) -> pd.DataFrame:
+    """Return the registry's rows for a data set or a file."""
+    files = registry().query("data_set != 'bundled'")
+    wanted = files[(files["file"] == name) | (files["data_set"] == name)]
+    if wanted.empty:
+        advice = "It is bundled, and needs no download." if name == "tcga-brca" else suggest(name, DOWNLOADS)
+        raise InputError(f"There is no data set {name!r} to fetch. {advice}")
+    return wanted
 
 
 def _intact(path: Path, entry: Any) -> bool:

@@ -1,12 +1,14 @@
 """From a matrix of numbers to a layer: patients in rows, named features, a log-like scale."""
 
 import re
+from collections.abc import Collection
 
 import numpy as np
 import pandas as pd
 
 from salmonlib.core.errors import InputError, some
 from salmonlib.data.genes import date_genes, feature_names
+from salmonlib.data.leaks import is_known_later
 from salmonlib.data.ledger import Ledger
 from salmonlib.data.limits import check_limit
 from salmonlib.data.matrices import Matrix
@@ -17,14 +19,24 @@ from salmonlib.data.values import name_key, not_a_number
 GENE_LEVEL = ("mrna", "methylation", "cnv", "mutation")
 _SYMBOL_COLUMN = re.compile(r"((hugo|gene|hgnc)_?)?symbol|gene(_?name)?|composite_element_ref")
 _ID_COLUMN = re.compile(r"(entrez|ncbi|ensembl|gene|locus)(_?gene)?_?id|entrez|ensembl")
+_ACCESSION = re.compile(r"\d{5}|\|")
 #: STAR's and HTSeq's tallies of the reads that fell in no gene.
 _TALLY = re.compile(r"N_(unmapped|multimapping|noFeature|ambiguous)|__[a-z]+_\w+|__ambiguous")
 
 
 def to_layer(
-    matrix: Matrix, name: str, kind: str, roster: Roster, ledger: Ledger, scale: str = "auto"
+    matrix: Matrix,
+    name: str,
+    kind: str,
+    roster: Roster,
+    ledger: Ledger,
+    scale: str = "auto",
+    clinical: Collection[str] = (),
 ) -> pd.DataFrame:
-    """Return patients by features, for the patients of ``roster`` who have a usable sample."""
+    """Return patients by features, for the patients of ``roster`` who have a usable sample.
+
+    Features named in ``clinical``, or like an outcome, are left out: one sheet often holds both.
+    """
     ledger.notes += matrix.notes
     values, samples, features = _oriented(matrix, name, roster, ledger)
     check_limit(matrix.source, "features", len(features))
@@ -34,11 +46,7 @@ def to_layer(
             f"{matrix.source} has no {' or '.join(roster.sample_types)} tumour among {some(samples)}. "
             "To use other tumours, list them, as in `sample_types: [primary, metastatic]`."
         )
-    unnamed = np.array([not feature for feature in features])
-    tallies = np.array([bool(_TALLY.fullmatch(feature)) for feature in features])
-    ledger.drop("feature", [f"number {i + 1}" for i in np.flatnonzero(unnamed)], name, "has no name")
-    ledger.drop("feature", np.array(features, object)[tallies], name, "a tally of unassigned reads")
-    kept = np.flatnonzero(~(unnamed | tallies))
+    kept = _measurements(features, name, set(map(name_key, clinical)), ledger)
     values = values[np.ix_(chosen.to_numpy(), kept)]
     if np.isnan(values).all():
         raise InputError(
@@ -52,6 +60,21 @@ def to_layer(
     empty = np.isnan(layer.to_numpy()).all(axis=1)
     ledger.drop("sample", [samples[i] for i in chosen[empty]], name, "every value is missing")
     return layer[~empty] if empty.any() else layer
+
+
+def _measurements(features: list[str], name: str, clinical: set[str], ledger: Ledger) -> np.ndarray:
+    """Return the positions of the features that are measurements, and record the rest."""
+    kept = []
+    for position, feature in enumerate(features):
+        if not feature:
+            ledger.drop("feature", [f"number {position + 1}"], name, "has no name")
+        elif _TALLY.fullmatch(feature):
+            ledger.drop("feature", [feature], name, "a tally of unassigned reads")
+        elif not _ACCESSION.search(feature) and (name_key(feature) in clinical or is_known_later(feature)):
+            ledger.drop("feature", [feature], name, "a clinical column or an outcome")
+        else:
+            kept.append(position)
+    return np.array(kept, dtype=int)
 
 
 def _oriented(
@@ -79,8 +102,8 @@ def _oriented(
     if bool(across) == bool(down):
         raise InputError(
             f"{matrix.source}: {'both its rows and' if across else 'neither its rows nor'} its columns match the "
-            f"patients. Its rows are {some(labels.iloc[:, best])}; its columns are {some(matrix.columns)}; the clinical "
-            f"table has {some(roster.patients)}. Use the same ids in both files, or join them with `samples:`."
+            f"patients. Its rows are {some(labels.iloc[:, best])}; its columns are {some(matrix.columns)}; "
+            f"the clinical table has {some(roster.patients)}. Use the same ids, or join them with `samples:`."
         )
     if down:
         ledger.drop(

@@ -12,7 +12,7 @@ from salmonlib.data.values import name_key
 
 _KNOWN_LATER = re.compile(
     r"(^|_)(os|dfs|pfs|pfi|dfi|dss|css|rfs|efs|dmfs|mfs|ttp|pcr|nte|fu|futime|dead|died|alive|event)($|_)"
-    r"|surviv|vital|death|deceased|censor|follow_?up|last_(contact|known)|recur|relaps|progress|respon[sd]|outcome"
+    r"|surviv(al|ed|or)|surv_|vital|death|deceased|censor|follow_?up|last_(contact|known)|recur|relaps|progress|respon[sd]|outcome"
     r"|disease_?free|(tumou?r|cancer|disease)_?status|new_?(tumou?r|neoplasm)|^time$|time_to"
 )
 

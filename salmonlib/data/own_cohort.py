@@ -72,9 +72,9 @@ def _listing(spec: FileSpec, folder: Path, roster: Roster, ledger: Ledger) -> Ta
         )
         if named_by_file and roster.count([sample := sample_of(path, roster)]):
             table.cells[column or "sample"] = sample
-        ledger.notes += table.notes
         tables.append(table)
     if len(tables) == 1:
+        ledger.notes += table.notes
         return tables[0]
     cells = pd.concat([table.cells.rename(columns=name_key) for table in tables], ignore_index=True)
     return Table(cells, spec.path, tables[0].mark)
@@ -103,7 +103,13 @@ def _read(spec: CohortSpec, folder: Path, title: str, hashes: dict[str, str]) ->
         else:
             paths = expand(folder, layer.path)
             layers[name] = to_layer(
-                read_samples(paths, layer, roster), name, spec.kinds[name], roster, ledger, layer.scale
+                read_samples(paths, layer, roster),
+                name,
+                spec.kinds[name],
+                roster,
+                ledger,
+                layer.scale,
+                wanted_columns(spec.clinical),
             )
     found = {}
     if spec.segments:

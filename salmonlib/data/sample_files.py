@@ -1,6 +1,6 @@
 """Inputs that come as one file for each sample, as GDC's do."""
 
-import glob
+import re
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +17,7 @@ from salmonlib.data.values import name_key
 
 #: The column of values in STAR's, GDC's miRNA, Salmon's and RSEM's files.
 VALUE_COLUMNS = ("unstranded", "read_count", "numreads", "expected_count")
-_COMPANIONS = ("manifest", "annotations.txt", "readme", "gdc_sample_sheet")
+_COMPANIONS = ("manifest", "annotations.txt", "readme")
 
 
 def is_data_file(path: Path) -> bool:
@@ -32,12 +32,14 @@ def expand(folder: Path, written: str) -> list[Path]:
     if path.is_dir():
         found = list(path.rglob("*"))
     elif "*" in written and not path.exists():
-        pattern = written.replace("\\", "/")
-        found = [folder / name for name in glob.glob(pattern, root_dir=folder, recursive=True)]
+        fixed = next(parent for parent in path.parents if "*" not in str(parent))
+        found = list(fixed.glob(re.sub(r"\*\*+(?!/)", "*", path.relative_to(fixed).as_posix())))
     else:
         require_file(path)
         return [path]
-    if not (files := sorted(filter(is_data_file, found))):
+    if not (
+        files := sorted(each for each in found if is_data_file(each) and "sample_sheet" not in each.name)
+    ):
         raise InputError(f"No file matches {written!r} in {folder}. Correct the path.")
     return files
 
