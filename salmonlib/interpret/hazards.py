@@ -10,8 +10,6 @@ from lifelines import CoxPHFitter
 from lifelines.exceptions import ConvergenceError
 from lifelines.statistics import proportional_hazard_test
 
-from salmonlib.core.errors import InputError, suggest
-from salmonlib.data.cohort import Cohort
 from salmonlib.models.case_mix import OTHER, is_continuous, level_name
 
 #: A category with fewer events than this is pooled with the other rare ones.
@@ -43,17 +41,6 @@ def log_hazard(predictions: pd.DataFrame) -> pd.Series:
     """
     probability = predictions["probability"].clip(1e-12, 1 - 1e-12)
     return np.log(-np.log1p(-probability)).groupby(predictions["patient"], sort=False).mean()
-
-
-def column_of(cohort: Cohort, name: str, parameter: str) -> pd.Series:
-    """Find the covariate, burden or annotation that a parameter names, in any case."""
-    columns = {
-        key: table[key] for table in (cohort.annotations, cohort.burdens, cohort.clinical) for key in table
-    }
-    found = [key for key in columns if key == name] or [k for k in columns if k.casefold() == name.casefold()]
-    if not found:
-        raise InputError(f"{parameter}: the cohort has no column {name!r}. {suggest(name, columns)}")
-    return columns[found[0]]
 
 
 def univariable(variables: pd.DataFrame, time: pd.Series, event: pd.Series) -> pd.DataFrame:

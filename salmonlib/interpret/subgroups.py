@@ -6,7 +6,7 @@ from itertools import combinations, pairwise
 import numpy as np
 import pandas as pd
 
-from salmonlib.core.errors import InputError
+from salmonlib.core.errors import InputError, suggest
 from salmonlib.data.cohort import Cohort
 from salmonlib.evaluation.within import FEWEST_EVENTS, concordance_row, fold_scores, over_folds
 from salmonlib.models.case_mix import OTHER, is_continuous, level_name
@@ -15,6 +15,17 @@ from salmonlib.stats.difference import holm
 #: The age groups of Huang et al. (2019), in years.
 AGE_CUTS = (50.0, 70.0)
 MOST_GROUPS = 8
+
+
+def column_of(cohort: Cohort, name: str, parameter: str) -> pd.Series:
+    """Find the covariate, burden or annotation that a parameter names, in any case."""
+    columns = {
+        key: table[key] for table in (cohort.annotations, cohort.burdens, cohort.clinical) for key in table
+    }
+    found = [key for key in columns if key == name] or [k for k in columns if k.casefold() == name.casefold()]
+    if not found:
+        raise InputError(f"{parameter}: the cohort has no column {name!r}. {suggest(name, columns)}")
+    return columns[found[0]]
 
 
 def make_groups(column: pd.Series, cuts: Sequence[float] | None = None) -> pd.Series:

@@ -32,15 +32,3 @@ def terms(table: pd.DataFrame, fdr: float | None = None) -> Axes:
     axes.grid(axis="y", visible=False)
     axes.figure.legend(loc="outside upper right", ncols=4)
     return axes
-
-
-def backgrounds(table: pd.DataFrame) -> Axes:
-    """Draw the enriched ``terms`` of each ``group`` under each ``background``, side by side."""
-    wide = table.pivot_table("terms", "group", "background", sort=False)
-    axes = new_axes(rows_height(len(wide)) + 0.4)
-    wide.rename(index=shorten).plot.barh(ax=axes, width=0.8, legend=False)
-    axes.invert_yaxis()
-    axes.set(xlabel="Enriched terms (count)", ylabel="Module")
-    axes.grid(axis="y", visible=False)
-    axes.figure.legend(loc="outside upper right", ncols=2)
-    return axes

@@ -4,8 +4,7 @@ import pytest
 from sksurv.linear_model import CoxPHSurvivalAnalysis
 from sksurv.util import Surv
 
-from salmonlib.core.errors import InputError
-from salmonlib.interpret.hazards import column_of, cox_fit, log_hazard, univariable
+from salmonlib.interpret.hazards import cox_fit, log_hazard, univariable
 
 
 def fit(cohort, strata=(), **columns):
@@ -80,9 +79,3 @@ def test_the_pooled_score_ignores_each_folds_arbitrary_zero():
         {"patient": list("abab"), "risk": [9, 9, -9, -9], "probability": 1 - np.exp(-hazard)}
     )
     assert log_hazard(table).to_dict() == pytest.approx({"a": np.log(0.02) / 2, "b": np.log(0.32) / 2})
-
-
-def test_a_column_is_found_in_any_case_or_refused_with_a_suggestion(cohort):
-    assert column_of(cohort, "AGE", "strata").name == "age"
-    with pytest.raises(InputError, match=r"strata: .* Did you mean 'grade'"):
-        column_of(cohort, "grad", "strata")

@@ -5,6 +5,7 @@ import pytest
 from salmonlib.core.errors import InputError
 from salmonlib.data.cohort import Cohort
 from salmonlib.interpret.subgroups import (
+    column_of,
     group_sizes,
     make_groups,
     subgroup_contrasts,
@@ -56,3 +57,9 @@ def test_a_gain_in_one_group_is_found_there_and_a_small_group_is_not_scored():
     (contrast,) = subgroup_contrasts(cohort, model, baseline, groups).itertuples()
     assert (contrast.group, contrast.verdict) == ("helped minus not", "better")
     assert subgroup_gains(cohort, model, baseline, groups[groups == "tiny"]).empty
+
+
+def test_a_column_is_found_in_any_case_or_refused_with_a_suggestion(cohort):
+    assert column_of(cohort, "AGE", "strata").name == "age"
+    with pytest.raises(InputError, match=r"strata: .* Did you mean 'grade'"):
+        column_of(cohort, "grad", "strata")

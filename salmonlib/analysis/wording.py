@@ -1,0 +1,38 @@
+"""Phrases about outcomes and estimates, in the words of the cohort's own endpoint."""
+
+import re
+
+from salmonlib.analysis.prose import count, escape
+from salmonlib.data.cohort import Cohort, Endpoint
+
+SALMON, CLINICAL = "SALMON", "Clinical only"
+
+
+def events(cohort: Cohort, number: int | None = None) -> str:
+    """Write a number of events, by default the cohort's."""
+    total = int(cohort.event.sum() if number is None else number)
+    return count(total, escape(cohort.endpoint.event), escape(cohort.endpoint.events))
+
+
+def curve_label(endpoint: Endpoint) -> str:
+    """Name a survival curve's axis. One that censors other deaths says so."""
+    marked = endpoint.cause_specific and "cause-specific" not in endpoint.name.casefold()
+    return f"{endpoint.name[:1].upper()}{endpoint.name[1:]}\n({'cause-specific; ' * marked}share of patients)"
+
+
+def cause_specific_note(endpoint: Endpoint) -> str:
+    """Warn that risks are cause-specific, where they are."""
+    return endpoint.cause_specific * (
+        "This endpoint censors deaths from other causes, so its curves and risks are cause-specific: they "
+        "leave those deaths out of account, and overstate the share of patients who really have the event."
+    )
+
+
+def estimate(value: float, low: float, high: float, digits: int = 2) -> str:
+    """Write a ratio or a score with its 95% interval."""
+    return f"{value:.{digits}f} (95% interval {low:.{digits}f} to {high:.{digits}f})".replace("-", "−")
+
+
+def plain(markdown: str) -> str:
+    """Undo `escape`, for a terminal or a text file."""
+    return re.sub(r"\\(.)", r"\1", markdown)

@@ -1,0 +1,160 @@
+"""Judging a frozen model on another cohort, after Royston and Altman (2013)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from salmonlib.core.errors import InputError
+from salmonlib.data.cohort import Cohort, Endpoint
+from salmonlib.evaluation.scoring import model_horizon, score_patients, survival_model
+from salmonlib.evaluation.within import FEWEST_EVENTS
+from salmonlib.models.base import SurvivalModel
+from salmonlib.models.case_mix import case_mix
+from salmonlib.models.cox import fit_cox, partial_likelihood
+from salmonlib.stats.concordance import concordance_index
+from salmonlib.stats.curves import kaplan_meier, logrank_test, step, usable_horizon
+from salmonlib.stats.difference import Difference
+from salmonlib.stats.measures import calibration
+
+_Z = 1.959963984540054
+
+
+@dataclass(frozen=True)
+class Validation:
+    """How a frozen model, and the clinical model saved with it, did on another cohort."""
+
+    #: ``model`` (``model`` or ``clinical``), ``measure`` (``concordance``, ``calibration slope`` or
+    #: ``observed / expected``), and its ``mean`` with the 95% interval ``low`` to ``high``.
+    measures: pd.DataFrame
+    #: The model's concordance less the clinical model's, from the same resamples of the patients.
+    difference: Difference
+    #: Kaplan-Meier curves of the groups at the model's frozen cut, and their log-rank p-value.
+    curves: pd.DataFrame
+    logrank_p: float
+    #: Predicted against observed risk at the horizon. It is empty for a model that gives only ranks.
+    calibration: pd.DataFrame
+    #: Both cohorts' summaries, told apart by ``cohort`` (``training`` or ``validation``).
+    case_mix: pd.DataFrame
+    #: One row per patient.
+    predictions: pd.DataFrame
+    #: The model on this cohort's scale, with this cohort's baseline hazard and cut, for later patients.
+    recalibrated: SurvivalModel
+    horizon: float
+    standardised: bool
+    endpoint: Endpoint
+
+    def measure(self, name: str, model: str = "model") -> pd.Series:
+        """Return one measure's ``mean``, ``low`` and ``high``."""
+        return self.measures.set_index(["model", "measure"]).loc[(model, name)]
+
+    def _repr_html_(self) -> str:
+        return self.measures.to_html(index=False, float_format="{:.3f}".format, na_rep="")
+
+
+def validate(
+    model: SurvivalModel,
+    cohort: Cohort,
+    horizon: float | None = None,
+    standardise: bool = False,
+    bootstraps: int = 1000,
+    seed: int = 0,
+) -> Validation:
+    """Score a fitted model on patients whom it has not seen. Nothing is refitted before it is scored.
+
+    Parameters
+    ----------
+    horizon : float, optional
+        Months at which calibration is drawn; by default 60, or as far as both follow-ups allow.
+    standardise : bool
+        Standardise each gene on this cohort first, for data on another scale. That erases differences in
+        case mix, so observed over expected events then only shows how much recalibration is needed.
+    bootstraps : int
+        Resamples of the patients behind the intervals of the concordances and their difference.
+    """
+    survival_model(model, "Validation")
+    time, event = cohort.outcome()
+    if event.sum() < FEWEST_EVENTS:
+        raise InputError(
+            f"Validation needs at least {FEWEST_EVENTS} {cohort.endpoint.events}, and these {len(cohort):,} "
+            f"patients have {event.sum()}. Use `salmonlib predict` to score them without judging the model."
+        )
+    if not hasattr(model, "clinical_"):
+        raise InputError("Validation takes a model from `fit`, which keeps the clinical model beside it.")
+    months = usable_horizon(time, event, horizon)
+    months = model_horizon(model, months) if horizon else min(months, model_horizon(model))
+    scored = model.standardised_on(cohort) if standardise else model
+    ranks_only = scored.standardised_
+    table = score_patients(scored, cohort, None if ranks_only else months)
+    risks = table[["risk", "clinical_risk"]].to_numpy().T
+    concordances, difference = _bootstrap(time, event, risks, bootstraps, seed)
+    rows = []
+    for name, frozen, risk, concordance in zip(
+        ("model", "clinical"), (model, model.clinical_), risks, concordances, strict=True
+    ):
+        rows += [
+            (name, "concordance", *concordance),
+            (name, "calibration slope", *calibration_slope(time, event, risk)),
+            (name, "observed / expected", *_observed_over_expected(frozen, time, event, risk)),
+        ]
+    groups = pd.Categorical.from_codes((risks[0] > model.cut_).astype(int), ["low risk", "high risk"])
+    mixes = {"training": model.case_mix_, "validation": case_mix(cohort)}
+    return Validation(
+        measures=pd.DataFrame(rows, columns=["model", "measure", "mean", "low", "high"]),
+        difference=difference,
+        curves=kaplan_meier(time, event, groups),
+        logrank_p=logrank_test(time, event, groups)[1],
+        calibration=pd.DataFrame() if ranks_only else calibration(time, event, table["probability"], months),
+        case_mix=pd.concat(mixes, names=["cohort"]).reset_index("cohort").reset_index(drop=True),
+        predictions=table,
+        recalibrated=scored.recalibrated_on(cohort),
+        horizon=months,
+        standardised=ranks_only,
+        endpoint=cohort.endpoint,
+    )
+
+
+def calibration_slope(time: np.ndarray, event: np.ndarray, risk: np.ndarray) -> tuple[float, float, float]:
+    """Return the Cox coefficient of a risk score, with its Wald interval. Below 1, the scores spread too far.
+
+    It is NaN for a score that does not vary.
+    """
+    if np.ptp(risk) == 0:
+        return np.nan, np.nan, np.nan
+    slope, nudge = float(fit_cox(risk[:, None], time, event)[0]), 0.01 / risk.std()
+    below, top, above = partial_likelihood(np.outer([slope - nudge, slope, slope + nudge], risk), time, event)
+    margin = _Z * nudge / np.sqrt(max(2 * top - below - above, 1e-12))
+    return slope, slope - margin, slope + margin
+
+
+def _observed_over_expected(
+    model: SurvivalModel, time: np.ndarray, event: np.ndarray, risk: np.ndarray
+) -> tuple[float, float, float]:
+    """Divide the events by the hazard that the model accumulates over each patient's follow-up.
+
+    Both stop where the model's own follow-up did. The interval is the exact one for a Poisson count.
+    """
+    if model.standardised_:
+        return np.nan, np.nan, np.nan
+    expected = step(*model.baseline_, time, start=0) @ np.exp(risk - model.cut_) or np.nan
+    observed = int((event & (time <= model.follow_up_)).sum())
+    low = special.gammaincinv(observed, 0.025) if observed else 0.0
+    return observed / expected, low / expected, special.gammaincinv(observed + 1, 0.975) / expected
+
+
+def _bootstrap(
+    time: np.ndarray, event: np.ndarray, risks: np.ndarray, resamples: int, seed: int
+) -> tuple[np.ndarray, Difference]:
+    """Return each model's concordance and percentile interval, and those of the first less the second."""
+    rng = np.random.default_rng(seed)
+    samples = (rng.integers(len(time), size=len(time)) for _ in range(resamples))
+    scores = np.array([concordance_index(time[rows], event[rows], risks[:, rows]) for rows in samples])
+    scores = scores[~np.isnan(scores[:, 0])]
+    if not len(scores):
+        raise InputError("No two patients can be compared: nobody was followed beyond another's event.")
+    point, gains = concordance_index(time, event, risks), scores[:, 0] - scores[:, 1]
+    low, high = np.quantile(gains, [0.025, 0.975]).tolist()
+    p = min(1.0, 2 * (min((gains <= 0).sum(), (gains >= 0).sum()) + 1) / (len(gains) + 1))
+    intervals = np.c_[point, np.quantile(scores, [0.025, 0.975], axis=0).T]
+    return intervals, Difference(float(point[0] - point[1]), low, high, float(p))

@@ -1,0 +1,79 @@
+"""Scoring new patients with a fitted model. This module imports little, so that one patient is quick."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from salmonlib.core.errors import InputError
+from salmonlib.data.cohort import Cohort
+from salmonlib.features.standardiser import measured
+from salmonlib.models.base import SurvivalModel
+
+_FIVE_YEARS = 60.0
+
+
+def survival_model(model: Any, purpose: str) -> SurvivalModel:
+    """Return the model, or refuse one of another kind for this purpose."""
+    if not isinstance(model, SurvivalModel):
+        raise InputError(
+            f"{purpose} takes a survival model such as Salmon, and this is a {type(model).__name__}."
+        )
+    return model
+
+
+def model_horizon(model: SurvivalModel, wanted: float | None = None) -> float:
+    """Return the months at which to give a risk: five years, unless the model's follow-up is shorter."""
+    if wanted is None:
+        return min(_FIVE_YEARS, model.follow_up_ // 12 * 12 or model.follow_up_)
+    if not 0 < wanted <= model.follow_up_:
+        raise InputError(
+            f"A horizon of {wanted:g} months is outside the model's follow-up. It must be above 0, and the "
+            f"longest usable horizon is {np.floor(model.follow_up_ * 10) / 10:g} months."
+        )
+    return float(wanted)
+
+
+def score_patients(model: Any, cohort: Cohort, horizon: float | None = None) -> pd.DataFrame:
+    """Return one row per patient, from a survival model or a `RiskClassifier`.
+
+    A survival model gives ``risk`` (higher means an earlier event), ``high_risk`` (above the training
+    median), the ``probability`` of the event within ``horizon`` months, the ``clinical_risk`` and
+    ``clinical_probability`` of the clinical-only model, and the layers that the patient ``lacks``. One that
+    was standardised on another cohort and not recalibrated gives only ranks: no group and no probability.
+    """
+    if not isinstance(model, SurvivalModel):
+        return _classified(model, cohort, horizon)
+    table = model.predict(cohort).to_frame("risk")
+    if model.standardised_ and horizon is not None:
+        raise InputError(
+            "A standardised model gives no probability until it is recalibrated: leave out the horizon."
+        )
+    months = model_horizon(model, horizon)
+    clinical = getattr(model, "clinical_", None)
+    if not model.standardised_:
+        table["high_risk"] = table["risk"] > model.cut_
+        table["probability"] = 1 - model.predict_survival(cohort, months).iloc[:, 0]
+        table["horizon"] = months
+    if clinical is not None:
+        table["clinical_risk"] = clinical.predict(cohort)
+        if not model.standardised_:
+            table["clinical_probability"] = 1 - clinical.predict_survival(cohort, months).iloc[:, 0]
+    present = {layer: measured(cohort.layers[layer].to_numpy()) for layer in model.design_.layers}
+    table["lacks"] = [
+        ";".join(layer for layer in present if not present[layer][k]) for k in range(len(cohort))
+    ]
+    return table
+
+
+def _classified(model: Any, cohort: Cohort, horizon: float | None) -> pd.DataFrame:
+    from salmonlib.models.risk_classifier import RiskClassifier
+
+    if not isinstance(model, RiskClassifier):
+        raise InputError(
+            f"A {type(model).__name__} does not score survival. Give a Salmon or a RiskClassifier."
+        )
+    if horizon not in (None, model.horizon_):
+        raise InputError(f"This classifier was trained for {model.horizon_:g} months: leave out the horizon.")
+    probability = model.predict(cohort)
+    return pd.DataFrame({"risk": probability, "probability": probability, "horizon": model.horizon_})

@@ -1,0 +1,39 @@
+"""Figures that describe a cohort."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from salmonlib.plots.theme import BLUE, GREY, RED, SKY, new_axes, rows_height, shorten
+
+
+def observed_times(table: pd.DataFrame, event: str = "death") -> Axes:
+    """Stack a histogram of ``time`` by how follow-up ended, from the boolean column ``event``."""
+    axes = new_axes()
+    parts = [table["time"][table["event"]], table["time"][~table["event"]]]
+    bins = np.linspace(0, table["time"].max() or 1, 25)
+    axes.hist(
+        parts, bins.tolist(), stacked=True, color=[RED, SKY], label=[event, "censored"], edgecolor="white"
+    )
+    axes.set(xlabel="Time observed (months)", ylabel="Patients (count)", xlim=(0, None))
+    axes.legend(title="Follow-up ended in")
+    return axes
+
+
+def flow(table: pd.DataFrame) -> Axes:
+    """Draw each ``step`` of the way from the files to the analysis, with its number of ``patients``.
+
+    Steps that are ``lost`` hang from the right of what was left before them.
+    """
+    axes = new_axes(rows_height(len(table)) + 0.1 * len(table))
+    lost = table["patients"] * table["lost"]
+    left = (table["patients"].iloc[0] - lost.cumsum()) * table["lost"]
+    bars = axes.barh(
+        range(len(table)), table["patients"], 0.6, left, color=np.where(table["lost"], GREY, BLUE)
+    )
+    axes.bar_label(bars, [f"{number:,}" for number in table["patients"]], padding=3)
+    axes.set_yticks(range(len(table)), [shorten(step, 42) for step in table["step"]])
+    axes.set(xlabel="Patients (count)", xlim=(0, 1.15 * table["patients"].max()))
+    axes.invert_yaxis()
+    axes.grid(axis="y", visible=False)
+    return axes

@@ -1,0 +1,67 @@
+"""Figures for a manuscript: hazard ratios, their assumption, and decision curves."""
+
+from itertools import cycle
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+
+from salmonlib.plots.theme import BLUE, GREY, ORANGE, PALETTE, SKY, new_axes, rows_height, shorten
+
+
+def forest(table: pd.DataFrame) -> Axes:
+    """Draw each ``term``'s ``ratio`` from ``low`` to ``high`` on a log axis, with a colour per ``model``."""
+    known = table.dropna(subset="ratio")
+    terms, models = list(known["term"].unique()), list(known["model"].unique())
+    axes = new_axes(rows_height(len(terms)) + 0.1 * len(terms) + 0.3)
+    for k, (model, colour, marker) in enumerate(zip(models, cycle([ORANGE, BLUE]), cycle("so"))):
+        part = known[known["model"] == model]
+        rows = part["term"].map(terms.index) + 0.3 * (k - (len(models) - 1) / 2)
+        reach = [part["ratio"] - part["low"], part["high"] - part["ratio"]]
+        axes.errorbar(part["ratio"], rows, xerr=reach, fmt=marker, color=colour, markersize=5, label=model)
+    axes.axvline(1, color=GREY, linewidth=1)
+    axes.set(xscale="log", xlabel="Hazard ratio (log scale)", ylim=(len(terms) - 0.5, -0.5))
+    decades = np.log10(max(1, known["high"].max()) / min(1, known["low"].min()))
+    steps = (1, 1.5, 2, 3, 5, 7) if decades < 1.2 else (1, 2, 5) if decades < 3 else (1,)
+    axes.xaxis.set_major_locator(LogLocator(subs=steps))
+    axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
+    axes.xaxis.set_minor_formatter(NullFormatter())
+    axes.set_yticks(range(len(terms)), [shorten(term) for term in terms])
+    axes.grid(axis="y", visible=False)
+    axes.figure.legend(loc="outside upper right", ncols=len(models))
+    return axes
+
+
+def schoenfeld(table: pd.DataFrame) -> Axes:
+    """Draw one ``term``'s ``effect`` against ``time``: its mean in successive groups of events, and overall."""
+    ordered = table.sort_values("time")
+    periods = ordered.groupby(np.arange(len(ordered)) * np.clip(len(ordered) // 15, 2, 6) // len(ordered))
+    start, end, middle = (periods["time"].agg(summary) for summary in ("min", "max", "median"))
+    mean, margin = periods["effect"].mean(), 1.96 * periods["effect"].sem().fillna(0)
+    axes = new_axes()
+    axes.axhline(0, color=GREY, linewidth=1)
+    axes.axhline(
+        ordered["effect"].mean(), color=ORANGE, linestyle="--", label="assumed: the same at all times"
+    )
+    axes.hlines(mean, start, end, color=SKY, linewidth=3)
+    axes.errorbar(middle, mean, margin, fmt="o", color=BLUE, label="seen in each period")
+    axes.set(xlabel="Time (months)", ylabel="Log hazard ratio", title=shorten(ordered["term"].iloc[0], 50))
+    axes.figure.legend(loc="outside upper right", ncols=2)
+    return axes
+
+
+def decision_curve(table: pd.DataFrame) -> Axes:
+    """Draw each ``strategy``'s ``net_benefit`` against the ``threshold``."""
+    axes, colours = new_axes(), cycle(PALETTE)
+    for name, curve in table.groupby("strategy", sort=False):
+        style = {"everybody": "--", "nobody": ":"}.get(str(name))
+        label, colour = (f"act on {name}", GREY) if style else (name, next(colours))
+        axes.plot(
+            100 * curve["threshold"], 100 * curve["net_benefit"], style or "-", color=colour, label=label
+        )
+    top = 100 * max(table["net_benefit"].max(), 0.01)
+    axes.set(xlabel="Risk at which one would act (%)", ylabel="Net benefit (per 100 patients)")
+    axes.set(xlim=(0, None), ylim=(-0.15 * top, 1.1 * top))
+    axes.legend()
+    return axes
