@@ -49,8 +49,8 @@ def answer(run: Run) -> tuple[str, str]:
     drugs = count(int(results[DEFAULT].scores["r"].count()), "drug")
     headline = (
         f"In {lines_phrase(run, 'held-out')} of {escape(stages.screen(run).origin.name)}, predicted and "
-        f"measured responses have a median correlation of {correlation(scores['median_r'])} over {drugs}, and in "
-        f"error the default model is {AGAINST[fall.verdict]} each drug's mean."
+        f"measured responses have a median correlation of {correlation(scores['median_r'])} over {drugs}, "
+        f"and in error the default model is {AGAINST[fall.verdict]} each drug's mean."
     )
     detail = (
         f"Its mean squared error in ln IC50 is {scores['mse']:.2f} and that of the mean is "
@@ -73,13 +73,14 @@ def layers_table(screen: DrugScreen) -> pd.DataFrame:
 def describe_screen(run: Run) -> Prose:
     """Say what the screen holds, what was left out, what is in focus, and on which terms."""
     screen = stages.screen(run)
-    reasons = screen.origin.dropped["reason"].value_counts()
+    reasons = screen.origin.dropped.query("what == 'line'")["reason"].value_counts()
     left_out = "; ".join(f"{count(number, 'line')} ({escape(reason)})" for reason, number in reasons.items())
     return sentences(
         f"The data are from {escape(screen.origin.name)}: {count(len(screen), 'line')} and "
         f"{count(len(screen.drugs), 'drug')}, with {screen.response.notna().mean(axis=None):.0%} of the "
         "pairs measured.",
         left_out and f"Left out: {left_out}.",
+        *(f"{escape(name)}: {scale}" for name, scale in screen.origin.scales.items()),
         f"The chapter scores {lines_phrase(run)}, and its panel is the "
         f"{count(len(stages.focus(run).drugs), 'drug')} measured in most of them.",
         screen.origin.description and f"\n\n*{escape(screen.origin.description)}*",
@@ -100,14 +101,14 @@ def read_pooled(mean: DrugResult) -> Prose:
     """Read the figure of the drugs' means."""
     scores = overall(mean.observed, mean.predicted)
     return Prose(
-        f"With no knowledge of any line, the drugs' means reach a pooled r of {correlation(scores['pooled_r'])} and "
-        f"a mean squared error of {scores['mse']:.2f}. Their median r within a drug is "
-        f"{correlation(scores['median_r'])}."
+        "With no knowledge of any line, the drugs' means reach a pooled r of "
+        f"{correlation(scores['pooled_r'])} and a mean squared error of {scores['mse']:.2f}. Their median r "
+        f"within a drug is {correlation(scores['median_r'])}."
     )
 
 
 def threshold_table(response: pd.DataFrame) -> pd.DataFrame:
-    """Return each ``drug``'s two thresholds, its ``shape``, and the share of lines on which they ``agree``."""
+    """Return each ``drug``'s thresholds, its ``shape``, and the share of lines on which they ``agree``."""
     kmeans, waterfall = thresholds(response, "kmeans"), thresholds(response, "waterfall")
     same = (response.le(kmeans) == response.le(waterfall)).astype(float).where(response.notna())
     shape = np.where(response.apply(linearity) > LINEAR, "linear", "not linear")
@@ -125,14 +126,15 @@ def waterfalls(response: pd.DataFrame) -> pd.DataFrame:
 
 def read_thresholds(table: pd.DataFrame) -> Prose:
     """Read the agreement between the two kinds of threshold."""
-    varied = (table[["kmeans", "waterfall"]].nunique() > 2).all()
+    bent = (table["shape"] != "linear").sum()
+    pooled = ""
+    if (table[["kmeans", "waterfall"]].nunique() > 2).all():
+        r = correlation(table["kmeans"].corr(table["waterfall"]))
+        pooled = f"Across drugs the thresholds correlate at {r}, though that is a pooled correlation again."
     return sentences(
-        f"The waterfall is not linear for {(table['shape'] != 'linear').sum()} of {count(len(table), 'drug')}.",
-        f"Across drugs the two thresholds correlate at {correlation(table['kmeans'].corr(table['waterfall']))}, "
-        "though that is a pooled correlation again."
-        if varied
-        else "",
-        f"They put a line in the same class in {table['agree'].mean():.0%} of cases on average, and in "
+        f"The waterfall is not linear for {bent} of {count(len(table), 'drug')}.",
+        pooled,
+        f"The two put a line in the same class in {table['agree'].mean():.0%} of cases on average, and in "
         f"{table['agree'].min():.0%} for {escape(table.loc[table['agree'].idxmin(), 'drug'])}, where they "
         "differ most.",
     )
@@ -142,11 +144,14 @@ def read_search(model: DrugNetwork, screen: DrugScreen, held_out: DrugResult) ->
     """Read the search for the penalty, and set the network's training error beside its held-out error."""
     fit = model.regressor_
     trained = overall(screen.response, model.predict(screen))["mse"]
-    return Prose(
-        f"The search chose a penalty of {fit.penalty_:.2f}. The network has {fit.network_.n_weights:,} weights "
-        f"for {count(len(screen), 'line')}, and took {count(len(fit.losses_) - 1, 'step')}. Its mean squared "
-        f"error is {trained:.2f} on the lines that it was trained on, and "
-        f"{overall(held_out.observed, held_out.predicted)['mse']:.2f} on lines held out from the whole procedure."
+    unseen = overall(held_out.observed, held_out.predicted)["mse"]
+    flat = trained > 0.99 * ((screen.response - screen.response.mean()) ** 2).mean(axis=None)
+    return sentences(
+        f"The search chose a penalty of {fit.penalty_:.2f}, for a network with {fit.network_.n_weights:,} "
+        f"weights and {count(len(screen), 'line')} to learn from.",
+        "At that penalty it predicts little more than each drug's mean." if flat else "",
+        f"Its mean squared error is {trained:.2f} on the lines that it was trained on, and {unseen:.2f} on "
+        "lines held out from the whole procedure.",
     )
 
 
@@ -211,9 +216,9 @@ def read_examples(table: pd.DataFrame) -> Prose:
     own = table[table["model"] == DEFAULT]
     best, worst = own.iloc[0], own.iloc[-1]
     return Prose(
-        f"The default's r runs from {correlation(best['r'])} for {escape(best['drug'])} to {correlation(worst['r'])} for "
-        f"{escape(worst['drug'])}. Both were picked after scoring, so both are likely to be less extreme "
-        "in new lines."
+        f"The default's r runs from {correlation(best['r'])} for {escape(best['drug'])} to "
+        f"{correlation(worst['r'])} for {escape(worst['drug'])}. Both were picked after scoring, so both "
+        "are likely to be less extreme in new lines."
     )
 
 

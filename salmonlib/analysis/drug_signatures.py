@@ -17,7 +17,7 @@ DRUG, OUTCOME = "drug", "survival"
 
 
 def signatures(run: Run) -> pd.DataFrame:
-    """Return NCA's candidates: ``signature``, ``layer``, ``feature``, ``gene``, ``weight``, ``rank``, ``selected``.
+    """Return NCA's candidates, as `LateIntegration.weights` does, with their ``signature`` and ``gene``.
 
     Both signatures are fitted on everything, since nothing is scored with them.
     """
@@ -40,7 +40,7 @@ def read_signatures(table: pd.DataFrame) -> Prose:
     return sentences(
         *(
             f"The {name} signature has {count(int(own['selected'].sum()), 'feature')} out of {len(own):,} "
-            f"candidates, and NCA left {(own.loc[own['selected'], 'weight'] > 0).sum()} of them a weight above zero."
+            f"candidates, and {(own['selected'] & (own['weight'] > 0)).sum()} of them have any weight."
             for name, own in table.groupby("signature")
         ),
         "" if OUTCOME in set(table["signature"]) else "This cohort gives no survival signature.",
@@ -112,7 +112,7 @@ def _gsea(run: Run, ranking: str, sets: dict[str, dict[str, str]]) -> pd.DataFra
 
 
 def gsea(run: Run, table: pd.DataFrame) -> pd.DataFrame:
-    """Return `ranked_enrichment` for each ``signature``: the sets that lean towards the top, strongest first."""
+    """Return the sets that lean towards the top of a ``signature``'s ranking, strongest first."""
     # Joined into strings, the genes make a cache key that is quick to hash.
     sets = {name: {t: "\t".join(genes) for t, genes in each.items()} for name, each in libraries(run).items()}
     parts = [

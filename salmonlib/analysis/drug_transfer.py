@@ -10,12 +10,14 @@ from salmonlib.analysis import drug_stages as stages
 from salmonlib.analysis.drug_response import AGAINST, correlation, lines_phrase
 from salmonlib.analysis.prose import Prose, count, escape, interval, listing, sentences
 from salmonlib.analysis.run import Run, stage
+from salmonlib.analysis.wording import estimate
 from salmonlib.data.screen import DrugScreen
 from salmonlib.data.screen_patients import recorded_responses
 from salmonlib.evaluation.drug_patients import against_baselines
 from salmonlib.evaluation.drug_validation import cross_validate_drugs
 from salmonlib.models.drug_response import DrugResponse
 from salmonlib.models.drug_transfer import MIN_PATIENTS, like_lines, relative_response, shared_genes
+from salmonlib.stats.difference import Difference
 from salmonlib.stats.thresholds import thresholds
 
 #: Fewer shared genes than this means that the two tables name their features differently.
@@ -46,7 +48,7 @@ class Transfer:
     projection: pd.DataFrame
     #: The share of the variance that lay between the two sources before they were matched.
     gap: float
-    #: The shared gene that varies most between the patients.
+    #: The gene that follows the leading principal component most closely.
     marker: str
 
 
@@ -72,7 +74,7 @@ def _transferred(run: Run, fingerprint: str) -> Transfer | None:
         held_out.scores.set_index("drug")["r"],
         pd.concat([before.assign(step="before"), after.assign(step="after")], ignore_index=True),
         gap,
-        patients.var().idxmax(),
+        patients.corrwith(pd.Series(after["x"].to_numpy()[: len(patients)], patients.index)).abs().idxmax(),
     )
 
 
@@ -102,7 +104,7 @@ def read_footing(run: Run, transfer: Transfer) -> Prose:
 
 
 def constructed(transfer: Transfer, gene: str, high: bool = True) -> pd.DataFrame:
-    """Return one profile that is nobody's: the mean of the tenth of patients highest, or lowest, in a gene."""
+    """Return nobody's profile: the mean of the tenth of patients who are highest, or lowest, in a gene."""
     ordered = transfer.expression.sort_values(gene, ascending=not high, kind="stable")
     return ordered.head(max(5, len(ordered) // 10)).mean().to_frame("constructed").T
 
@@ -134,11 +136,11 @@ def read_ranking(transfer: Transfer, ranked: pd.DataFrame) -> Prose:
     potent = transfer.predicted.idxmin(axis=1).value_counts(normalize=True)
     firsts = patient_rankings(transfer, 1)["drug"].nunique()
     return Prose(
-        f"The profile is the mean of the patients highest in {escape(transfer.marker)}, the shared gene that "
-        f"varies most. Of the {count(len(ranked), 'drug')} with an r of {MIN_SKILL} or more in held-out "
-        f"lines, its ranking begins with {listing(ranked['drug'][:3])}. Over the cohort, first place goes to "
-        f"{count(firsts, 'different drug')}. By raw IC50, {escape(potent.index[0])} would come first for "
-        f"{potent.iloc[0]:.0%} of the patients."
+        f"The profile is the mean of the patients highest in {escape(transfer.marker)}, the gene that best "
+        f"follows component 1. Of the {count(len(ranked), 'drug')} with an r of {MIN_SKILL} or more in "
+        f"held-out lines, its ranking begins with {listing(ranked['drug'][:3])}. Over the cohort, first "
+        f"place goes to {count(firsts, 'different drug')}. By raw IC50, {escape(potent.index[0])} would come "
+        f"first for {potent.iloc[0]:.0%} of the patients."
     )
 
 
@@ -156,11 +158,12 @@ def read_responses(run: Run, table: pd.DataFrame) -> Prose:
     if table.empty:
         return Prose("No response to any of the screen's drugs is on record for this cohort's patients.")
     responded = table["responded"]
+    model, mean = ((table[name] == responded).mean() for name in ("called", "mean_called"))
     counts = (
-        f"There are {count(len(table), 'recorded treatment')} in {count(table['patient'].nunique(), 'patient')}, "
-        f"of which {responded.sum()} ended in a response and {(~responded).sum()} did not. The model's calls "
-        f"are right in {(table['called'] == responded).mean():.0%}, those of the drug's mean in "
-        f'{(table["mean_called"] == responded).mean():.0%}, and always saying "responds" in {responded.mean():.0%}.'
+        f"The record holds {count(len(table), 'treatment')} of {count(table['patient'].nunique(), 'patient')}"
+        f": {responded.sum()} ended in a response and {(~responded).sum()} did not. The model's calls are "
+        f"right in {model:.0%}, those of the drug's mean in {mean:.0%}, and the constant answer in "
+        f"{responded.mean():.0%}."
     )
     if not _enough(table):
         return sentences(counts, "Too few patients had one of the two outcomes for a test.")
@@ -169,11 +172,10 @@ def read_responses(run: Run, table: pd.DataFrame) -> Prose:
     return sentences(
         counts,
         *(
-            f"In accuracy it is {AGAINST[found[key].verdict]} {name}: {interval(*found[key][:3], digits=2)}."
+            f"In accuracy the model is {AGAINST[found[key].verdict]} {name}: {interval(*found[key][:3], digits=2)}."
             for key, name in (("drug_mean", "the mean"), ("always", "the constant answer"))
         ),
-        f"Within drugs its AUC is {auc.mean + 0.5:.2f} (95% interval {auc.low + 0.5:.2f} to "
-        f"{auc.high + 0.5:.2f}), which is {AGAINST[auc.verdict]} chance.",
+        f"Within drugs its AUC is {_auc(auc)}, which is {AGAINST[auc.verdict]} chance.",
     )
 
 
@@ -189,15 +191,24 @@ def answer(run: Run) -> tuple[str, str]:
         return "The drug model cannot be carried over to these patients.", "They share too few genes with it."
     table = treatments(run, transfer)
     scored = (
-        f"It scores {count(len(transfer.predicted), 'patient')} from {transfer.expression.shape[1]:,} genes."
+        f"The model scores {len(transfer.predicted):,} patients from {transfer.expression.shape[1]:,} genes."
     )
     if not _enough(table):
         amount = "no responses" if table.empty else "too few responses"
         return f"The drug model cannot be checked in these patients, for whom {amount} are on record.", scored
     auc = against_baselines(table, run.parameters.bootstraps, run.parameters.seed)["auc"]
     headline = (
-        f"At telling which patients responded to a drug, the model of cell lines is {AGAINST[auc.verdict]} "
-        f"chance: its AUC is {auc.mean + 0.5:.2f} (95% interval {auc.low + 0.5:.2f} to {auc.high + 0.5:.2f})."
+        "At telling which patients responded to a drug, the model of cell lines is "
+        f"{AGAINST[auc.verdict]} chance, with an AUC of {_auc(auc)}."
     )
-    failed = (~table["responded"]).sum()
-    return headline, f"That rests on {len(table):,} recorded treatments, of which {failed} failed. {scored}"
+    failed = table.loc[~table["responded"], "patient"]
+    return headline, sentences(
+        "The interval only just excludes 0.5." if auc.verdict != "inconclusive" and auc.p > 0.01 else "",
+        f"It rests on {len(table):,} recorded treatments, of which {len(failed)} failed, in "
+        f"{count(failed.nunique(), 'patient')}.",
+        scored,
+    )
+
+
+def _auc(excess: Difference) -> str:
+    return estimate(excess.mean + 0.5, excess.low + 0.5, excess.high + 0.5, digits=3)

@@ -8,8 +8,10 @@ import numpy as np
 import pandas as pd
 
 from salmonlib.core.errors import InputError, some, suggest
-from salmonlib.data.cohort import DROPPED_COLUMNS, Origin
-from salmonlib.data.matrices import read_matrix
+from salmonlib.data.layers import row_names, to_layer
+from salmonlib.data.ledger import Ledger
+from salmonlib.data.matrices import Matrix, read_matrix
+from salmonlib.data.patients import Roster
 from salmonlib.data.screen import DrugScreen, join_keys, wide_response
 from salmonlib.data.screen_gdsc import SCREENS, load_gdsc
 from salmonlib.data.tables import Table, read_table
@@ -73,32 +75,37 @@ def _in_folder(folder: Path) -> tuple[Path, dict[str, Path]]:
 
 
 def _read(path: Path, files: Mapping[str, Path], tissue_file: str | Path | None) -> DrugScreen:
-    matrices = {name: read_matrix(file).to_frame() for name, file in files.items()}
+    matrices = {name: _frame(read_matrix(file)) for name, file in files.items()}
     table = read_table(path)
     if table.find(*_LINE) and table.find(*_DRUG):
         response = wide_response(table.text(*_LINE), table.text(*_DRUG), _ln_ic50(table))
     else:
         first = next(iter(matrices.values()))
-        response = read_matrix(path, dtype=np.float64).to_frame()
+        response = _frame(read_matrix(path, dtype=np.float64))
         response = _lines_in_rows(response, first.index.append(first.columns), path.name)
     if (largest := response.abs().max(axis=None)) > _LARGEST_LOG:
         raise InputError(
             f"{path.name} has a response of {largest:g}, which cannot be a ln IC50. Take natural logarithms, "
             "or give one row per measurement under the columns line, drug and IC50."
         )
-    layers = {}
+    layers, ledger = {}, Ledger()
     for name, matrix in matrices.items():
-        layer = _named_as(_lines_in_rows(matrix, response.index, files[name].name), response.index)
-        layers[name] = (
-            layer.T.groupby(level=0, sort=False).mean().T if layer.columns.has_duplicates else layer
-        )
+        rows = _named_as(_lines_in_rows(matrix, response.index, files[name].name), response.index)
+        # Genes, duplicates and counts follow the same rules as in a cohort's layer of this name.
+        labels = rows.index.to_frame(index=False, name="line")
+        numbers = Matrix(rows.to_numpy(), list(rows), labels, files[name].name)
+        layers[name] = to_layer(numbers, name, name, Roster(rows.index.unique()), ledger)
     labelled = read_table(tissue_file) if tissue_file else table
     tissue = _tissue(labelled, response.index) if tissue_file or table.find(*_TISSUE) else None
     whole = DrugScreen(layers, response, tissue)
     profiled = whole.profiled(layers)
-    dropped = [("line", line, "response", "in no layer") for line in whole.lines[~profiled]]
-    whole.origin = Origin(name="your screen", dropped=pd.DataFrame(dropped, columns=DROPPED_COLUMNS))
+    ledger.drop("line", whole.lines[~profiled], "response", "in no layer")
+    whole.origin = ledger.origin(name="your screen")
     return whole.subset(whole.lines[profiled])
+
+
+def _frame(matrix: Matrix) -> pd.DataFrame:
+    return pd.DataFrame(matrix.values, row_names(matrix.labels), matrix.columns, copy=False)
 
 
 def _ln_ic50(table: Table) -> pd.Series:
@@ -118,11 +125,12 @@ def _lines_in_rows(table: pd.DataFrame, lines: Iterable[object], source: str) ->
     rows, columns = (join_keys(axis).isin(known).sum() for axis in table.axes)
     if min(rows, columns) >= max(rows, columns) / 2:
         raise InputError(
-            f"Cannot tell where the cell lines are in {source}: its rows are {some(table.index)}, its columns "
-            f"are {some(table.columns)}, and the other table has {some(lines)}. Use the same names in both."
+            f"Cannot tell where the cell lines are in {source}: its rows are {some(table.index)}, its "
+            f"columns are {some(table.columns)}, and the other table has {some(lines)}. "
+            "Use the same names in both."
         )
     table = table if rows > columns else table.T
-    return table.loc[table.index.notna(), table.columns.notna()]
+    return table.loc[table.index != "", table.columns != ""]
 
 
 def _named_as(table: pd.DataFrame, lines: pd.Index) -> pd.DataFrame:

@@ -38,16 +38,17 @@ class LayerScale(Storable):
     def standardise(self, screen: DrugScreen) -> np.ndarray:
         """Return z-scores (lines, features), NaN where missing. Refuse other features or another scale."""
         table = screen.layers.get(self.name, pd.DataFrame(index=screen.lines))
-        z = (table.reindex(columns=self.features, copy=False).to_numpy(np.float32) - self.mean) / self.sd
+        z = table.reindex(columns=self.features, copy=False).to_numpy(np.float32) - self.mean
+        z /= self.sd
         absent = pd.Index(self.features).difference(table.columns)
         if len(absent) > (1 - MIN_SHARED) * len(self.features) and table.notna().any(axis=None):
             raise InputError(
                 f"Layer {self.name!r} lacks {len(absent):,} of the model's {len(self.features):,} features "
                 f"({some(absent)}). Train on the shared features, or leave the layer out."
             )
-        measured = np.count_nonzero(~np.isnan(z))
+        known = np.count_nonzero(~np.isnan(z))
         # A few features of a single line can all be far out by chance.
-        if measured >= 20 and np.count_nonzero(np.abs(z) > MAX_TYPICAL_DEVIATION) > measured / 2:
+        if known >= 20 and np.count_nonzero(np.abs(z) > MAX_TYPICAL_DEVIATION) > known / 2:
             raise InputError(
                 f"Layer {self.name!r} is on another scale than in the training lines: most values lie over "
                 f"{MAX_TYPICAL_DEVIATION} standard deviations from their means. Process both the same way."
@@ -138,11 +139,6 @@ class DrugMean(DrugModel):
 
     def _predict(self, layers: Layers) -> np.ndarray:
         return self.means_
-
-
-def has_layer(values: np.ndarray) -> np.ndarray:
-    """Return whether each line has any measurement in this layer."""
-    return ~np.isnan(values).all(axis=1)
 
 
 def filled(z: np.ndarray) -> np.ndarray:

@@ -7,7 +7,8 @@ from scipy import linalg
 
 from salmonlib.core.storable import Storable
 from salmonlib.data.screen import DrugScreen
-from salmonlib.models.drug_base import DrugModel, Layers, LayerScale, filled, has_layer
+from salmonlib.features.standardiser import measured
+from salmonlib.models.drug_base import DrugModel, Layers, LayerScale, filled
 
 #: Ratios of noise to signal, for a kernel whose diagonal averages one.
 PENALTIES = np.logspace(-2, 3, 31)
@@ -21,10 +22,11 @@ class LayerKernel(Storable):
     """
 
     def __init__(self, scale: LayerScale, z: np.ndarray) -> None:
-        self.present = has_layer(z)
+        self.present = measured(z)
         weights = scale.sd if scale.calls else np.ones_like(scale.sd)
         self.weights = weights / np.linalg.norm(weights)
-        self.points = filled(z[self.present]) * self.weights
+        self.points = filled(z[self.present])
+        self.points *= self.weights
 
     def training(self) -> np.ndarray:
         """Return the kernel (training lines, training lines). Call this before `against`."""
@@ -35,7 +37,7 @@ class LayerKernel(Storable):
 
     def against(self, z: np.ndarray) -> np.ndarray:
         """Return the kernel (new lines, training lines)."""
-        present = has_layer(z)
+        present = measured(z)
         # In double precision, so that a line's rounding does not depend on the lines beside it.
         return self._placed(self._raw(filled(z[present]).astype(float) * self.weights), present)
 

@@ -71,11 +71,14 @@ class DrugResponse(DrugModel):
         precision = 1 / (signal * variances + _NUGGET / 3)
         z = _integrate_out(z, missing, vectors, components, precision)
         rotated = vectors.T @ z
-        self.dual_ = vectors @ (rotated @ components / variances) @ components.T * sd
 
         self.biomarkers_ = pd.DataFrame(columns=["drug", "layer", "feature", "probability", "effect"])
         if self.biomarkers:
             self._fit_biomarkers(layers, rotated, values, vectors, float(np.median(penalties[leading])), sd)
+        # The kernel gets only what the biomarkers leave, so that no effect is counted twice.
+        rest = (rotated - vectors.T @ self._biomarker_effects(layers) / sd) @ components
+        variances = values[:, None] + PENALTIES[misfit(values, rest).argmin(axis=0)]
+        self.dual_ = vectors @ (rest / variances) @ components.T * sd
 
     def _fit_biomarkers(
         self,
@@ -106,8 +109,6 @@ class DrugResponse(DrugModel):
         found["drug"] = np.array(self.measured_, dtype=object)[found["drug"]]
         found = found[found["probability"] > _NEGLIGIBLE]
         self.biomarkers_ = found.sort_values("probability", ascending=False, kind="stable", ignore_index=True)
-        # The kernel has already claimed part of each biomarker's effect, and gives it back.
-        self.dual_ -= whiten.T @ (whiten @ self._biomarker_effects(layers))
 
     def _biomarker_effects(self, layers: Layers) -> np.ndarray:
         total = np.zeros((len(next(iter(layers.values()))), len(self.measured_)))

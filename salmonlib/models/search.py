@@ -4,6 +4,7 @@ Both minimise ``loss(**hyperparameters)`` and return a table with one row per tr
 tried: ``trial`` (from 1), a column per hyperparameter, and ``loss``.
 """
 
+import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
@@ -31,6 +32,8 @@ def bayesian_search(
     loss: Callable[..., float], space: Mapping[str, Range], trials: int, seed: int = 0
 ) -> pd.DataFrame:
     """Try a few random points, then those that optuna's tree-structured Parzen estimator proposes."""
+    # optuna imports tqdm, which complains in a notebook of a widget that nothing here uses.
+    warnings.filterwarnings("ignore", "IProgress not found")
     import optuna
     from optuna.distributions import FloatDistribution, IntDistribution
 

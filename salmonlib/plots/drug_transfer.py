@@ -29,7 +29,7 @@ def ranking(table: pd.DataFrame, most: int = 7) -> Axes:
 
 
 def responses(table: pd.DataFrame) -> Axes:
-    """Draw each ``drug``'s ``accuracy`` and its interval, beside those of ``always`` and the ``drug_mean``."""
+    """Draw each ``drug``'s ``accuracy`` with its interval, beside ``always`` and the ``drug_mean``."""
     labels: list[object] = [
         f"{shorten(r.drug, 18)} ({r.responders} of {r.patients})" for r in table.itertuples()
     ]

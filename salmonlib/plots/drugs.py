@@ -62,12 +62,10 @@ def agreement(table: pd.DataFrame) -> Axes:
 
 
 def search(trials: pd.DataFrame) -> Axes:
-    """Draw each ``trial``'s ``loss`` against its ``penalty``, and mark the best."""
+    """Draw each trial's ``loss`` against its ``penalty``, and mark the best."""
     axes = new_axes(3.2)
     axes.plot("penalty", "loss", "o-", data=trials.sort_values("penalty"), color=BLUE, label="tried")
     axes.plot(*trials.loc[trials["loss"].idxmin(), ["penalty", "loss"]], "*", ms=15, c=RED, label="chosen")
-    for row in trials.itertuples():
-        axes.annotate(str(row.trial), (row.penalty, row.loss), (0, 8), textcoords="offset points", size=9)
     axes.set(xscale="log", xlabel="Penalty (log scale)", ylabel="Inner mean squared error")
     axes.set_xticks(ticks := [0.05, 0.1, 0.3, 1, 3], map(str, ticks))
     axes.xaxis.set_minor_formatter(NullFormatter())
@@ -127,7 +125,7 @@ def per_drug(table: pd.DataFrame) -> Axes:
 
 
 def examples(table: pd.DataFrame) -> Axes:
-    """Draw ``predicted`` against ``observed``, with a row for each ``model`` and a column for each ``drug``."""
+    """Draw ``predicted`` against ``observed``, in a row per ``model`` and a column per ``drug``."""
     groups = table.groupby(["model", "drug"], sort=False)
     grid = panels(table["model"].nunique(), table["drug"].nunique(), 4.8)
     for axes, ((model, drug), own) in zip(grid, groups, strict=True):

@@ -22,7 +22,9 @@ class DrugParameters(Group):
     drug_candidates: int = setting(
         1000, "Most variable features of a screen's layer that enter NCA.", quick=400, ge=1
     )
-    drug_trials: int = setting(8, "Penalties tried for the drug network in each fold.", quick=4, ge=1, le=200)
+    drug_trials: int = setting(
+        12, "Penalties tried for the drug network in each fold.", quick=4, ge=1, le=200
+    )
     drug_rivals: Annotated[list[DrugRival], Listed] = setting(
         ["svm", "moli", "early", "single"],
         "Rivals of the drug network; `single` is each layer alone.",
