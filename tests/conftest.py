@@ -7,6 +7,7 @@ import pytest
 from hypothesis import settings
 
 from salmonlib.data.cohort import Cohort
+from salmonlib.data.screen import DrugScreen
 
 mpl.use("Agg")
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
@@ -63,3 +64,30 @@ def make_cohort():
 @pytest.fixture(scope="session")
 def cohort():
     return simulate()
+
+
+def simulate_screen(lines=90, drugs=8, effect=1.0, seed=0):
+    """Responses follow the factor behind g0 to g14, and those to d0 the lone gene g59 too. A tenth is missing."""
+    rng = np.random.default_rng(seed)
+    index = pd.Index([f"L-{i}" for i in range(lines)])
+    factor, mrna = rng.normal(size=(lines, 1)), rng.normal(size=(lines, 60))
+    mrna[:, :15] += 2 * factor
+    signal = factor * rng.choice([-1, 1], drugs) + 2 * mrna[:, 59:] * (np.arange(drugs) == 0)
+    response = 2 * np.arange(drugs) - drugs + effect * signal + rng.normal(0, 0.5, (lines, drugs))
+    response[rng.random(response.shape) < 0.1] = np.nan
+    layers = {
+        "mrna": pd.DataFrame(mrna, index).add_prefix("g"),
+        "mutation": pd.DataFrame(1.0 * (rng.random((lines, 20)) < 0.2), index).add_prefix("g"),
+    }
+    tissue = pd.Series(np.resize(["skin", "lung", "bone"], lines), index)
+    return DrugScreen(layers, pd.DataFrame(response, index).add_prefix("d"), tissue)
+
+
+@pytest.fixture(scope="session")
+def make_screen():
+    return simulate_screen
+
+
+@pytest.fixture(scope="session")
+def screen():
+    return simulate_screen()

@@ -82,7 +82,7 @@ class Design(Storable):
             self.covariates.check(columns)
         parts = []
         for name, features in self.layers.items():
-            table = _layer(cohort, name)
+            table = layer_of(cohort, name)
             values = (
                 features.checked(name, table) if check else table.reindex(columns=features.columns).to_numpy()
             )
@@ -112,7 +112,7 @@ class Design(Storable):
         """Return a copy that standardises each gene by this cohort's own mean and standard deviation."""
         design = replace(self, layers=copy.deepcopy(self.layers))
         for name, features in design.layers.items():
-            values = features.standardiser_.align(name, _layer(cohort, name))
+            values = features.standardiser_.align(name, layer_of(cohort, name))
             if (patients := measured(values).sum()) < SELF_STANDARDISED:
                 raise InputError(
                     f"Standardising on a cohort needs {SELF_STANDARDISED} patients, and {patients} have {name!r}."
@@ -198,7 +198,8 @@ def _direct_columns(cohort: Cohort, burdens: Sequence[str], logged: Sequence[str
     return columns | {name: Column(np.log2(columns[name].values + 1)) for name in logged if name in columns}
 
 
-def _layer(cohort: Cohort, name: str) -> pd.DataFrame:
+def layer_of(cohort: Cohort, name: str) -> pd.DataFrame:
+    """Return a layer that a fitted model needs, or refuse a cohort without it."""
     if name not in cohort.layers:
         raise InputError(
             f"The model needs the layer {name!r}, which this cohort lacks. {suggest(name, cohort.layers)}"

@@ -224,19 +224,19 @@ class OmicsModel(SurvivalModel):
     def recipe(self, cohort: Cohort) -> Recipe:
         """Resolve the model's settings against a cohort's layers, covariates and burdens."""
         layers = {}
-        for name in _chosen("layer", True if self.layers is None else self.layers, list(cohort.layers)):
+        for name in chosen_names("layer", True if self.layers is None else self.layers, list(cohort.layers)):
             settings: dict[str, Any] = lmqcm_defaults(cohort.kinds[name]) | {"correlation": "spearman"}
             for key, default in settings.items():
                 if isinstance(value := getattr(self, key), Mapping):
-                    _chosen("layer", list(value), list(cohort.layers))
+                    chosen_names("layer", list(value), list(cohort.layers))
                 settings[key] = for_layer(value, name, default)
             shared = {
                 key: getattr(self, key)
                 for key in ("components", "max_missing", "mean_filter", "variance_filter")
             }
             layers[name] = LayerFeatures(cohort.kinds[name], name in cohort.filtered, **settings, **shared)
-        burdens = _chosen("burden", self.burdens, list(cohort.burdens))
-        clinical = _chosen("covariate", self.clinical, list(cohort.clinical))
+        burdens = chosen_names("burden", self.burdens, list(cohort.burdens))
+        clinical = chosen_names("covariate", self.clinical, list(cohort.clinical))
         return Recipe(layers, clinical, burdens, logged=burdens, device=self.device)
 
 
@@ -246,7 +246,8 @@ def for_layer(setting: ByLayer, layer: str, default: Any) -> Any:
     return default if value is None else value
 
 
-def _chosen(what: str, choice: bool | Sequence[str], available: list[str]) -> list[str]:
+def chosen_names(what: str, choice: bool | Sequence[str], available: list[str]) -> list[str]:
+    """Resolve all (True), none (False) or some of the available names; a wrong one is refused."""
     if isinstance(choice, bool):
         return available if choice else []
     names = [choice] if isinstance(choice, str) else list(choice)

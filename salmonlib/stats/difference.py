@@ -41,6 +41,16 @@ def corrected_test(differences: ArrayLike, test_share: float) -> Difference:
     return Difference(mean, mean - margin, mean + margin, p)
 
 
+def bootstrapped(values: np.ndarray) -> Difference:
+    """Summarise a statistic, then its value in each resample, by the percentiles of those that have one."""
+    draws = values[1:][~np.isnan(values[1:])]
+    if not len(draws):
+        return Difference(float(values[0]), -np.inf, np.inf, 1.0)
+    low, high = np.quantile(draws, [0.025, 0.975])
+    p = 2 * (min((draws <= 0).sum(), (draws >= 0).sum()) + 1) / (len(draws) + 1)
+    return Difference(float(values[0]), float(low), float(high), float(min(p, 1)))
+
+
 def holm(p: ArrayLike) -> np.ndarray:
     """Adjust p-values for their number, by Holm's (1979) step-down method."""
     values = np.asarray(p, dtype=float)
