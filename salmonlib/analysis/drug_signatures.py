@@ -5,6 +5,7 @@ from pathlib import Path
 import pandas as pd
 from scipy.stats import poisson
 
+from salmonlib.analysis import class_stages
 from salmonlib.analysis import drug_stages as stages
 from salmonlib.analysis.prose import Prose, count, escape, listing, sentences
 from salmonlib.analysis.run import Run, stage
@@ -32,7 +33,11 @@ def signatures(run: Run) -> pd.DataFrame:
 
 
 def _outcome_weights(run: Run) -> pd.DataFrame | None:
-    return None
+    layers = [name for name, kind in run.cohort.kinds.items() if kind != "eigengenes"]
+    if not layers:
+        return None
+    weights = class_stages.whole_training(run).design.selection.weights()
+    return weights[weights["layer"].isin(layers)]
 
 
 def read_signatures(table: pd.DataFrame) -> Prose:

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 from scipy.stats import binomtest
 
-from salmonlib.evaluation.drug_scores import bootstrapped, resampling_weights
+from salmonlib.evaluation.drug_scores import resampling_weights
 from salmonlib.stats.classification import auc
-from salmonlib.stats.difference import Difference
+from salmonlib.stats.difference import Difference, bootstrapped
 
 
 def by_treatment(treatments: pd.DataFrame) -> pd.DataFrame:

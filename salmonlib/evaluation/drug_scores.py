@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from salmonlib.stats.classification import class_measures
-from salmonlib.stats.difference import Difference
+from salmonlib.stats.difference import Difference, bootstrapped
 
 #: A drug with fewer measured lines has no correlation.
 MIN_PAIRS = 5
@@ -70,16 +70,6 @@ def resampling_weights(size: int, bootstraps: int, seed: int) -> np.ndarray:
     """Return how often each item is drawn (1 + bootstraps, size). The first row is the sample itself."""
     draws = np.random.default_rng(seed).multinomial(size, np.full(size, 1 / size), bootstraps)
     return np.vstack([np.ones(size), draws])
-
-
-def bootstrapped(values: np.ndarray) -> Difference:
-    """Summarise a statistic under `resampling_weights`, by the percentiles of the resamples that have one."""
-    draws = values[1:][~np.isnan(values[1:])]
-    if not len(draws):
-        return Difference(float(values[0]), -np.inf, np.inf, 1.0)
-    low, high = np.quantile(draws, [0.025, 0.975])
-    p = 2 * (min((draws <= 0).sum(), (draws >= 0).sum()) + 1) / (len(draws) + 1)
-    return Difference(float(values[0]), float(low), float(high), float(min(p, 1)))
 
 
 def calls(observed: pd.DataFrame, predicted: pd.DataFrame, cuts: pd.DataFrame, by: str) -> pd.DataFrame:

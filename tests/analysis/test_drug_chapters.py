@@ -140,6 +140,16 @@ def test_recorded_responses_are_tested_only_with_enough_failures(run, failures, 
     assert labelled(transfer_plots.responses(by_treatment(table)))
 
 
+def test_signatures_come_from_the_screen_and_from_layers_of_genes(run, screen, cohort, tmp_path):
+    picks = genes.signatures(run).query("selected").groupby(["signature", "layer"]).size()
+    assert picks["drug"].to_dict() == {"mrna": 5, "mutation": 5}
+    assert set(picks["survival"].index) == {"mrna", "mirna"}
+    summarised = cohort.replace(kinds=dict.fromkeys(cohort.layers, "eigengenes"))
+    assert "no survival signature" in genes.read_signatures(
+        genes.signatures(run_on(screen, tmp_path, summarised))
+    )
+
+
 def signature(name, order, picks=10):
     table = pd.DataFrame({"signature": name, "layer": "mrna", "gene": [f"g{i}" for i in order]})
     return table.assign(rank=table.index + 1, selected=table.index < picks, weight=1.0)
