@@ -9,7 +9,7 @@ import pandas as pd
 
 from salmonlib.core.errors import InputError
 from salmonlib.data.cohort import Cohort
-from salmonlib.features.design import Recipe
+from salmonlib.features.design import Design, Recipe
 from salmonlib.models.base import ByLayer, OmicsModel, Training, for_layer
 from salmonlib.models.candidates import describe, published_candidates, shrunk_candidates
 from salmonlib.models.cox import partial_likelihood
@@ -72,14 +72,22 @@ class Salmon(OmicsModel):
     def recipe(self, cohort: Cohort) -> Recipe:
         """Take the inputs of any omics model; the paper takes the logarithm of only one burden."""
         recipe = replace(super().recipe(cohort), scaling=self.scaling)
-        return replace(recipe, logged=["CNB"]) if self.published else recipe
+        return (
+            replace(recipe, logged=[name for name in recipe.burdens if name == "CNB"])
+            if self.published
+            else recipe
+        )
+
+    def units(self, design: Design) -> dict[str, int]:
+        """Return the number of hidden units in each layer's branch."""
+        return {
+            name: for_layer(self.hidden, name, 4 if "mirna" in (name, f.kind) else 8)
+            for name, f in design.layers.items()
+        }
 
     def learn(self, trainings: Sequence[Training]) -> list[Ensemble]:
         """Train every candidate on every training set and its inner folds, in one stack."""
-        layers = trainings[0].design.layers
-        units = {
-            name: for_layer(self.hidden, name, 4 if f.kind == "mirna" else 8) for name, f in layers.items()
-        }
+        units = self.units(trainings[0].design)
         schedule = Schedule(self.epochs, self.batch_size, seed=self.seed, device=self.device)
         if self.published:
             rates = np.atleast_1d(

@@ -1,5 +1,7 @@
 """Scores of several models or inputs, one row each."""
 
+import textwrap
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -9,8 +11,9 @@ from salmonlib.plots.theme import BLUE, GREY, PALETTE, new_axes, rows_height, sh
 
 def labelled_rows(labels: list[object], axis: str, reference: float | None, axes: Axes | None = None) -> Axes:
     """Return axes with one labelled row per item, from the top down, and a dashed line at ``reference``."""
-    axes = axes or new_axes(rows_height(len(labels)))
-    axes.set_yticks(range(len(labels)), [shorten(label, 40) for label in labels])
+    wrapped = [textwrap.fill(shorten(label, 200), 32, max_lines=2, placeholder="…") for label in labels]
+    axes = axes or new_axes(rows_height(len(labels)) + 0.1 * len(labels) * any("\n" in w for w in wrapped))
+    axes.set_yticks(range(len(labels)), wrapped, linespacing=1)
     axes.set(ylim=(len(labels) - 0.4, -0.6), xlabel=axis)
     axes.tick_params(axis="y", length=0)
     axes.locator_params(axis="x", nbins=6)
@@ -59,7 +62,6 @@ def by_fold(
         axes.plot(
             marks, range(len(groups)), "D", color=PALETTE[3], markerfacecolor="none", mew=1.5, label=mark
         )
-    axes.figure.set_figheight(rows_height(len(groups)) + 0.3)  # type: ignore[union-attr]
     legend_above(axes)
     return axes
 
@@ -83,6 +85,5 @@ def intervals(
             label=f" {shorten(name, 18)}",
         )
     if hue:
-        axes.figure.set_figheight(rows_height(len(table)) + 0.3)  # type: ignore[union-attr]
         legend_above(axes, 4)
     return axes

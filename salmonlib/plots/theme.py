@@ -63,7 +63,7 @@ def new_axes(height: float = 3.6) -> Axes:
 
 def rows_height(rows: int) -> float:
     """Return the height of a figure that has one labelled row per item."""
-    return 1.1 + 0.3 * rows
+    return 1.3 + 0.3 * rows
 
 
 def shorten(label: object, most: int = 36) -> str:

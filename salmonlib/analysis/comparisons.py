@@ -1,0 +1,205 @@
+"""SALMON on fewer inputs, and rival models on the same inputs, all on the same folds."""
+
+from typing import Any
+
+import pandas as pd
+
+from salmonlib.analysis import stages, training
+from salmonlib.analysis.prose import Prose, count, escape, interval, listing, sentences
+from salmonlib.analysis.run import Run
+from salmonlib.analysis.wording import CLINICAL, SALMON
+from salmonlib.evaluation.comparison import compare, compare_all
+from salmonlib.evaluation.cross_validation import CrossValidation
+from salmonlib.models import rivals
+from salmonlib.models.base import OmicsModel
+from salmonlib.stats.curves import survival_at
+
+RIVALS: dict[str, tuple[str, type[OmicsModel]]] = {
+    "ridge": ("Ridge Cox on components", rivals.RidgeCox),
+    "elastic-net": ("Elastic-net Cox", rivals.ElasticNetCox),
+    "cox-nnet": ("Cox-nnet", rivals.CoxNnet),
+    "deepsurv": ("DeepSurv", rivals.DeepSurv),
+    "forest": ("Random survival forest", rivals.SurvivalForest),
+}
+MEASURES = {"concordance": "Harrell's C", "uno": "Uno's C", "auc": "AUC", "brier": "Brier score"}
+Results = dict[str, CrossValidation]
+
+
+def input_sets(run: Run) -> dict[str, dict[str, Any]]:
+    """Name the sets of inputs that SALMON is trained on, with the arguments that select them; ``all`` is last."""
+    layers, clinic, burdens = (
+        list(run.cohort.layers),
+        bool(run.cohort.clinical.shape[1]),
+        bool(run.cohort.burdens.shape[1]),
+    )
+    choices = [([name], False, False) for name in layers] + [(layers, False, False), (layers, burdens, False)]
+    choices += (
+        [([name], False, clinic) for name in layers]
+        + [([], True, clinic)] * burdens
+        + [(layers, False, clinic)]
+    )
+    sets = {}
+    for used, with_burdens, with_clinic in choices:
+        if (used, with_burdens, with_clinic) != (layers, burdens, clinic):
+            parts = (
+                (["all layers"] if len(used) > 1 else used)
+                + ["burdens"] * with_burdens
+                + ["clinical"] * with_clinic
+            )
+            sets[" + ".join(parts)] = {"layers": used, "burdens": with_burdens, "clinical": with_clinic}
+    return sets | {"all": {}}
+
+
+def by_inputs(run: Run) -> Results:
+    """Cross-validate SALMON on each set of inputs."""
+    return {
+        name: stages.validated(run, stages.salmon(run, **chosen)) if chosen else stages.salmon_folds(run)
+        for name, chosen in input_sets(run).items()
+    }
+
+
+def rival(run: Run, name: str) -> OmicsModel:
+    """Return a rival, unfitted, with the run's settings."""
+    model = RIVALS[name][1](**stages.settings(run))
+    return model.set_params(
+        **stages.settings(run, [key for key in ("epochs", "trees") if hasattr(model, key)])
+    )
+
+
+def by_model(run: Run) -> Results:
+    """Cross-validate SALMON and each rival on all the inputs."""
+    chosen = [name for name in RIVALS if name in run.parameters.rivals]
+    return {SALMON: stages.salmon_folds(run)} | {
+        RIVALS[name][0]: stages.validated(run, rival(run, name)) for name in chosen
+    }
+
+
+def fold_scores(run: Run, results: Results) -> pd.DataFrame:
+    """Stack every fold's scores under a ``model`` column, the clinical model first."""
+    return training.labelled(
+        {(name, ""): r for name, r in ({CLINICAL: stages.clinical_folds(run)} | results).items()}
+    )
+
+
+def further_scores(run: Run) -> pd.DataFrame:
+    """Return this chapter's rows of ``scores.csv``."""
+    inputs = {("salmon", name): result for name, result in by_inputs(run).items() if name != "all"}
+    models = {(key, "all"): stages.validated(run, rival(run, key)) for key in run.parameters.rivals}
+    return training.labelled(inputs | models) if inputs or models else pd.DataFrame()
+
+
+def against_clinic(run: Run, results: Results) -> pd.DataFrame:
+    """Compare each result with the clinical model. The primary comparison, the full model's, is not adjusted."""
+    clinical, primary = stages.clinical_folds(run), [name for name in results if name in ("all", SALMON)]
+    families = [
+        {name: r for name, r in results.items() if (name in primary) == first} for first in (True, False)
+    ]
+    table = pd.concat([compare_all(family, clinical) for family in families if family])
+    return table.set_index("model").loc[list(results)].reset_index()
+
+
+def against_salmon(run: Run) -> pd.DataFrame:
+    """Compare each rival with SALMON; a positive difference favours the rival."""
+    results = by_model(run)
+    return compare_all({name: result for name, result in results.items() if name != SALMON}, results[SALMON])
+
+
+def readable(table: pd.DataFrame, first: str = "model") -> pd.DataFrame:
+    """Name a table of differences for the page."""
+    names = {"model": first, "score": "concordance", "mean": "difference", "p_holm": "adjusted p"}
+    return table.drop(columns="p").rename(columns=names)
+
+
+def verdicts(table: pd.DataFrame, what: str, baseline: str) -> Prose:
+    """Say which rows of a table of differences are better and which are worse than the baseline."""
+    if table.empty:
+        return Prose(f"This run has no {what} to compare with {baseline}.")
+    names = {verdict: part["model"].tolist() for verdict, part in table.groupby("verdict")}
+    parts = [
+        f"{v.capitalize()} than {baseline}: {listing(names[v])}." for v in ("better", "worse") if v in names
+    ]
+    if not parts:
+        return Prose(
+            f"No {what} is clearly better or worse than {baseline}: every comparison is inconclusive."
+        )
+    open_ones = len(names.get("inconclusive", ()))
+    return sentences(
+        *parts,
+        f"The rest, {count(open_ones, 'comparison')}, remain inconclusive."
+        if open_ones > 1
+        else f"For {escape(names['inconclusive'][0])} the comparison is inconclusive."
+        if open_ones
+        else "",
+    )
+
+
+def layer_finding(run: Run) -> Prose:
+    """Say which layer ranks best alone, and whether joining the layers gains anything over it."""
+    results, layers = by_inputs(run), list(run.cohort.layers)
+    if len(layers) < 2:
+        return Prose("The study has one layer, so there are no layers to join.")
+    best = max(layers, key=lambda name: results[name].scores["concordance"].mean())
+    joined = results.get("all layers", results["all"])
+    difference = compare(joined, results[best])
+    return Prose(
+        f"Alone, {escape(best)} has the highest concordance of any layer, {results[best].scores['concordance'].mean():.3f}. "
+        f"All layers together differ from it by {interval(*difference[:3])}, so "
+        f"{training.verdict(difference, 'joining them', 'that layer alone')}."
+    )
+
+
+def measures(run: Run, results: Results) -> pd.DataFrame:
+    """Return each model's mean of every measure, and the observed over the expected risk at the horizon."""
+    observed, rows = 1 - float(survival_at(*run.cohort.outcome(), run.horizon)), {}
+    for name, result in ({CLINICAL: stages.clinical_folds(run)} | results).items():
+        means = result.scores[list(MEASURES)].mean().rename(MEASURES)
+        rows[name] = {**means, "observed / expected": observed / result.predictions["probability"].mean()}
+    return pd.DataFrame(rows).T.rename_axis("model").reset_index()
+
+
+def by_measure(run: Run) -> pd.DataFrame:
+    """Compare every model with the clinical one by every measure, adjusted within a measure."""
+    results, clinical = by_model(run), stages.clinical_folds(run)
+    parts = [compare_all(results, clinical, key).assign(measure=name) for key, name in MEASURES.items()]
+    return pd.concat(parts, ignore_index=True)[["measure", *parts[0].columns[:-1]]]
+
+
+def measure_finding(run: Run, table: pd.DataFrame) -> Prose:
+    """Name the model in front by each measure, and give SALMON's gain in the Brier score."""
+    scored = table.set_index("model")[list(MEASURES.values())].dropna(axis=1, how="all")
+    leaders = (scored * [-1 if name == MEASURES["brier"] else 1 for name in scored]).idxmax()
+    led = "; ".join(f"{name} by {listing(part.index)}" for name, part in leaders.groupby(leaders, sort=False))
+    brier, baseline = (
+        compare(stages.salmon_folds(run), stages.clinical_folds(run), "brier"),
+        training.baseline_name(run),
+    )
+    return Prose(
+        f"The best means, up to {run.horizon:g} months where a horizon applies, are those of {led}. Against {baseline}, "
+        f"SALMON lowers the Brier score by {interval(*brier[:3], digits=4)}: {training.verdict(brier, 'it', baseline)}."
+    )
+
+
+def closest_rival(run: Run) -> Results:
+    """Return the results of SALMON, the clinical model and the rival with the highest concordance."""
+    results = by_model(run)
+    best = sorted(
+        results.keys() - {SALMON}, key=lambda name: (-results[name].scores["concordance"].mean(), name)
+    )[:1]
+    return {SALMON: results[SALMON], CLINICAL: stages.clinical_folds(run)} | {
+        name: results[name] for name in best
+    }
+
+
+def answer(run: Run) -> tuple[str, str]:
+    """Set SALMON beside the clinical model and its strongest rival."""
+    table, baseline = against_salmon(run), training.baseline_name(run)
+    primary = compare(stages.salmon_folds(run), stages.clinical_folds(run))
+    headline = (
+        f"With all inputs, SALMON differs from {baseline} by {interval(*primary[:3])} in concordance, so "
+        f"{training.verdict(primary, 'it', baseline)}."
+    )
+    strongest = "".join(
+        f"Its strongest rival is {row.model}, at {row.score:.3f} against SALMON's {row.score - row.mean:.3f}."
+        for row in table.nlargest(1, "score").itertuples()
+    )
+    return headline, sentences(layer_finding(run), strongest, verdicts(table, "rival", SALMON))
