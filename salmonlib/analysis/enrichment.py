@@ -14,7 +14,9 @@ from salmonlib.interpret.enrichment import enrich, enriched
 #: A layer's names are taken for genes of a library when it knows this share of them, or tests a set on them.
 _KNOWN = 0.05
 _SHOWN = 12
-_RANDOM_LISTS, _RANDOM_SIZE, _RANDOM_LIBRARY = 5, 200, "go-bp"
+_RANDOM_LISTS, _RANDOM_LIBRARY = 3, "go-bp"
+#: A random list is a fifth of its background, within these limits: the size of a typical list of changed genes.
+_SHORTEST, _LONGEST = 50, 1000
 
 
 def _tested(run: Run) -> list[Tested]:
@@ -110,9 +112,10 @@ def best_terms(run: Run) -> pd.DataFrame:
 
 
 def in_detail(run: Run) -> pd.DataFrame:
-    """Return the strongest terms of the most important module that has any."""
+    """Return the strongest terms of the most important module that has five or more, or else the most."""
     found = _found(run)
-    return found[found["group"].isin(found["group"].head(1))].head(_SHOWN)
+    plenty = found.groupby("group")["term"].transform("size").clip(upper=5)
+    return found[found["group"].isin(found["group"][plenty == plenty.max()].head(1))].head(_SHOWN)
 
 
 def _why_none(run: Run) -> str:
@@ -143,7 +146,7 @@ def answer(run: Run) -> tuple[str, str]:
     top = best.iloc[0]
     return (
         f"Known gene sets are enriched in {(modules['terms'] > 0).sum()} of the {count(len(modules), 'module')} "
-        f"tested; the one of these that ranks highest in importance is marked by “{escape(top['term'])}”."
+        f"tested; of these, the most important to the prediction is marked by “{escape(top['term'])}”."
     ), (
         f"That is {_name(top)}, with {top['overlap']} of its {top['group_size']} genes in that set. Enrichment "
         "describes a module, and is no evidence that it predicts the outcome."
@@ -206,17 +209,22 @@ def read_detail(run: Run) -> Prose:
     )
 
 
+def _list_size(run: Run, layer: str) -> int:
+    return min(_LONGEST, len(layer_genes(run)[layer].background) // 5)
+
+
 @stage(*stages.FEATURES, "seed")
 def _random_q(run: Run) -> tuple[str, int, dict[str, pd.DataFrame]]:
     """Test random lists from the layer that the library knows best, under the right background and the genome."""
-    known = against(run, _RANDOM_LIBRARY).coverage.query(f"tested > 0 and background >= {2 * _RANDOM_SIZE}")
+    known = against(run, _RANDOM_LIBRARY).coverage.query(f"tested > 0 and background >= {5 * _SHORTEST}")
     if known.empty:
         return "", 0, {}
     layer = known.loc[known["matched"].idxmax(), "layer"]
     background, sets = layer_genes(run)[layer].background, load_gene_sets(_RANDOM_LIBRARY)
     rng = np.random.default_rng(run.parameters.seed)
     lists = {
-        k + 1: rng.choice(background, _RANDOM_SIZE, replace=False).tolist() for k in range(_RANDOM_LISTS)
+        k + 1: rng.choice(background, _list_size(run, layer), replace=False).tolist()
+        for k in range(_RANDOM_LISTS)
     }
     genome = {gene for genes in sets.values() for gene in genes}.union(background)
     results = {
@@ -248,10 +256,10 @@ def read_random_lists(run: Run) -> Prose:
         return Prose("No layer has enough named human genes for this experiment.")
     right, wrong = random_lists(run).iloc[:, 1:].sum()
     return sentences(
-        f"Each list is {_RANDOM_SIZE} random genes of {escape(layer)}, tested on the Gene Ontology. Together they give "
-        f"{count(right, 'enriched term')} against the right background, and {wrong:,} against all {genome:,} genes "
-        "that are in the layer or the library.",
-        "Every one of those is false, or a fact about which genes were measured."
+        f"Each list is {_list_size(run, layer):,} random genes of {escape(layer)}, tested on the Gene Ontology. "
+        f"They give {count(right, 'enriched term')} against the right background, and {wrong:,} against all "
+        f"{genome:,} genes that are in the layer or the library.",
+        "Those terms are chance, or facts about which genes were measured."
         if wrong > right
         else "Here the wrong background does no visible harm, which cannot be counted on.",
     )

@@ -82,6 +82,9 @@ def answer(run: Run) -> tuple[str, str]:
         "deviation of the out-of-fold molecular score."
     ), sentences(
         "The interval includes 1, so that is inconclusive." if row["low"] <= 1 <= row["high"] else "",
+        "A ratio below 1 shows no protection: it is what fitted noise can give out of fold."
+        if row["high"] < 1
+        else "",
         f"The check of proportional hazards fails for {listing(map(_short, failing))}."
         if failing
         else "No term fails the check of proportional hazards.",

@@ -101,7 +101,7 @@ def at_random(run: Run, seed: int) -> list[float]:
     members = groups(run)
     dealt = members.set_axis(np.random.default_rng(seed).permutation(members.index)).reindex(members.index)
     found = measure.subgroup_scores(run.cohort, {SALMON: _tables(run)["predictions"]}, dealt)
-    return found["mean"].round(3).tolist()
+    return [round(float(value), 3) for value in found["mean"]]
 
 
 def answer(run: Run) -> tuple[str, str]:
@@ -233,6 +233,7 @@ def importance(run: Run) -> pd.DataFrame:
     if not parts:
         return pd.DataFrame(columns=columns)
     table = pd.concat(parts, ignore_index=True)
+    table[["low", "high"]] = table[["low", "high"]].clip(-1, 1)
     return table.assign(input=input_names(run, table["source"], table["name"]))[columns].dropna(subset="mean")
 
 

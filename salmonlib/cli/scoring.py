@@ -43,6 +43,8 @@ def predict(
 
     if out.is_dir():
         raise InputError(f"{out} is a folder. Give --out the name of a file, such as {out / 'risk.csv'}.")
+    if out.is_file() and not _holds_scores(out):
+        raise InputError(f"{out} exists, and `salmonlib predict` did not write it. Give --out another name.")
     if save_model and not standardise:
         raise InputError("--save-model keeps the scaling that --standardise finds: give both, or neither.")
     if save_model and save_model.exists() and any(save_model.iterdir()):
@@ -51,8 +53,6 @@ def predict(
         )
     with _notes():
         fitted, cohort = load_model(model), _load(study)
-        if out.name in cohort.origin.hashes and out.exists():
-            raise InputError(f"{out} has the name of one of the study's own files. Give --out another name.")
         if standardise:
             fitted = survival_model(fitted, "--standardise").standardised_on(cohort)
         table = score_patients(fitted, cohort, horizon)
@@ -89,6 +89,13 @@ def validate(
         result = external.validate(load_model(model), _load(study), horizon, standardise, bootstraps, seed)
     write_validation(result, out, typer.echo)
     typer.echo(f"{plain_summary(result)}\n\nDone. See {out / 'summary.md'}")
+
+
+def _holds_scores(path: Path) -> bool:
+    """Tell an earlier table of scores, or an empty file, from one that must not be lost."""
+    start = b"patient,risk,"
+    with path.open("rb") as file:
+        return file.read(len(start)) in (start, b"")
 
 
 def _load(study: str) -> "Cohort":

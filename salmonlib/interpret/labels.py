@@ -11,7 +11,7 @@ from salmonlib.interpret.enrichment import enriched
 LABEL_FDR = 0.01
 #: A term must cover this share of a module to name it.
 LABEL_SHARE = 0.1
-_TERM_LENGTH = 34
+_TERM_LENGTH = 35
 
 
 def label_modules(hubs: Mapping[Any, str], table: pd.DataFrame) -> dict[Any, str]:
@@ -34,4 +34,6 @@ def label_modules(hubs: Mapping[Any, str], table: pd.DataFrame) -> dict[Any, str
 
 
 def _clipped(term: str) -> str:
-    return term if len(term) <= _TERM_LENGTH else term[: _TERM_LENGTH - 1].rstrip() + "…"
+    return (
+        term if len(term) <= _TERM_LENGTH else term[:_TERM_LENGTH].rsplit(" ", 1)[0][: _TERM_LENGTH - 1] + "…"
+    )

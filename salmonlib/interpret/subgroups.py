@@ -112,6 +112,7 @@ def _gains(
 def _tested(differences: Mapping[str, np.ndarray], cohort: Cohort, predictions: pd.DataFrame) -> pd.DataFrame:
     tests = [over_folds(values, cohort, predictions) for values in differences.values()]
     table = pd.DataFrame(tests, columns=["mean", "low", "high", "p"], dtype=float)
+    table[["low", "high"]] = table[["low", "high"]].clip(-1, 1)
     table.insert(0, "group", list(differences))
     adjusted = holm(table["p"])
     verdicts = [test.verdict if p < 0.05 else "inconclusive" for test, p in zip(tests, adjusted, strict=True)]

@@ -18,7 +18,7 @@ def forest(table: pd.DataFrame) -> Axes:
     for k, (model, colour, marker) in enumerate(zip(models, cycle([ORANGE, BLUE]), cycle("so"))):
         part = known[known["model"] == model]
         rows = part["term"].map(terms.index) + 0.3 * (k - (len(models) - 1) / 2)
-        reach = [part["ratio"] - part["low"], part["high"] - part["ratio"]]
+        reach = np.array([part["ratio"] - part["low"], part["high"] - part["ratio"]])
         axes.errorbar(part["ratio"], rows, xerr=reach, fmt=marker, color=colour, markersize=5, label=model)
     axes.axvline(1, color=GREY, linewidth=1)
     axes.set(xscale="log", xlabel="Hazard ratio (log scale)", ylim=(len(terms) - 0.5, -0.5))
