@@ -21,6 +21,7 @@ Results = Mapping[str, DrugResult]
 SHOWN = (MEAN, NETWORK, DEFAULT)
 #: A biomarker is named only from this posterior probability.
 CONFIDENT = 0.95
+_NEGLIGIBLE = 5e-4
 
 AGAINST = {
     "better": "better than",
@@ -38,7 +39,9 @@ def lines_phrase(run: Run, qualifier: str = "") -> str:
 def gain(run: Run, result: DrugResult, baseline: DrugResult) -> dict[str, Difference]:
     """Return the fall in error and the rise in median r from a baseline, with intervals over the lines."""
     p = run.parameters
-    return gains(result.observed, result.predicted, baseline.predicted, p.bootstraps, p.seed)
+    found = gains(result.observed, result.predicted, baseline.predicted, p.bootstraps, p.seed)
+    # A network that is flattened to the mean differs from it only by where its optimiser stopped.
+    return {k: Difference(0, 0, 0, 1) if max(-d.low, d.high) < _NEGLIGIBLE else d for k, d in found.items()}
 
 
 def answer(run: Run) -> tuple[str, str]:
@@ -80,7 +83,10 @@ def describe_screen(run: Run) -> Prose:
         f"{count(len(screen.drugs), 'drug')}, with {screen.response.notna().mean(axis=None):.0%} of the "
         "pairs measured.",
         left_out and f"Left out: {left_out}.",
-        *(f"{escape(name)}: {scale}" for name, scale in screen.origin.scales.items()),
+        *(
+            f"Layer {escape(name)}: {scale[0].lower()}{scale[1:]}"
+            for name, scale in screen.origin.scales.items()
+        ),
         f"The chapter scores {lines_phrase(run)}, and its panel is the "
         f"{count(len(stages.focus(run).drugs), 'drug')} measured in most of them.",
         screen.origin.description and f"\n\n*{escape(screen.origin.description)}*",

@@ -176,10 +176,10 @@ def read_overlap(both: pd.DataFrame) -> Prose:
     if both.empty:
         return Prose("No gene was a candidate for both signatures, so they cannot share one.")
     shared, expected = both.loc[both["shared"], "gene"], both["chance"].sum()
-    found = f"{len(shared)} ({listing(shared)})" if len(shared) else "none"
+    found = f"{count(len(shared), 'gene')} ({listing(shared)})" if len(shared) else "no gene"
     p = poisson.sf(len(shared) - 1, expected)
     return sentences(
-        f"Of {count(len(both), 'gene')} that could have been in both signatures, the number that are is "
-        f"{found}. Random picks would share {expected:.1f} on average.",
+        f"The signatures share {found}, of {len(both):,} that they could have shared.",
+        f"Random picks would share {expected:.1f} on average.",
         f"They would share as many or more with a probability of about {p:.2g}." if len(shared) else "",
     )

@@ -74,7 +74,7 @@ def small_models(run: Run) -> dict[str, DrugModel]:
         from salmonlib.models.drug_moli import MOLI
 
         models["MOLI"] = MOLI(threshold=p.drug_threshold, seed=p.seed)
-    if len(focus(run)) < len(screen(run)):
+    if len(screen(run).lines_of(tissue(run))) < len(screen(run)):
         models |= {f"{RIDGE}, one tissue": DrugKernelRidge(), f"{DEFAULT}, one tissue": DrugResponse()}
     return models
 

@@ -197,9 +197,10 @@ def answer(run: Run) -> tuple[str, str]:
         amount = "no responses" if table.empty else "too few responses"
         return f"The drug model cannot be checked in these patients, for whom {amount} are on record.", scored
     auc = against_baselines(table, run.parameters.bootstraps, run.parameters.seed)["auc"]
+    verdict = "inconclusive" if auc.verdict == "inconclusive" else f"{auc.verdict} than chance"
     headline = (
-        "At telling which patients responded to a drug, the model of cell lines is "
-        f"{AGAINST[auc.verdict]} chance, with an AUC of {_auc(auc)}."
+        f"The test of whether a model of cell lines can tell which patients responded to a drug comes out {verdict}, "
+        f"with an AUC of {_auc(auc)}."
     )
     failed = table.loc[~table["responded"], "patient"]
     return headline, sentences(

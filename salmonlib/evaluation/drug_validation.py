@@ -79,9 +79,9 @@ def cross_validate_drugs(
 
 
 def _held_out(model: DrugModel, screen: DrugScreen, lines: pd.Index) -> pd.DataFrame:
-    training = screen.subset(screen.lines.difference(lines, sort=False))
-    fitted, test = clone(model).fit(training), screen.subset(lines)
-    predicted = DrugMean().fit(training).predict(test)
+    training, test = screen.lines.difference(lines, sort=False), screen.subset(lines)
+    predicted = DrugMean().fit(screen.subset(training)).predict(test)
+    fitted = clone(model).fit(screen.subset(training))
     if len(known := lines[fitted.can_predict(test)]):
         predicted.loc[known] = fitted.predict(test.subset(known))
     return predicted

@@ -12,6 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 from salmonlib.core.errors import InputError, some, suggest
 from salmonlib.core.storable import Storable
 from salmonlib.data.screen import DrugScreen
+from salmonlib.features.filters import moments
 
 Layers = dict[str, np.ndarray]
 
@@ -27,13 +28,15 @@ class LayerScale(Storable):
 
     def __init__(self, name: str, table: pd.DataFrame) -> None:
         values = table.to_numpy(np.float32)
-        varies = np.fmax.reduce(values) > np.fmin.reduce(values)
-        values = values[~np.isnan(values).all(axis=1)][:, varies]
+        highest, lowest = np.fmax.reduce(values), np.fmin.reduce(values)
+        varies = highest > lowest
         self.name = name
         self.features = table.columns[varies].to_list()
-        self.mean, self.sd = np.nanmean(values, axis=0), np.nanstd(values, axis=0)
+        self.mean, self.sd = (each[varies].astype(np.float32) for each in moments(values)[1:])
         #: Whether the layer holds calls, such as mutated or not, and not measurements.
-        self.calls = bool(np.all(np.isnan(values) | ((values == values.round()) & (np.abs(values) <= 2))))
+        self.calls = not ((highest > 2) | (lowest < -2)).any() and not any(
+            (row % 1 > 0).any() for row in values
+        )
 
     def standardise(self, screen: DrugScreen) -> np.ndarray:
         """Return z-scores (lines, features), NaN where missing. Refuse other features or another scale."""
@@ -48,7 +51,10 @@ class LayerScale(Storable):
             )
         known = np.count_nonzero(~np.isnan(z))
         # A few features of a single line can all be far out by chance.
-        if known >= 20 and np.count_nonzero(np.abs(z) > MAX_TYPICAL_DEVIATION) > known / 2:
+        if (
+            known >= 20
+            and np.count_nonzero((z > MAX_TYPICAL_DEVIATION) | (z < -MAX_TYPICAL_DEVIATION)) > known / 2
+        ):
             raise InputError(
                 f"Layer {self.name!r} is on another scale than in the training lines: most values lie over "
                 f"{MAX_TYPICAL_DEVIATION} standard deviations from their means. Process both the same way."
@@ -81,7 +87,9 @@ class DrugModel(BaseEstimator, Storable):
             raise InputError(f"No feature of {some(names)} varies between the training lines.")
         self.drugs_ = screen.drugs.to_list()
         self.measured_ = screen.drugs[screen.response.count() > 0].to_list()
-        self._fit(self._standardised(screen), screen.response[self.measured_].to_numpy())
+        layers, response = self._standardised(screen), screen.response[self.measured_].to_numpy()
+        del screen  # A fold's copy of the layers is large, and several folds run at once.
+        self._fit(layers, response)
         return self
 
     def predict(self, screen: DrugScreen) -> pd.DataFrame:

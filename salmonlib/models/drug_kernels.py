@@ -19,18 +19,20 @@ class LayerKernel(Storable):
 
     Measurements count by their z-scores. Calls keep their own scale, or the rarest would count most.
     A line that lacks the layer has zero similarity to all, as the average line has.
+    To save a copy, it keeps the training z-scores that it is given, and fills their gaps in place.
     """
 
     def __init__(self, scale: LayerScale, z: np.ndarray) -> None:
         self.present = measured(z)
         weights = scale.sd if scale.calls else np.ones_like(scale.sd)
         self.weights = weights / np.linalg.norm(weights)
-        self.points = filled(z[self.present])
-        self.points *= self.weights
+        z[np.isnan(z)] = 0
+        self.points = z
 
     def training(self) -> np.ndarray:
         """Return the kernel (training lines, training lines). Call this before `against`."""
-        raw = self._raw(self.points)
+        own = self._own(np.float32)
+        raw = _gaussian(own, own)
         self.means = raw.mean(axis=0)
         self.size = float(1 - self.means.mean())
         return self._placed(raw, self.present)
@@ -39,18 +41,25 @@ class LayerKernel(Storable):
         """Return the kernel (new lines, training lines)."""
         present = measured(z)
         # In double precision, so that a line's rounding does not depend on the lines beside it.
-        return self._placed(self._raw(filled(z[present]).astype(float) * self.weights), present)
+        points = filled(z[present]).astype(float) * self.weights
+        return self._placed(_gaussian(points, self._own(np.float64)), present)
 
-    def _raw(self, points: np.ndarray) -> np.ndarray:
-        own = self.points.astype(points.dtype, copy=False)
-        lengths, own_lengths = np.einsum("ij,ij->i", points, points), np.einsum("ij,ij->i", own, own)
-        return np.exp(points @ own.T - lengths[:, None] / 2 - own_lengths / 2, dtype=float)
+    def _own(self, dtype: type) -> np.ndarray:
+        own = self.points[self.present].astype(dtype, copy=False)
+        own *= self.weights
+        return own
 
     def _placed(self, raw: np.ndarray, present: np.ndarray) -> np.ndarray:
         raw = raw - self.means
         kernel = np.zeros((len(present), len(self.present)))
         kernel[np.ix_(present, self.present)] = (raw - raw.mean(axis=1, keepdims=True)) / self.size
         return kernel
+
+
+def _gaussian(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    return np.exp(
+        a @ b.T - np.einsum("ij,ij->i", a, a)[:, None] / 2 - np.einsum("ij,ij->i", b, b) / 2, dtype=float
+    )
 
 
 def spectrum(kernel: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -1,17 +1,21 @@
 """MOLI (Sharifi-Noghabi et al. 2019): an encoder per layer, trained by triplet loss and cross-entropy."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import torch
 from torch.nn import functional
+from torch.optim.adam import adam
 
 from salmonlib.models.drug_base import DrugModel, Layers, filled
 from salmonlib.stats.thresholds import thresholds
 
 #: An encoder reads this many of its layer's principal components at most.
 _COMPONENTS = 64
+#: For the function `adam`. The class of that name imports torch's compiler, which takes longer than a fit.
+_ADAM: dict[str, Any] = {"lr": 0.03, "beta1": 0.9, "beta2": 0.999, "eps": 1e-8, "weight_decay": 0}
 
 
 class MOLI(DrugModel):
@@ -68,7 +72,8 @@ class MOLI(DrugModel):
         starts = [rng.normal(0, rows**-0.5, (len(values), rows, columns)) for rows, columns in shapes]
         starts.append(np.log((sizes[1] + 1) / (sizes[0] + 1))[:, None])
         weights = [torch.tensor(start, dtype=torch.float32, requires_grad=True) for start in starts]
-        optimiser = torch.optim.Adam(weights, lr=0.03)
+        first, second = ([torch.zeros_like(w) for w in weights] for _ in range(2))
+        steps = [torch.zeros(()) for _ in weights]
         label, mask = torch.tensor(sensitive, dtype=torch.float32), torch.tensor(measured)
         drugs, members = np.arange(len(values))[:, None], np.argsort(~classes, axis=2, kind="stable")
 
@@ -82,9 +87,10 @@ class MOLI(DrugModel):
             gaps = ((codes - near) ** 2).sum(dim=2) - ((codes - far) ** 2).sum(dim=2)
             loss = functional.binary_cross_entropy_with_logits(logits, label, reduction="none")
             loss = ((loss + self.triplet * torch.relu(gaps + self.margin)) * mask).sum()
-            optimiser.zero_grad()
-            (loss + self.penalty * sum((w**2).sum() for w in weights[:-1])).backward()
-            optimiser.step()
+            penalised = loss + self.penalty * sum((w**2).sum() for w in weights[:-1])
+            gradients = list(torch.autograd.grad(penalised, weights))
+            with torch.no_grad():
+                adam(weights, gradients, first, second, [], steps, amsgrad=False, maximize=False, **_ADAM)
         self.weights_ = [w.detach().numpy() for w in weights]
 
     def _inputs(self, layers: Layers) -> list[torch.Tensor]:

@@ -66,7 +66,7 @@ def test_every_model_meets_the_same_lines_folds_and_drugs(run, results):
         assert result.fold.equals(results[stages.MEAN].fold)
         assert result.predicted.notna().all(axis=None)
     table = drugs.comparison(run, results).set_index("model")
-    np.testing.assert_allclose(table["mean"][1:], table["mse"].iloc[0] - table["mse"][1:])
+    np.testing.assert_allclose(table["mean"][1:], table["mse"].iloc[0] - table["mse"][1:], atol=5e-4)
     assert "kernel ridge; default." in drugs.read_comparison(table.reset_index()).split("Inconclusive")[0]
 
 

@@ -3,7 +3,7 @@ import pytest
 from scipy.stats import multivariate_normal
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.metrics.pairwise import rbf_kernel
-from sklearn.preprocessing import KernelCenterer, StandardScaler
+from sklearn.preprocessing import KernelCenterer
 
 import salmonlib as sl
 from salmonlib.evaluation.drug_scores import overall
@@ -15,8 +15,8 @@ from salmonlib.models.drug_response import _EFFECT_VARIANCE, _integrate_out, _si
 
 def test_kernel_ridge_equals_scikit_learn_on_each_drugs_measured_lines(screen):
     train, test = screen.subset(screen.lines[:60]), screen.subset(screen.lines[60:])
-    scaler = StandardScaler().fit(train.layers["mrna"])
-    x, new = (scaler.transform(part.layers["mrna"]) for part in (train, test))
+    mrna = train.layers["mrna"]
+    x, new = ((part.layers["mrna"] - mrna.mean()) / mrna.std() for part in (train, test))
     centre = KernelCenterer().fit(rbf_kernel(x, gamma=1 / 120))
     kernel, against = (centre.transform(rbf_kernel(rows, x, gamma=1 / 120)) for rows in (x, new))
     size = np.diag(kernel).mean()
