@@ -131,13 +131,12 @@ def read_examples(table: pd.DataFrame) -> Prose:
 def read_scores(run: Run, session: Session, predicted: Predictions) -> Prose:
     """Read the table of protocols, with an interval on the held-out network's gain."""
     table, p = scores(session, predicted), run.parameters
-    gain = drug_scores.gains(session.targets, predicted[NETWORK], predicted[MEAN], p.bootstraps, p.seed)[
-        "mse"
-    ]
+    gains = drug_scores.gains(session.targets, predicted[NETWORK], predicted[MEAN], p.bootstraps, p.seed)
+    gain, r = gains["mse"], table["median_r"]
     return Prose(
-        f"Scored on its training lines, our network has a median r within drugs of {table.loc[FITTED, 'median_r']:.2f}, "
-        f"and of {table.loc[SHUFFLED, 'median_r']:.2f} when every line is given the omics of another. On held-out "
-        f"lines it is {signed(table.loc[NETWORK, 'median_r'], 2)}. The drug's mean, which uses no omics, has a pooled r "
-        f"of {table.loc[MEAN, 'pooled_r']:.2f}. Against it, the held-out network lowers the mean squared error by "
-        f"{interval(*gain[:3], digits=2)}; the verdict is “{gain.verdict}”."
+        f"Scored on its training lines, our network has a median r within drugs of {r[FITTED]:.2f}, "
+        f"and of {r[SHUFFLED]:.2f} when every line is given the omics of another. On held-out "
+        f"lines it is {signed(r[NETWORK], 2)}. The drug's mean, which uses no omics, has a pooled r "
+        f"of {table.loc[MEAN, 'pooled_r']:.2f}. Against it, the held-out network's gain in squared error is "
+        f"{interval(*gain[:3], digits=2)}: {gain.verdict}."
     )

@@ -30,7 +30,6 @@ Results = Mapping[str, CrossValidation]
 
 SALMON = "SALMON"
 MAIN = (CLINICAL, NETWORK, BAYESIAN, SMOTE, UNPENALISED, SALMON)
-_AGAINST = {"better": "better than", "worse": "worse than", "inconclusive": "inconclusive against"}
 
 
 def results(run: Run) -> dict[str, CrossValidation]:
@@ -55,8 +54,9 @@ def answer(run: Run) -> tuple[str, str]:
     gain = compare(found[NETWORK], found[CLINICAL], "auc")
     return (
         f"For {escape(run.cohort.endpoint.event)} within {run.horizon:g} months, the classifier has a held-out AUC of "
-        f"{network['auc']:.3f}, which is {_AGAINST[gain.verdict]} the clinical model's {clinical['auc']:.3f}.",
-        f"The difference is {interval(*gain[:3])}. The high-risk class catches {network['sensitivity']:.0%} of "
+        f"{network['auc']:.3f}, against the clinical model's {clinical['auc']:.3f}: "
+        f"{'the difference is inconclusive' if gain.verdict == 'inconclusive' else 'it is ' + gain.verdict}.",
+        f"The gain is {interval(*gain[:3])}. The high-risk class catches {network['sensitivity']:.0%} of "
         f"the {escape(run.cohort.endpoint.events)}, and {network['false_positive_rate']:.0%} of the other patients.",
     )
 
@@ -86,7 +86,8 @@ def read_losses(models: Mapping[str, RiskClassifier]) -> Prose:
     tuned, free = (models[name].network_ for name in (NETWORK, UNPENALISED))
     return Prose(
         f"The network has {tuned.network_.n_weights:,} weights. With no penalty its training loss goes from "
-        f"{free.losses_[0]:.3f} to {free.losses_[-1]:.3f}; with the tuned one, the objective ends at {tuned.losses_[-1]:.3f}."
+        f"{free.losses_[0]:.3f} to {free.losses_[-1]:.3f}; with the tuned one, the objective ends at "
+        f"{tuned.losses_[-1]:.3f}."
     )
 
 
@@ -107,8 +108,9 @@ def read_search(models: Mapping[str, RiskClassifier]) -> Prose:
     grid, bayesian = (models[name].network_ for name in (NETWORK, BAYESIAN))
     lowest = trials(models).groupby("search")["loss"].min()
     return sentences(
-        f"The grid chose a penalty of {grid.penalty:g}, with an inner cross-entropy of {lowest['grid']:.4f}. The Bayesian "
-        f"search chose {bayesian.penalty:.3g} and {bayesian.hidden[0]} units a layer, with {lowest['bayesian']:.4f}.",
+        f"The grid chose a penalty of {grid.penalty:g}, with an inner cross-entropy of {lowest['grid']:.4f}.",
+        f"The Bayesian search chose {bayesian.penalty:.3g} and {bayesian.hidden[0]} units a layer, with "
+        f"{lowest['bayesian']:.4f}.",
         "The grid's choice is its strongest penalty, which all but silences the network."
         if grid.penalty == max(PENALTIES)
         else "",
@@ -174,14 +176,16 @@ def gains(found: Results, *prefixes: str) -> pd.DataFrame:
 def read_gains(table: pd.DataFrame) -> Prose:
     """Give the verdicts of `gains`."""
     verdicts = [
-        f"{_AGAINST[verdict]} the clinical model: {listing(own['model'].str.replace(': ', ' ', n=1))}"
+        f"{verdict} for {listing(own['model'].str.replace(': ', ' ', n=1))}"
         for verdict, own in table.groupby("verdict")
     ]
     if (table["verdict"] == "inconclusive").all():
         return Prose(
             "After Holm's adjustment, every one of these differences from the clinical model is inconclusive."
         )
-    return Prose(f"After Holm's adjustment, these are {'. These are '.join(verdicts)}.")
+    return Prose(
+        f"Against the clinical model, and after Holm's adjustment, the result is {'; '.join(verdicts)}."
+    )
 
 
 def layer_gains(found: Results) -> pd.DataFrame:
@@ -203,9 +207,9 @@ def read_smote(found: Results) -> Prose:
     plain, smote = (found[name].scores.mean() for name in (NETWORK, SMOTE))
     change = compare(found[SMOTE], found[NETWORK], "auc")
     return Prose(
-        f"The observed risk is {plain['observed']:.0%}. The network predicts {plain['predicted']:.0%} on average, and with "
-        f"SMOTE {smote['predicted']:.0%}; their Brier scores are {plain['brier']:.3f} and {smote['brier']:.3f}. SMOTE changes "
-        f"the AUC by {interval(*change[:3])}, so in ranking it is {_AGAINST[change.verdict]} the plain network."
+        f"The observed risk is {plain['observed']:.0%}. The network predicts {plain['predicted']:.0%} on average, "
+        f"and with SMOTE {smote['predicted']:.0%}; their Brier scores are {plain['brier']:.3f} and "
+        f"{smote['brier']:.3f}. SMOTE changes the AUC by {interval(*change[:3])}: {change.verdict}."
     )
 
 
@@ -239,7 +243,7 @@ def read_denied(run: Run, found: Results) -> Prose:
             else ", with too few labels of one class to score them apart."
         )
     return sentences(
-        f"With every layer the AUC is {table['AUC'].iloc[0]:.3f}; with layers hidden its lowest value is {hidden.min():.3f}."
+        f"With every layer the AUC is {table['AUC'].iloc[0]:.3f}; with layers hidden the lowest is {hidden.min():.3f}."
         if len(hidden)
         else "",
         real,

@@ -112,7 +112,7 @@ def read_weights(selection: LateIntegration) -> Prose:
         if padded
         else "",
         f"For {listing(unskilled)} the skill is not above zero: on held-out patients these neighbours predict no "
-        "better than neighbours picked at random, so the weights are no evidence about those genes."
+        "better than neighbours picked at random, so treat those lists as unconfirmed."
         if len(unskilled)
         else "",
     )

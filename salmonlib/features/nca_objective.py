@@ -16,7 +16,8 @@ GENTLE = 0.25
 _DEAD = 1e-3
 #: The kernels are fastest on a whole number of the processor's vectors.
 _LANES = 32
-_REVIVALS = 3
+#: Revived weights refine a solution that is already close, so they get few rounds of few iterations.
+_REVIVALS, _REVIVAL_ITERATIONS = 2, 30
 
 
 def neighbour_probabilities(distances: np.ndarray) -> np.ndarray:
@@ -62,8 +63,8 @@ def weight_path(
     gentle = GENTLE / sum(len(x) for x, _ in blocks)
     for step, alpha in enumerate(alphas):
         if step == 0 and alpha > 1.01 * gentle:
-            weights, _ = _minimise(blocks, weights, gentle, max_iter, 3e-3)
-        weights, iterations = _minimise(blocks, weights, alpha, max_iter, 1e-7)
+            weights, _ = _minimise(blocks, weights, gentle, max_iter, 1e-2)
+        weights, iterations = _minimise(blocks, weights, alpha, max_iter, 1e-6)
         yield weights, iterations
 
 
@@ -77,7 +78,8 @@ def find_weights(blocks: Sequence[Block], alpha: float, max_iter: int) -> tuple[
     for _ in range(_REVIVALS):
         if not (revived := (weights == 0) & (slope < -1.001 * alpha)).any():
             break
-        weights, more = _minimise(blocks, np.where(revived, 0.3, weights), alpha, max_iter, 1e-8)
+        start = np.where(revived, 0.3, weights)
+        weights, more = _minimise(blocks, start, alpha, min(max_iter, _REVIVAL_ITERATIONS), 1e-8)
         iterations += more
         slope = leave_one_out(blocks, weights**2)[1]
     return weights, slope, iterations

@@ -1,6 +1,7 @@
 """Missing values as Malik et al. treat them: two filters, then nearest-neighbour imputation."""
 
 import numpy as np
+from sklearn import config_context
 from sklearn.impute import KNNImputer
 
 #: The default of R's `impute.knn`.
@@ -29,5 +30,6 @@ def impute(values: np.ndarray, donors: np.ndarray, neighbours: int = NEIGHBOURS)
     filled = np.array(values, dtype=float)
     if (gaps := np.isnan(filled).any(axis=1)).any():
         imputer = KNNImputer(n_neighbors=neighbours, keep_empty_features=True).fit(donors)
-        filled[gaps] = imputer.transform(filled[gaps])
+        with config_context(working_memory=64):  # megabytes of distances at a time
+            filled[gaps] = imputer.transform(filled[gaps])
     return filled

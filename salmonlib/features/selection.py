@@ -51,7 +51,12 @@ class LayerSelection(Storable):
         filled = impute(values, values)
         order, weights, self.alpha, self.skill = np.zeros(0, int), np.zeros(0), np.nan, np.nan
         if len(candidates):
-            nca = NCASelector(alpha=settings.alpha, target=settings.target, random_state=settings.seed)
+            nca = NCASelector(
+                alpha=settings.alpha,
+                target=settings.target,
+                block_size=settings.block_size,
+                random_state=settings.seed,
+            )
             nca.fit(filled[labelled], y[rows][labelled])
             order, weights, self.alpha = nca.order_, nca.weights_, nca.alpha_
             if hasattr(nca, "tuning_"):
@@ -87,7 +92,8 @@ class LateIntegration(BaseEstimator, Storable):
         NCA's penalty. Unset, it is tuned for each layer within the training rows.
     max_features : int, optional
         None lets every feature enter NCA.
-    target : {"auto", "classes", "continuous"}
+    target, block_size
+        As in `NCASelector`.
 
     Attributes
     ----------
@@ -102,6 +108,7 @@ class LateIntegration(BaseEstimator, Storable):
         max_missing: float = 0.2,
         target: str = "auto",
         seed: int = 0,
+        block_size: int = 1000,
     ) -> None:
         self.n_features = n_features
         self.alpha = alpha
@@ -109,6 +116,7 @@ class LateIntegration(BaseEstimator, Storable):
         self.max_missing = max_missing
         self.target = target
         self.seed = seed
+        self.block_size = block_size
 
     def fit(self, layers: Mapping[str, pd.DataFrame], y: Any) -> Self:
         """Fit to tables (samples, features) with the same rows, and ``y`` (samples,) or (samples, targets).

@@ -11,7 +11,7 @@ from sklearn.base import clone
 
 from salmonlib.core.storable import Storable
 from salmonlib.data.cohort import Cohort
-from salmonlib.features.design import _layer
+from salmonlib.features.design import layer_of
 from salmonlib.features.selection import LateIntegration
 from salmonlib.features.standardiser import Standardiser
 from salmonlib.models.clinical import ClinicalCox
@@ -47,7 +47,7 @@ class ClassDesign(Storable):
         death = 1 - self.clinical.survival(covariates, np.array([self.horizon]))[:, 0]
         features = {}
         for name in layers:
-            table = _layer(cohort, name)
+            table = layer_of(cohort, name)
             if check and name in self.scales:
                 values = self.scales[name].align(name, table)
                 if cohort.kinds[name] != "mutation":

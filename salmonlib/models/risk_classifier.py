@@ -18,7 +18,7 @@ from salmonlib.core.parallel import parallel_map
 from salmonlib.core.storable import Storable
 from salmonlib.data.cohort import Cohort
 from salmonlib.features.selection import LateIntegration
-from salmonlib.models.base import _chosen
+from salmonlib.models.base import chosen_names
 from salmonlib.models.class_inputs import ClassTraining, Inputs, prepare_training
 from salmonlib.models.class_network import ClassNetwork, cross_entropy
 from salmonlib.models.saving import save_model
@@ -28,6 +28,8 @@ from salmonlib.stats.curves import step, usable_horizon
 #: From a network that is all but silent to one that is nearly free.
 PENALTIES = (300.0, 40.0, 20.0, 10.0, 4.0, 1.0)
 UNITS = Range(2, 16)
+#: One fit runs NCA nine times a layer, so patients seek their neighbours among at most this many.
+_BLOCK = 400
 
 
 @dataclass(eq=False, repr=False)
@@ -91,13 +93,13 @@ class RiskClassifier(BaseEstimator, Storable):
     def prepare(self, cohort: Cohort, horizon: float, rows: np.ndarray | None = None) -> ClassTraining:
         """Do the first half of `fit`, on all the patients or some positions: label them and select features."""
         cohort = cohort if rows is None else cohort.subset(cohort.patients[rows])
-        layers = _chosen("layer", True if self.layers is None else self.layers, list(cohort.layers))
+        layers = chosen_names("layer", True if self.layers is None else self.layers, list(cohort.layers))
         return prepare_training(cohort, layers, horizon, self.selector(), self.inner_folds)
 
     def selector(self) -> LateIntegration:
         """Return the model's feature selection, unfitted."""
         return LateIntegration(
-            self.n_features, self.alpha, self.max_features, self.max_missing, "classes", self.seed
+            self.n_features, self.alpha, self.max_features, self.max_missing, "classes", self.seed, _BLOCK
         )
 
     def learn(self, training: ClassTraining) -> Self:
@@ -108,7 +110,7 @@ class RiskClassifier(BaseEstimator, Storable):
             raise InputError(f"penalty cannot be {self.penalty!r}: give zero or more, or None to tune it.")
         self.design_ = training.design
         self.horizon_, self.clinical_ = self.design_.horizon, self.design_.clinical
-        self.layers_ = _chosen(
+        self.layers_ = chosen_names(
             "layer", True if self.layers is None else self.layers, list(training.inputs.features)
         )
         self.trials_ = None

@@ -66,7 +66,7 @@ def joint_pair(table: pd.DataFrame, found: np.ndarray) -> Axes:
 def correlations(matrix: pd.DataFrame) -> Axes:
     """Draw the correlations of features, whose columns are (layer, feature), with lines between the layers."""
     axes = new_axes(4.8)
-    image = axes.imshow(matrix, cmap="RdBu_r", vmin=-1, vmax=1, interpolation="nearest")
+    image = axes.imshow(matrix, cmap="RdBu_r", vmin=-1, vmax=1, interpolation="nearest", aspect="auto")
     sizes = matrix.groupby(level="layer", sort=False).size()
     ends, names = sizes.cumsum() - 0.5, [shorten(name, 14) for name in sizes.index]
     for end in ends[:-1]:
