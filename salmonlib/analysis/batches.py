@@ -6,7 +6,7 @@ from salmonlib.analysis import stages
 from salmonlib.analysis.labels import input_names
 from salmonlib.analysis.prose import Prose, count, escape, interval, p_value, sentences
 from salmonlib.analysis.run import Run, stage
-from salmonlib.analysis.wording import CLINICAL, SALMON, estimate
+from salmonlib.analysis.wording import CLINICAL, SALMON, read_row
 from salmonlib.evaluation import batches
 from salmonlib.evaluation.within import fold_scores, over_folds
 from salmonlib.stats.difference import Difference
@@ -92,13 +92,13 @@ def read_scores(run: Run) -> Prose:
         )
         within = (
             f"SALMON scores {found[SALMON, 'all']['mean']:.3f} over all pairs and "
-            f"{estimate(*found[SALMON, 'same batch'], digits=3)} within batches. There its difference from the "
+            f"{read_row(found[SALMON, 'same batch'], 3)} within batches. There its difference from the "
             f"clinical-only model is {interval(*gain[:3])}, which {verdict}."
         )
     return sentences(
         "These folds hold out whole batches, so no model has seen a test patient's batch, and batch alone is a guess."
         if held_out
-        else f"The batch alone scores {estimate(*alone, digits=3)}, "
+        else f"The batch alone scores {read_row(alone, 3)}, "
         + (
             "which is better than a guess."
             if alone["low"] > 0.5

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from salmonlib.analysis import importance, stages
+from salmonlib.analysis.labels import module_name
 from salmonlib.analysis.module_terms import Tested, against, layer_genes
 from salmonlib.analysis.prose import Prose, count, escape, listing, sentences
 from salmonlib.analysis.run import Run, stage
@@ -90,7 +91,7 @@ def _found(run: Run) -> pd.DataFrame:
     """Return the enriched terms, by the importance of their module and then by strength."""
     terms = table(run).query("enriched")
     rank = {key: k for k, key in enumerate(_keys(_modules(run)))}
-    names = [f"{layer} {module.removeprefix('module_')}" for layer, module in _keys(terms)]
+    names = [module_name(*key) for key in _keys(terms)]
     return terms.assign(group=names).iloc[np.argsort([rank[key] for key in _keys(terms)], kind="stable")]
 
 
@@ -144,17 +145,21 @@ def answer(run: Run) -> tuple[str, str]:
     if best.empty:
         return _why_none(run), ""
     top = best.iloc[0]
+    clear = (
+        importance.table(run).set_index(["source", "name"])["low"].to_dict()[top["layer"], top["module"]] > 0
+    )
     return (
         f"Known gene sets are enriched in {(modules['terms'] > 0).sum()} of the {count(len(modules), 'module')} "
         f"tested; of these, the most important to the prediction is marked by “{escape(top['term'])}”."
     ), (
         f"That is {_name(top)}, with {top['overlap']} of its {top['group_size']} genes in that set. Enrichment "
-        "describes a module, and is no evidence that it predicts the outcome."
+        "describes a module, and is no evidence that it predicts the outcome"
+        + ("." if clear else "; the interval on this one's importance does not lie above zero.")
     )
 
 
 def _name(row: pd.Series) -> str:
-    return escape(f"{row['layer']} {row['module'].replace('_', ' ')}")
+    return f"module {escape(module_name(row['layer'], row['module']))}"
 
 
 def read_strongest(run: Run) -> Prose:

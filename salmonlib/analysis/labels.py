@@ -15,21 +15,29 @@ from salmonlib.interpret.labels import label_modules
 def module_labels(run: Run) -> dict[tuple[str, str], str]:
     """Return, by layer and module name, ``top term (hub gene)``, or the hub alone where no term fits.
 
+    A module that came as an eigengene has no hub, and keeps its own name if it has no term either.
     The terms come from the bundled libraries at fixed limits, so no enrichment parameter changes a label.
     """
-    hubs = {(row.layer, row.module): row.hub or row.module for row in stages.cohort_modules(run).itertuples()}
+    hubs = {(row.layer, row.module): row.hub for row in stages.cohort_modules(run).itertuples()}
     if not hubs:
         return {}
     terms = pd.concat([against(run, library).terms for library in BUNDLED]).sort_values("p", kind="stable")
     terms = terms[terms["layer"].map(run.cohort.kinds) != "mirna"]
-    return label_modules(hubs, terms.assign(group=list(zip(terms["layer"], terms["module"], strict=True))))
+    labels = label_modules(hubs, terms.assign(group=list(zip(terms["layer"], terms["module"], strict=True))))
+    return {key: label or key[1] for key, label in labels.items()}
+
+
+def module_name(layer: str, module: str) -> str:
+    """Write ``mrna 3`` for the third module of that layer."""
+    return f"{layer} {module.removeprefix('module_')}"
 
 
 def input_names(run: Run, sources: Iterable[str], names: Iterable[str]) -> list[str]:
     """Name inputs for a figure: a covariate as it is, and a module by its layer, number and label."""
     labels, written = module_labels(run), []
     for source, name in zip(sources, names, strict=True):
-        label, own = labels.get((source, name), name), f"{source} {name.removeprefix('module_')}"
-        is_covariate = source == name and source not in run.cohort.layers
-        written.append(name if is_covariate else f"{source}: {name}" if label == name else f"{own}: {label}")
+        if label := labels.get((source, name)):
+            written.append(module_name(source, name) + (f": {label}" if label != name else ""))
+        else:
+            written.append(name if source == name else f"{source}: {name}")
     return written

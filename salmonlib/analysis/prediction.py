@@ -17,7 +17,7 @@ from salmonlib.features.filters import moments
 from salmonlib.models.case_mix import level_name
 
 #: The built-in cohorts that share a disease and gene-level expression with SCAN-B.
-VALIDATED: tuple[str, ...] = ()
+VALIDATED = ("tcga-brca", "tcga-brca-full")
 _DRIVERS = 10
 _CASE = ["constructed"]
 

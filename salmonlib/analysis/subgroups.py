@@ -1,6 +1,7 @@
 """The `subgroups` chapter: the cohort-wide model, scored and explained within groups of patients."""
 
 import re
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -221,7 +222,7 @@ def importance(run: Run) -> pd.DataFrame:
     p, result, members = run.parameters, stages.salmon_folds(run), groups(run)
     inputs = input_groups(stages.cohort_features(run), [*run.cohort.burdens, *run.cohort.clinical])
     inputs = [each for each in inputs if each.members is not None or not each.is_layer]
-    options = {"method": p.importance_method, "permutations": p.permutations, "seed": p.seed}
+    options: dict[str, Any] = {"method": p.importance_method, "permutations": p.permutations, "seed": p.seed}
     parts = [
         summarise(
             drops(result, run.cohort, inputs, within=(members == name).to_numpy(), **options),

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from salmonlib.analysis.prose import Prose, escape, interval, p_value, sentences
-from salmonlib.analysis.wording import CLINICAL, cause_specific_note, estimate, plain
+from salmonlib.analysis.wording import CLINICAL, cause_specific_note, plain, read_row
 from salmonlib.evaluation.external import Validation
 
 _NAMES = {"model": "Full model", "clinical": CLINICAL}
@@ -24,8 +24,8 @@ def read_ranking(result: Validation) -> Prose:
     """Compare the two models' concordances."""
     gain = result.difference
     return sentences(
-        f"On the new patients the model's concordance is {estimate(*result.measure('concordance'), digits=3)}, and the "
-        f"clinical-only model's is {estimate(*result.measure('concordance', 'clinical'), digits=3)}.",
+        f"On the new patients the model's concordance is {read_row(result.measure('concordance'), 3)}, and the "
+        f"clinical-only model's is {read_row(result.measure('concordance', 'clinical'), 3)}.",
         f"The difference is {interval(*gain[:3])}, so",
         "the comparison is inconclusive."
         if gain.verdict == "inconclusive"
@@ -41,10 +41,10 @@ def read_calibration(result: Validation) -> Prose:
     return sentences(
         "The scores do not vary, so they have no calibration slope."
         if np.isnan(slope["mean"])
-        else f"The calibration slope is {estimate(*slope)}: {spread}.",
+        else f"The calibration slope is {read_row(slope)}: {spread}.",
         ""
         if np.isnan(ratio["mean"])
-        else f"The ratio of observed to expected {escape(result.endpoint.events)} is {estimate(*ratio)}: {level}.",
+        else f"The ratio of observed to expected {escape(result.endpoint.events)} is {read_row(ratio)}: {level}.",
         "The genes were standardised on the new cohort, which erases any real difference in their average. The "
         "model therefore only ranks these patients, and gives absolute risks only after recalibration."
         if result.standardised

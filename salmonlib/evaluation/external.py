@@ -1,6 +1,7 @@
 """Judging a frozen model on another cohort, after Royston and Altman (2013)."""
 
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -15,7 +16,7 @@ from salmonlib.models.case_mix import case_mix
 from salmonlib.models.cox import fit_cox, partial_likelihood
 from salmonlib.stats.concordance import concordance_index
 from salmonlib.stats.curves import kaplan_meier, logrank_test, step, usable_horizon
-from salmonlib.stats.difference import Difference
+from salmonlib.stats.difference import Difference, bootstrapped
 from salmonlib.stats.measures import calibration
 
 _Z = 1.959963984540054
@@ -137,7 +138,7 @@ def _observed_over_expected(
     """
     if model.standardised_:
         return np.nan, np.nan, np.nan
-    expected = step(*model.baseline_, time, start=0) @ np.exp(risk - model.cut_) or np.nan
+    expected = step(model.baseline_[0], model.baseline_[1], time, 0) @ np.exp(risk - model.cut_) or np.nan
     observed = int((event & (time <= model.follow_up_)).sum())
     low = special.gammaincinv(observed, 0.025) if observed else 0.0
     return observed / expected, low / expected, special.gammaincinv(observed + 1, 0.975) / expected
@@ -145,16 +146,13 @@ def _observed_over_expected(
 
 def _bootstrap(
     time: np.ndarray, event: np.ndarray, risks: np.ndarray, resamples: int, seed: int
-) -> tuple[np.ndarray, Difference]:
+) -> tuple[list[tuple[float, ...]], Difference]:
     """Return each model's concordance and percentile interval, and those of the first less the second."""
     rng = np.random.default_rng(seed)
-    samples = (rng.integers(len(time), size=len(time)) for _ in range(resamples))
-    scores = np.array([concordance_index(time[rows], event[rows], risks[:, rows]) for rows in samples])
-    scores = scores[~np.isnan(scores[:, 0])]
-    if not len(scores):
+    samples = chain(
+        [np.arange(len(time))], (rng.integers(len(time), size=len(time)) for _ in range(resamples))
+    )
+    scores = np.array([concordance_index(time[rows], event[rows], risks[:, rows]) for rows in samples]).T
+    if np.isnan(scores[0, 0]):
         raise InputError("No two patients can be compared: nobody was followed beyond another's event.")
-    point, gains = concordance_index(time, event, risks), scores[:, 0] - scores[:, 1]
-    low, high = np.quantile(gains, [0.025, 0.975]).tolist()
-    p = min(1.0, 2 * (min((gains <= 0).sum(), (gains >= 0).sum()) + 1) / (len(gains) + 1))
-    intervals = np.c_[point, np.quantile(scores, [0.025, 0.975], axis=0).T]
-    return intervals, Difference(float(point[0] - point[1]), low, high, float(p))
+    return [bootstrapped(each)[:3] for each in scores], bootstrapped(scores[0] - scores[1])

@@ -14,23 +14,24 @@ LABEL_SHARE = 0.1
 _TERM_LENGTH = 35
 
 
-def label_modules(hubs: Mapping[Any, str], table: pd.DataFrame) -> dict[Any, str]:
+def label_modules(hubs: Mapping[Any, str | None], table: pd.DataFrame) -> dict[Any, str]:
     """Name each module ``top term (hub gene)``, or after its hub alone if no term describes it.
 
     Parameters
     ----------
     hubs : dict
-        By module, its most central member.
+        By module, its most central member, or None if that is unknown. With neither, the label is empty.
     table : DataFrame
         The result of ``enrich``, with those modules as its groups.
     """
     strong = enriched(table, LABEL_FDR)
     strong = strong[strong["overlap"] >= LABEL_SHARE * strong["group_size"]].drop_duplicates("group")
     terms = dict(zip(strong["group"], strong["term"], strict=True))
-    return {
-        module: f"{_clipped(terms[module])} ({hub})" if module in terms else hub
-        for module, hub in hubs.items()
-    }
+    return {module: _label(_clipped(terms.get(module, "")), hub or "") for module, hub in hubs.items()}
+
+
+def _label(term: str, hub: str) -> str:
+    return f"{term} ({hub})" if term and hub else term or hub
 
 
 def _clipped(term: str) -> str:

@@ -18,6 +18,8 @@ from salmonlib.core.errors import InputError, UnavailableError
 from salmonlib.core.paths import asset
 from salmonlib.data.cohort import DROPPED_COLUMNS, Endpoint, Origin
 from salmonlib.data.gene_sets import load_gene_sets
+from salmonlib.data.loading import load_cohort
+from salmonlib.models.salmon import Salmon
 
 SMALL = {"preset": "quick", "n_jobs": 1, "folds": 3, "epochs": 10, "components": 2, "permutations": 2}
 
@@ -184,7 +186,6 @@ def test_the_second_cohort_is_scored_on_shared_inputs_and_its_outcomes_move_no_s
     other = other.replace(
         layers={"mrna": 3 * other.layers["mrna"].iloc[:, :50] - 9}, clinical=other.clinical[["age"]]
     )
-    monkeypatch.setattr(prediction, "VALIDATED", ("tcga-brca",))
     monkeypatch.setattr(prediction, "load_cohort", lambda name: other)
     run = run_of(make_cohort(), "tcga-brca", gamma={"mirna": 0.5})
     text = plain(read(run, "prediction", monkeypatch))
@@ -204,7 +205,14 @@ def test_an_unreachable_second_cohort_stops_the_chapter(make_cohort, monkeypatch
     def unreachable(name):
         raise UnavailableError("Run `salmonlib fetch`.")
 
-    monkeypatch.setattr(prediction, "VALIDATED", ("tcga-brca",))
     monkeypatch.setattr(prediction, "load_cohort", unreachable)
     with pytest.raises(UnavailableError):
         prediction.answer(run_of(make_cohort(50), "tcga-brca"))
+
+
+def test_scan_b_shares_genes_and_covariates_with_tcga_and_is_on_another_scale(downloads):
+    other = load_cohort("scan-b")
+    training = prediction.shared_inputs(load_cohort("tcga-brca"), other)
+    assert list(training.clinical) == ["age"] and training.layers["mrna"].shape[1] > 1700
+    with pytest.raises(InputError, match="another scale"):
+        Salmon(epochs=1, inner_folds=2, components=2).fit(training).predict(other)

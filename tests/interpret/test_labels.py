@@ -17,5 +17,8 @@ GENES = [f"G{i}" for i in range(2000)]
 )
 def test_a_module_is_named_by_its_term_and_hub(term, members, label):
     table = enrich({("mrna", "1"): GENES[:100]}, GENES, {"lib": {term: members}})
+    assert label_modules({("mrna", "1"): None}, table) == {
+        ("mrna", "1"): label.removesuffix("G7").removesuffix(" (G7)")
+    }
     hubs = {("mrna", "1"): "G7", ("mirna", "1"): "mir-21"}
     assert label_modules(hubs, table) == {("mrna", "1"): label, ("mirna", "1"): "mir-21"}
