@@ -103,7 +103,7 @@ def read_clinical(
     outcome, endpoint = _outcome(table, spec, ids, ledger)
     covariates = pd.DataFrame({name: by_patient(name, "covariate") for name in spec.covariates}, patients)
     for name, column in covariates.select_dtypes("number").items():
-        if is_age(name) and column.median() > _OLDEST:  # GDC's age_at_diagnosis
+        if is_age(name) and 2 * (column > _OLDEST).sum() > column.count():  # GDC's age_at_diagnosis
             covariates[name] = column / 365.25
             ledger.notes.append(f"{name} was read as days, and converted to years.")
     batch = by_patient(spec.batch, "batch") if spec.batch else source_sites(patients)

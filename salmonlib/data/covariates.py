@@ -24,8 +24,8 @@ _UNSTAGED = re.compile(r"(stage )?(i/ii|i or ii) \(?nos\)?|gb|not staged|unstage
 def _ranks(spellings: list[str], order: str, bare: bool) -> dict[str, int]:
     """Return the rank of each spelling that fits the order: -1 for X, which is "not assessed"."""
     prefix = f"(?:(?:{_PREFIXES[order]})[ _-]?){'?' if bare else ''}"
-    early = {"t": "|(?P<early>is|a)(?: ?\\(.*\\))?", "stage": "|(?P<early>tis)"}.get(order, "")
-    pattern = re.compile(f"{prefix}(?:{_LEVEL}{early})")
+    early = {"t": r"(?:is|a)(?: ?\(.*\))?|", "stage": "tis|"}.get(order, "")
+    pattern = re.compile(f"{prefix}(?:{early}{_LEVEL})")
     ranks = {}
     for spelling in spellings:
         if found := pattern.fullmatch(spelling):

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, urlparse
@@ -93,7 +94,9 @@ def _from_mirror(mirror: str, file: str, target: Path) -> None:
 def _from_address(url: str, target: Path) -> None:
     import pooch
 
-    pooch.HTTPDownloader(timeout=_TIMEOUTS)(url, str(target), None)
+    with ExitStack() as responses:  # pooch leaves a refused response open
+        hooks = {"response": lambda response, **_: responses.enter_context(response)}
+        pooch.HTTPDownloader(timeout=_TIMEOUTS, hooks=hooks)(url, str(target), None)
 
 
 def _from_package(requirement: str, target: Path) -> None:

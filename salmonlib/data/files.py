@@ -20,7 +20,7 @@ from salmonlib.data.limits import check_expansion, check_limit
 
 _SIGNATURES = {
     b"\x1f\x8b": "gzip",
-    b"BZh9": "bzip2",
+    b"BZh": "bzip2",
     b"\xfd7zXZ": "xz",
     b"PK\x03\x04": "zip",
     b"PAR1": "parquet",
@@ -34,6 +34,8 @@ _SIGNATURES = {
 }
 _STREAMS: dict[str, Any] = {"gzip": gzip.open, "bzip2": bz2.open, "xz": lzma.open}
 _DAMAGE = (EOFError, OSError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError, RuntimeError)
+#: In order of preference, since nearly any bytes are valid Windows text.
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _DECODED_SAMPLE = 2**23
 
 
@@ -130,9 +132,8 @@ def open_text(plain: Path, source: str) -> TextIO:
     """Open UTF-8, UTF-16 or Windows text, with any line ending."""
     with plain.open("rb") as file:
         sample = file.read(_DECODED_SAMPLE)
-    text = from_bytes(
-        sample, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100, preemptive_behaviour=False
-    ).best()
+    readings = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False)
+    text = min(readings, key=lambda reading: _ENCODINGS.index(reading.encoding), default=None)
     if text is None or "\0" in str(text):
         raise InputError(f"{source} is not text in a usual encoding. Save it as CSV UTF-8.")
     return plain.open(encoding=text.encoding.replace("utf_8", "utf_8_sig"), errors="replace")

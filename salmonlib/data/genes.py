@@ -2,6 +2,7 @@
 
 import functools
 import re
+from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from salmonlib.core.paths import asset
 _ENSEMBL = re.compile(r"(ENSG\d{11})(\.\d+)?(_\d+)?(_PAR_Y)?")
 _MOUSE = re.compile(r"[A-Z][a-z][a-z\d.-]*")
 _MONTH = "JAN|FEB|MAR|APR|MAY|JUN|JUL|AUG|SEP|OCT|NOV|DEC"
+_DATE_START = re.compile(r"\w{1,4}[-. /]")
 _DATES = (
     re.compile(rf"(?P<day>\d\d?)[-. /]+(?P<month>{_MONTH})([-. /]+(19|20)?\d\d)?"),
     re.compile(rf"(?P<month>{_MONTH})[-. /]+(?P<day>\d\d?)"),
@@ -46,8 +48,9 @@ def _names() -> _Names:
 
 def date_genes(name: str) -> list[str] | None:
     """Return the genes that a spreadsheet could have turned into this date, or None if it is no date."""
-    found = next(filter(None, (pattern.fullmatch(name.strip().upper()) for pattern in _DATES)), None)
-    if not found:
+    if not _DATE_START.match(name):
+        return None
+    if not (found := next(filter(None, (pattern.fullmatch(name.upper()) for pattern in _DATES)), None)):
         return None
     month, day = found["month"], int(found["day"])
     month = _MONTH.split("|")[int(month) - 1] if month.isdigit() else month
@@ -120,7 +123,7 @@ def feature_names(names: Iterable[object]) -> list[str]:
     """
     given = [str(name).strip() for name in names]
     symbols = to_symbols(given)
-    claims = pd.Series([name.upper() for name in given]).groupby(symbols).nunique().to_dict()
+    claims = Counter(symbol for symbol, _ in set(zip(symbols, map(str.upper, given), strict=True)))
     return [
         name
         if claims[symbol] > 1 and name.upper() != symbol.upper() and name.upper() in _names().aliases

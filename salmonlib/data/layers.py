@@ -19,7 +19,9 @@ from salmonlib.data.values import name_key, not_a_number
 GENE_LEVEL = ("mrna", "methylation", "cnv", "mutation")
 _SYMBOL_COLUMN = re.compile(r"((hugo|gene|hgnc)_?)?symbol|gene(_?name)?|composite_element_ref")
 _ID_COLUMN = re.compile(r"(entrez|ncbi|ensembl|gene|locus)(_?gene)?_?id|entrez|ensembl")
-_ACCESSION = re.compile(r"\d{5}|\|")
+#: Names such as ENSG00000141510, cg00000029 or TP53, which need not be searched for clinical words.
+_ACCESSION = re.compile(r"\d{5}|\||^[A-Z]+\d\w*$")
+_COMPARED_ROWS = 5000
 #: STAR's and HTSeq's tallies of the reads that fell in no gene.
 _TALLY = re.compile(r"N_(unmapped|multimapping|noFeature|ambiguous)|__[a-z]+_\w+|__ambiguous")
 
@@ -36,30 +38,40 @@ def to_layer(
     """Return patients by features, for the patients of ``roster`` who have a usable sample.
 
     Features named in ``clinical``, or like an outcome, are left out: one sheet often holds both.
+    The matrix's values may be overwritten.
     """
     ledger.notes += matrix.notes
     values, samples, features = _oriented(matrix, name, roster, ledger)
     check_limit(matrix.source, "features", len(features))
-    chosen = roster.choose(samples, name, ledger)
+    chosen = roster.choose(samples, name, ledger).sort_values()
     if chosen.empty:
         raise InputError(
             f"{matrix.source} has no {' or '.join(roster.sample_types)} tumour among {some(samples)}. "
             "To use other tumours, list them, as in `sample_types: [primary, metastatic]`."
         )
     kept = _measurements(features, name, set(map(name_key, clinical)), ledger)
-    values = values[np.ix_(chosen.to_numpy(), kept)]
-    if np.isnan(values).all():
+    values = _take(_take(values, kept, axis=1), chosen.to_numpy(), axis=0)
+    empty = np.isnan(np.fmax.reduce(values, axis=1, initial=np.nan))
+    if empty.all():
         raise InputError(
             f"{matrix.source} has no value for any of the patients. Check that it is the right file."
         )
     scale = detect_scale(values, kind, matrix.source) if scale == "auto" else scale
+    if scale == "counts":
+        empty |= ~(np.fmax.reduce(values, axis=1) > 0)
     to_log(values, scale)
     ledger.scales[name] = SENTENCES[scale]
     names = _named([features[i] for i in kept], name, kind, ledger)
     layer = _merged(values, names, name, kind, ledger).set_axis(chosen.index, copy=False)
-    empty = np.isnan(layer.to_numpy()).all(axis=1)
-    ledger.drop("sample", [samples[i] for i in chosen[empty]], name, "every value is missing")
+    ledger.drop("sample", [samples[i] for i in chosen[empty]], name, "has no values")
     return layer[~empty] if empty.any() else layer
+
+
+def _take(values: np.ndarray, positions: np.ndarray, axis: int) -> np.ndarray:
+    """Select ascending positions, without copying if that is all of them, and without reordering memory."""
+    if len(positions) == values.shape[axis]:
+        return values
+    return values.T.take(positions, 1 - axis).T if values.flags.f_contiguous else values.take(positions, axis)
 
 
 def _measurements(features: list[str], name: str, clinical: set[str], ledger: Ledger) -> np.ndarray:
@@ -84,7 +96,8 @@ def _oriented(
     labels = matrix.labels
     across = roster.count(matrix.columns)
     # A column of row numbers, as R and pandas write, gives way to any other that names the patients.
-    counts = [roster.count(column) for _, column in labels.items()]
+    step = 1 + len(labels) // _COMPARED_ROWS if across else 1
+    counts = [step * roster.count(column.iloc[::step]) for _, column in labels.items()]
     best = max(
         range(len(counts)), key=lambda i: (counts[i] > 0 and not _is_row_count(labels.iloc[:, i]), counts[i])
     )
@@ -113,7 +126,11 @@ def _oriented(
             "a label, not a measurement",
         )
         return matrix.values, labels.iloc[:, best].to_list(), matrix.columns
-    for title, cells in labels.iloc[:, 1:].items():
+    if roster.count(labels.columns[:1]):
+        raise InputError(
+            f"{matrix.source} begins with a patient's column. Put the features' names in the first column."
+        )
+    for title, cells in labels.items():
         if roster.count([title]):
             raise not_a_number(matrix.source, cells.first_valid_index(), title, str(cells.dropna().iloc[0]))
     return matrix.values.T, matrix.columns, row_names(labels)
@@ -136,7 +153,7 @@ def row_names(labels: pd.DataFrame) -> list[str]:
     if symbols is None or ids is None or not (columns[0] is symbols or columns[0] is ids):
         return columns[0].to_list()
     return [
-        f"{symbol}|{gene}" if gene not in ("", "0") else symbol
+        symbol if gene in ("", "0") else gene if _TALLY.fullmatch(gene) else f"{symbol}|{gene}"
         for symbol, gene in zip(symbols, ids, strict=True)
     ]
 
@@ -157,7 +174,7 @@ def _named(features: list[str], name: str, kind: str, ledger: Ledger) -> list[st
             f"{name}: no single gene fits these dates, so they keep their names: {some(unclear, 30)}."
         )
     # Two rows called 1-Mar are two genes, MARCH1 and MARC1, and must not be merged.
-    repeat = pd.Series(symbols).groupby(symbols).cumcount()
+    repeat = pd.Series(symbols).groupby(symbols, sort=False).cumcount() if unclear else [0] * len(symbols)
     return [f"{s} ({n + 1})" if n and s in unclear else s for s, n in zip(symbols, repeat, strict=True)]
 
 
@@ -170,4 +187,4 @@ def _merged(values: np.ndarray, names: list[str], name: str, kind: str, ledger: 
     copies = pd.DataFrame(values[:, repeated].T).groupby(features[repeated], sort=False)
     values[:, repeated & ~later] = copies.agg("max" if kind == "mutation" else "mean").to_numpy().T
     ledger.drop("feature", features[later], name, "a repeat, merged with the feature's first copy")
-    return pd.DataFrame(values[:, ~later], columns=features[~later], copy=False)
+    return pd.DataFrame(_take(values, np.flatnonzero(~later), axis=1), columns=features[~later], copy=False)

@@ -9,7 +9,7 @@ import pandas as pd
 
 from salmonlib.core.errors import InputError
 from salmonlib.data.rows import CELL, SAMPLE, Row
-from salmonlib.data.values import MISSING, choose_mark, name_key
+from salmonlib.data.values import MISSING, choose_mark, name_key, tidy
 
 _NUMBER = re.compile(r"[-+−]?[\d.,]*\d[\d.,]*([eE][-+]?\d+)?")
 _SUMMARY = re.compile(rf"[\s{CELL}]*((grand )?totals?|sum|mean|average|median):? *{CELL}", re.IGNORECASE)
@@ -52,7 +52,7 @@ def find_layout(
     cells = [row.split(CELL, _WIDTH)[:_WIDTH] for _, row in top]
     at = _named_header(cells, expect) if expect else None
     at = _first_full_row(cells) if at is None else at
-    header = [" ".join(name.split()) for name in top[at][1].split(CELL)]
+    header = [tidy(name) for name in top[at][1].split(CELL)]
     header[0] = header[0].lstrip("# ") or header[0]
     below = [row for _, row in top[at + 1 :] if CELL in row and not _is_comment(row)]
     longer = [row for row in below if row.count(CELL) == len(header)]
@@ -81,7 +81,7 @@ def find_layout(
 
 def _is_comment(row: str) -> bool:
     """Below the header, ``#12`` and ``#N/A`` can begin a row of data."""
-    return row.startswith("#") and (row.startswith(("# ", "##")) or CELL not in row.rstrip(CELL))
+    return row.startswith(("# ", "##", "```")) or (row.startswith("#") and CELL not in row.rstrip(CELL))
 
 
 def _filled(cells: list[str]) -> int:
@@ -108,7 +108,9 @@ def _first_full_row(cells: list[list[str]]) -> int:
     is_data = any(_NUMBER.fullmatch(cell.strip()) for cell in cells[at][1:2])
     if at and is_data:
         above = cells[at - 1]
-        if len(above) == width - 1 or (above[0].startswith("#") and _filled(above) >= width):
+        if len(above) == width - 1 or (
+            above[0].startswith("#") and _filled(above) >= width and above[1:] != cells[at][1:]
+        ):
             return at - 1
     following = cells[at + 1 : at + 2]
     if following and _filled(cells[at]) < min(width, 4) and len(cells[at]) <= len(following[0]):
@@ -122,7 +124,7 @@ def _first_full_row(cells: list[list[str]]) -> int:
 def _is_subheader(row: list[str], header: list[str], later: list[list[str]]) -> bool:
     if any(_NUMBER.fullmatch(cell.strip()) for cell in row):
         return False
-    if any(cell.startswith("CDE_ID:") for cell in row) or name_key(row[0]) in _SECOND_HEADERS:
+    if any(cell.startswith("CDE_ID:") for cell in row + later[0]) or name_key(row[0]) in _SECOND_HEADERS:
         return True
     if sum(cell.strip() == name != "" for cell, name in zip(row, header, strict=False)) > 1:
         return True

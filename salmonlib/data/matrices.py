@@ -2,6 +2,7 @@
 
 import itertools
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -11,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from salmonlib.core.errors import InputError
+from salmonlib.core.parallel import parallel_map
 from salmonlib.data.layout import Layout, is_text
 from salmonlib.data.limits import check_limit
 from salmonlib.data.rows import CELL, Row
@@ -19,15 +21,16 @@ from salmonlib.data.values import MISSING, name_key, not_a_number, parse_numbers
 
 #: Columns that describe a row, even when they hold numbers.
 _LABEL = re.compile(
-    r"(entrez|ncbi)(_?gene)?(_?id)?|(gene|locus|probe|patient|sample|case|cosmic)_?id|patient|sample|id"
-    r"|(hugo|gene)_symbol|gene_(name|type)|description|cytoband|chr|chrom(osome)?|start|end|strand|length"
+    r"(entrez|ncbi)(_?gene)?(_?id)?|(gene|locus|probe|cosmic)_?id|(patient|sample|case|subject)(_?id)?|id"
+    r"|((hugo|gene)_)?symbol|gene(_name|_type)?|description|cytoband|chr|chrom(osome)?|start|end|strand|length"
 )
+_NAMES = re.compile(r"(gene|probe|feature|mirna|patient|sample|hugo)_?(id|symbol|name)?|id|symbol")
 #: Of the several columns that Firehose gives each sample, the one to take.
 _MEASURES = ("normalized_count", "raw_count", "raw_counts", "read_count", "beta_value")
 _MISSING = pa.array(
     sorted({spell(token) for token in MISSING for spell in (str.lower, str.upper, str.title)})
 )
-_BLOCK_CELLS = 250_000
+_BLOCK_CELLS, _BLOCKS_AT_ONCE = 100_000, 32
 
 
 @dataclass
@@ -59,23 +62,34 @@ def read_matrix(
         return _from_rows(content, path.name, dtype)
 
 
-def _is_label(name: str, cells: list[str]) -> bool:
+def _is_label(name: str, cells: Sequence[str]) -> bool:
     if _LABEL.fullmatch(name_key(name)):
         return True
     present = (cell for cell in cells if cell.strip().casefold() not in MISSING)
-    first = list(itertools.islice(itertools.takewhile(is_text, present), 20))
-    return len(first) > 1 and parse_numbers(to_text(pd.Series(cells)), ".").isna().all()
+    first = list(itertools.islice(itertools.takewhile(is_text, present), 2))
+    return len(first) > 1 and parse_numbers(to_text(pd.Series(cells, dtype=object)), ".").isna().all()
+
+
+def _with_first(labels: list[int], header: list[str], first: int = 0) -> list[int]:
+    """The first column names the rows, even by numbers, unless a later one is headed as their names."""
+    named_later = header[first] and any(
+        _NAMES.fullmatch(name_key(header[i])) for i in labels if i == len(header) - 1
+    )
+    return labels if named_later else sorted({first, *labels})
 
 
 def matrix_from_frame(frame: pd.DataFrame, source: str, dtype: type = np.float32) -> Matrix:
     """Make a matrix of a DataFrame whose rows are named by its index or its first column."""
     frame = with_index_as_column(frame)
     frame.index = pd.RangeIndex(1, len(frame) + 1)
-    is_label = np.array([i == 0 or bool(_LABEL.fullmatch(name_key(name))) for i, name in enumerate(frame)])
-    for i in np.flatnonzero([not pd.api.types.is_numeric_dtype(each) for each in frame.dtypes] & ~is_label):
-        is_label[i] = _is_label(frame.columns[i], frame.iloc[:, i].astype(str).to_list())
-        if not is_label[i]:
-            frame.isetitem(i, to_numbers(frame.iloc[:, i], source))
+    textual = np.array([not pd.api.types.is_numeric_dtype(each) for each in frame.dtypes])
+    cells = {i: frame.iloc[:, i].astype(str).to_list() for i in np.flatnonzero(textual)}
+    labels = _with_first(
+        [i for i, name in enumerate(frame) if _is_label(name, cells.get(i, []))], list(frame)
+    )
+    is_label = np.isin(np.arange(frame.shape[1]), labels)
+    for i in np.flatnonzero(textual & ~is_label):
+        frame.isetitem(i, to_numbers(frame.iloc[:, i], source))
     numbers = frame.loc[:, ~is_label]
     with np.errstate(invalid="ignore", over="ignore"):  # R's NA is a signalling NaN
         values = numbers.to_numpy(dtype, na_value=np.nan, copy=True)
@@ -89,36 +103,43 @@ def _from_rows(layout: Layout, source: str, dtype: type) -> Matrix:
     sample = list(
         zip(*(row.split(CELL) for _, row in layout.sample[: 2 + 10**6 // len(header)]), strict=True)
     )
-    labels = [i for i, name in enumerate(header) if i == 0 or _is_label(name, list(sample[i]))]
+    # A spreadsheet's margins, and a delimiter at the end of each row, make columns with nothing in them.
+    filled = np.array(
+        [bool(name or "".join(cells).strip()) for name, cells in zip(header, sample, strict=True)]
+    )
+    labels = [i for i, name in enumerate(header) if _is_label(name, sample[i])]
+    labels = _with_first(labels, header, int(filled.argmax()))
     measures = [name_key(cell) for cell in layout.subheaders[0]] if layout.subheaders else []
     measure = next((each for each in _MEASURES if each in measures), None)
     wanted = np.array([measure is None or measures[i : i + 1] == [measure] for i in range(len(header))])
+    wanted &= filled
     wanted[labels] = False
     columns = [name for name, keep in zip(header, wanted, strict=True) if keep]
     if not columns:
         raise InputError(f"{source} has no column of numbers. A layer needs one for each patient or feature.")
-    parser = _BlockParser(columns, layout.mark, source, dtype)
+    parser = _BlockParser(columns, wanted, layout.mark, source, dtype)
     blocks, names, numbers = [], [], []
     size = max(1, _BLOCK_CELLS // len(header))
-    while rows := list(itertools.islice(layout.body, size)):
+    while rows := list(itertools.islice(layout.body, size * _BLOCKS_AT_ONCE)):
         numbers += [number for number, _ in rows]
         check_limit(source, "features", len(numbers))
         check_limit(source, "values in one table", len(numbers) * len(columns))
         names += [
             [cells[i] for i in labels] for cells in (row.split(CELL, labels[-1] + 1) for _, row in rows)
         ]
-        if wanted[len(labels) :].all():
-            blocks.append(parser.parse(rows, _cells([row.split(CELL, len(labels))[-1] for _, row in rows])))
-        else:
-            blocks.append(
-                parser.parse(rows, _cells([row for _, row in rows]).filter(np.tile(wanted, len(rows))))
-            )
+        parts = [rows[i : i + size] for i in range(0, len(rows), size)]
+        blocks += parallel_map(parser.parse, parts) if len(parts) > 1 else [parser.parse(rows)]
     text = pd.DataFrame(names, numbers, [header[i] for i in labels], dtype=object).apply(to_text)
     return Matrix(np.concatenate(blocks), columns, text, source, layout.notes)
 
 
 def _cells(rows: list[str]) -> pa.Array:
-    return pc.split_pattern(pa.array(rows, pa.string()), CELL).flatten()
+    """Split rows into one flat array of cells, by finding the offsets directly."""
+    joined = CELL.join(["", *rows, ""]).encode()
+    offsets = np.flatnonzero(np.frombuffer(joined, np.uint8) == ord(CELL))
+    offsets -= np.arange(len(offsets))
+    text = joined.translate(None, CELL.encode())
+    return pa.LargeStringArray.from_buffers(len(offsets) - 1, pa.py_buffer(offsets), pa.py_buffer(text))
 
 
 @dataclass
@@ -126,12 +147,18 @@ class _BlockParser:
     """Converts cells with Arrow, and hands only the ones that Arrow cannot take to the full rules."""
 
     columns: list[str]
+    #: For each of a row's cells, whether it is one of ``columns``.
+    wanted: np.ndarray
     mark: str | None
     source: str
     dtype: type
     clean: bool = True
 
-    def parse(self, rows: list[Row], cells: pa.Array) -> np.ndarray:
+    def parse(self, rows: list[Row]) -> np.ndarray:
+        if self.wanted[(first := int(self.wanted.argmax())) :].all():
+            cells = _cells([row.split(CELL, first)[-1] for _, row in rows])
+        else:
+            cells = _cells([row for _, row in rows]).filter(np.tile(self.wanted, len(rows)))
         numbers = [number for number, _ in rows]
         values = self._plain(cells) if self.clean and self.mark == "." else None
         if values is None:

@@ -61,7 +61,7 @@ def named_unit(name: str) -> str | None:
 
 
 def _spelling(value: str) -> str:
-    return re.sub(r"^(\d+)[.,]0+$", r"\1", re.sub(r"\s*:\s*", ":", value.casefold().strip()))
+    return re.sub(r"^(\d+)[.,]0+$", r"\1", re.sub(r"\s*:\s*", ":", value.casefold().strip(" .")))
 
 
 def _meaning(spelling: str) -> bool | None:

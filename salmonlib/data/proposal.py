@@ -32,8 +32,10 @@ _BASELINE = (
 )
 _BATCH = r"batch(_id|_number)?|(study_|collecti(on|ng)_|tissue_source_)?site|cent(er|re)|hospital|institution"
 _TIME_WORDS = r"(^|_)(time|futime|months?|days?|years?|weeks?)($|_)|follow_?up"
-_EVENT_WORDS = r"(^|_)(status|fustat|event|dead|died|death|deceased|alive|outcome|os|pfs|pfi|dfs|dfi|dss|rfs)($|_)|censor"
-_PLAIN_WORDS = r"surviv|follow_?up|vital|death|dead|died|deceased|alive|censor|^fu|^(time|event|status|outcome|months|days|years)(_(in_)?(days|months|years|0_1|1_\w+))?$"
+_EVENT_WORDS = r"(^|_)(status|fustat|event|dead|died|death|deceased|alive|outcome|"
+_EVENT_WORDS += r"os|pfs|pfi|dfs|dfi|dss|rfs)($|_)|censor"
+_PLAIN_WORDS = r"surviv|follow_?up|vital|death|dead|died|deceased|alive|censor|^fu|"
+_PLAIN_WORDS += r"^(time|event|status|outcome|months|days|years)(_(in_)?(days|months|years|0_1|1_\w+))?$"
 
 
 def propose_outcomes(table: Table) -> list[tuple[list[str], str]]:

@@ -59,7 +59,7 @@ def _lines(file: TextIO, source: str) -> Iterator[Row]:
 
 def _delimiter(lines: list[str]) -> str:
     """Choose the character that cuts the most lines into the same number of cells."""
-    lines = [_QUOTED.sub("", line) for line in lines if not line.startswith("# ")]
+    lines = [_QUOTED.sub("x", line) for line in lines if not line.startswith("# ")]
     present, agreeing = {}, {}
     for delimiter in "\t;,|":
         counts = Counter(filter(None, (line.count(delimiter) for line in lines)))
@@ -68,9 +68,16 @@ def _delimiter(lines: list[str]) -> str:
     if present["\t"] and 2 * present["\t"] >= most:
         return "\t"
     filled = [line.strip() for line in lines if line.strip()]
-    spaced = sum(" " in line or line != line.strip() for line in lines)
+    spaced = sum(" " in line for line in filled)
+    # A bar in every row but the header is part of names such as TP53|7157.
+    if (
+        spaced == len(filled) > 1
+        and not any(delimiter in filled[0] for delimiter in ";,|")
+        and most == present["|"]
+    ):
+        return " "
     if 3 * most < len(filled) or not most:
-        return " " if spaced >= len(filled) > 1 else ","
+        return " " if spaced == len(filled) > 1 else ","
     usable = [delimiter for delimiter in ";," if 2 * present[delimiter] >= most]
     return max(usable, key=lambda delimiter: agreeing[delimiter], default="|")
 

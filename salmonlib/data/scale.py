@@ -21,7 +21,7 @@ def detect_scale(values: np.ndarray, kind: str, source: str) -> str:
     """Return counts, linear, log or "as given" for an array of shape (patients, features)."""
     if kind not in ABUNDANCES:
         return "as given"
-    sample = values[:: 1 + values.size // _SAMPLED_VALUES]
+    sample = values[:, :: 1 + values.size // _SAMPLED_VALUES]
     sample = sample[~np.isnan(sample) & (sample != 0)]
     large = (sample > _LARGEST_LOG).mean() if sample.size else 0
     negative = (sample < 0).mean() if sample.size else 0
@@ -43,8 +43,10 @@ def to_log(values: np.ndarray, scale: str) -> None:
     if scale not in ("counts", "linear"):
         return
     np.maximum(values, 0, out=values)
-    for row in values if scale == "counts" else ():
-        depth = np.nansum(row, dtype=float)
-        row *= 1e6 / depth if depth else np.nan
+    if scale == "counts":
+        depths = values.sum(axis=1, dtype=float, keepdims=True)
+        if np.isnan(depths).any():
+            depths = values.sum(axis=1, dtype=float, keepdims=True, where=~np.isnan(values))
+        values *= (1e6 / np.where(depths > 0, depths, np.nan)).astype(values.dtype)
     values += 1
     np.log2(values, out=values)

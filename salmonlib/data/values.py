@@ -1,6 +1,7 @@
 """What a cell's text means: missing, a number or a category."""
 
 import re
+import unicodedata
 
 import numpy as np
 import pandas as pd
@@ -31,14 +32,22 @@ MISSING = frozenset(
     | {f"[{text}]" for text in ("not available", "unknown", "not applicable", "not evaluated")}
     | {"[discrepancy]", "[completed]", "[pending]", "[not reported]", "not applicable"}
 )
+_INVISIBLE = dict.fromkeys((0xAD, 0x200B, 0x200E, 0x200F, 0x2060, 0xFEFF))
 _POINT = r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?"
 _COMMA = _POINT.replace(r"\.", ",")
 _GROUPED = {".": r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?", ",": r"[+-]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?"}
 
 
+def tidy(text: str) -> str:
+    """Give one form to text that looks the same: spaces, accents, full-width and invisible characters."""
+    return " ".join(
+        (text if text.isascii() else unicodedata.normalize("NFKC", text).translate(_INVISIBLE)).split()
+    )
+
+
 def name_key(name: object) -> str:
     """Reduce a column's name to lower-case words joined by ``_``, for matching."""
-    return "_".join(re.findall(r"[^\W_]+", str(name).casefold()))
+    return "_".join(re.findall(r"[^\W_]+", tidy(str(name)).casefold()))
 
 
 def to_text(values: pd.Series) -> pd.Series:
@@ -46,7 +55,7 @@ def to_text(values: pd.Series) -> pd.Series:
 
     def text(value: object) -> object:
         whole = isinstance(value, float | np.floating) and float(value).is_integer() and abs(value) < 1e15
-        written = " ".join((f"{value:.0f}" if whole else str(value)).split())
+        written = tidy(f"{value:.0f}" if whole else str(value))
         return np.nan if written.casefold() in MISSING else written
 
     codes, distinct = pd.factorize(values)
@@ -115,10 +124,10 @@ def to_numbers(values: pd.Series, source: str, mark: str | None = ".", remedy: s
 
 
 def to_categories(text: pd.Series) -> pd.Series:
-    """Merge spellings that differ only in case or spaces, under the commonest of them."""
+    """Merge spellings that differ only in case, spaces or a full stop, under the commonest of them."""
     spellings: dict[str, str] = {}
     merged = {
-        spelling: spellings.setdefault(spelling.casefold().replace(" ", ""), spelling)
+        spelling: spellings.setdefault(spelling.casefold().replace(" ", "").rstrip("."), spelling)
         for spelling in text.value_counts().sort_index().sort_values(ascending=False, kind="stable").index
     }
     return text.map(merged).astype(pd.CategoricalDtype(sorted(spellings.values())))

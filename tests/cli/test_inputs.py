@@ -1,0 +1,75 @@
+import json
+
+import pytest
+from typer.testing import CliRunner
+
+from salmonlib.cli import app
+from salmonlib.core.errors import InputError, UnavailableError
+
+
+def run(*arguments):
+    return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False).stdout
+
+
+@pytest.fixture
+def study(tmp_path):
+    rows = "".join(f"p{i},{10 * i - 10},{i % 2},{50 + i % 3}\n" for i in range(6))
+    (tmp_path / "patients.csv").write_text("patient,os_months,os_status,age\n" + rows, encoding="utf-8")
+    (tmp_path / "counts.csv").write_text(
+        "gene,p0,p1,p2,p3,q\nTP53,90,80,70,60,5\nESR1,1,2,3,4,5\n", encoding="utf-8"
+    )
+    (tmp_path / "mirna.csv").write_text("id,hsa-mir-21\np3,1.5\np4,2.5\n", encoding="utf-8")
+    assert "Wrote" in run("init", tmp_path)
+    return tmp_path / "study.yml"
+
+
+def test_init_keeps_an_edited_file(study):
+    study.write_text("title: Mine\n", encoding="utf-8")
+    with pytest.raises(InputError, match="exists.*--force"):
+        run("init", study.parent)
+    assert study.read_text(encoding="utf-8") == "title: Mine\n"
+    run("init", study.parent, "--force")
+    assert "patients.csv" in study.read_text(encoding="utf-8")
+
+
+def test_check_shows_what_was_understood(study):
+    shown = run("check", study)
+    for expected in (
+        "4 patients",
+        "overall survival, 2 deaths",
+        "0 to 30 months, median 15",
+        "counts per million",
+        "1 with mirna",
+        "Kept without this layer: p4",
+        "(the follow-up time is negative): p0",
+        "(has no sample in any layer): p5",
+        "(not in the clinical table): q",
+        "A build would be refused",
+    ):
+        assert expected in shown
+
+
+def test_check_as_json(study):
+    report = json.loads(run("check", study, "--json"))
+    assert (report["patients"], report["events"], report["patients_with_every_layer"]) == (4, 2, 1)
+    assert report["layers"]["mirna"]["lacking"] == ["p1", "p2"]
+    assert {row["id"] for row in report["dropped"]} == {"p0", "p5", "q"}
+
+
+def test_check_refuses_a_mistyped_parameter(study):
+    study.write_text(study.read_text(encoding="utf-8").replace("repeats:", "repets:"), encoding="utf-8")
+    with pytest.raises(InputError, match="Did you mean 'repeats'"):
+        run("check", study)
+
+
+def test_fetch_makes_a_mirror(downloads, tmp_path, monkeypatch):
+    assert "Cite: Brueffer" in run("fetch", "scan-b", "--to", tmp_path / "mirror")
+    assert sorted(path.name for path in (tmp_path / "mirror/scan-b").iterdir()) == [
+        "exprBC.rda",
+        "samplesBC.rda",
+    ]
+    monkeypatch.setenv("SALMONLIB_MIRROR", str(tmp_path / "mirror"))
+    monkeypatch.setenv("SALMONLIB_CACHE", str(tmp_path / "cache"))
+    with pytest.raises(UnavailableError, match="salmonlib fetch salmon-2019"):
+        run("fetch", "salmon-2019", "scan-b")
+    assert (tmp_path / "cache/downloads/scan-b/exprBC.rda").is_file()
