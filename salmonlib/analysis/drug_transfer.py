@@ -27,9 +27,11 @@ MIN_SKILL = 0.2
 #: A resampled interval says nothing with fewer patients than this of either outcome.
 MIN_OUTCOMES = 5
 
+NEEDS = (
+    f"That takes mRNA in the screen and in {MIN_PATIENTS} patients, with {MIN_GENES} genes in common by name."
+)
 IMPOSSIBLE = Prose(
-    f"The model cannot be carried over: that takes an mRNA layer in the screen and in {MIN_PATIENTS} "
-    f"patients, with {MIN_GENES} genes in common by name."
+    "There is nothing to show here, because the model cannot be carried over to these patients."
 )
 
 
@@ -188,7 +190,7 @@ def answer(run: Run) -> tuple[str, str]:
     """Return the chapter's headline and its detail."""
     transfer = transferred(run)
     if transfer is None:
-        return "The drug model cannot be carried over to these patients.", "They share too few genes with it."
+        return "The drug model cannot be carried over to these patients.", NEEDS
     table = treatments(run, transfer)
     scored = (
         f"The model scores {len(transfer.predicted):,} patients from {transfer.expression.shape[1]:,} genes."

@@ -4,7 +4,6 @@ Both minimise ``loss(**hyperparameters)`` and return a table with one row per tr
 tried: ``trial`` (from 1), a column per hyperparameter, and ``loss``.
 """
 
-import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
@@ -32,13 +31,11 @@ def bayesian_search(
     loss: Callable[..., float], space: Mapping[str, Range], trials: int, seed: int = 0
 ) -> pd.DataFrame:
     """Try a few random points, then those that optuna's tree-structured Parzen estimator proposes."""
-    # optuna imports tqdm, which complains in a notebook of a widget that nothing here uses.
-    warnings.filterwarnings("ignore", "IProgress not found")
     import optuna
     from optuna.distributions import FloatDistribution, IntDistribution
 
     optuna.logging.set_verbosity(optuna.logging.WARNING)
-    distributions = {
+    distributions: dict[str, Any] = {
         name: IntDistribution(span.low, span.high, log=span.log)
         if isinstance(span.low, int) and isinstance(span.high, int)
         else FloatDistribution(span.low, span.high, log=span.log)
