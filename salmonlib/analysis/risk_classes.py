@@ -108,7 +108,7 @@ def read_search(models: Mapping[str, RiskClassifier]) -> Prose:
     grid, bayesian = (models[name].network_ for name in (NETWORK, BAYESIAN))
     lowest = trials(models).groupby("search")["loss"].min()
     return sentences(
-        f"The grid chose a penalty of {grid.penalty:g}, with an inner cross-entropy of {lowest['grid']:.4f}.",
+        f"The grid chose a penalty of {grid.penalty:g}, with an inner loss of {lowest['grid']:.4f}.",
         f"The Bayesian search chose {bayesian.penalty:.3g} and {bayesian.hidden[0]} units a layer, with "
         f"{lowest['bayesian']:.4f}.",
         "The grid's choice is its strongest penalty, which all but silences the network."

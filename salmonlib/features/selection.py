@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from functools import partial
-from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
@@ -125,7 +124,7 @@ class LateIntegration(BaseEstimator, Storable):
         """
         for name in ("n_features", "max_features"):
             if (value := getattr(self, name)) is not None and not (
-                isinstance(value, Integral) and value >= 1
+                isinstance(value, int | np.integer) and value >= 1
             ):
                 raise InputError(f"{name} cannot be {value!r}: give a whole number, 1 or more.")
         select = partial(LayerSelection, y=np.asarray(y), settings=self)

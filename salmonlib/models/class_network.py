@@ -12,9 +12,9 @@ from salmonlib.models.perceptron import Perceptron
 from salmonlib.models.scg import scaled_conjugate_gradient
 
 
-def cross_entropy(label: np.ndarray, log_odds: np.ndarray, weight: np.ndarray) -> float:
-    """Return the weighted sum of minus the log of the probability given to the true class."""
-    return float(weight @ (np.logaddexp(0, log_odds) - label * log_odds))
+def cross_entropy(label: np.ndarray, log_odds: np.ndarray) -> np.ndarray:
+    """Return, for each row, minus the log of the probability given to its true class."""
+    return np.logaddexp(0, log_odds) - label * log_odds
 
 
 def oversample(x: np.ndarray, label: np.ndarray, seed: int) -> tuple[np.ndarray, np.ndarray]:
@@ -98,7 +98,7 @@ class ClassNetwork(BaseEstimator, Storable):
             activations = network.forward(point, x)
             log_odds, away = activations[-1][:, 0] + offsets, point - anchor
             gradient = network.vjp(point, activations, (weights * (expit(log_odds) - label))[:, None])
-            return cross_entropy(label, log_odds, weights) + ridge @ away**2 / 2, gradient + ridge * away
+            return weights @ cross_entropy(label, log_odds) + ridge @ away**2 / 2, gradient + ridge * away
 
         self.weights_, self.losses_ = scaled_conjugate_gradient(objective, start, self.steps, 3e-4)
         self.cut_ = float(weights @ label)

@@ -30,6 +30,9 @@ PENALTIES = (300.0, 40.0, 20.0, 10.0, 4.0, 1.0)
 UNITS = Range(2, 16)
 #: One fit runs NCA nine times a layer, so patients seek their neighbours among at most this many.
 _BLOCK = 400
+#: A setting's inner loss is raised by this many standard errors of its difference from the clinical model's.
+#: On simulated outcomes that stopped weak penalties from winning by luck, and cost little where omics helped.
+_CAUTION = 0.5
 
 
 @dataclass(eq=False, repr=False)
@@ -69,7 +72,7 @@ class RiskClassifier(BaseEstimator, Storable):
     network_ : ClassNetwork
         Its ``penalty`` and ``hidden`` are those that were chosen.
     trials_ : DataFrame or None
-        What the search tried, with the inner folds' mean cross-entropy as ``loss``.
+        What the search tried, with ``loss``: the inner folds' cross-entropy, plus a margin for its noise.
     """
 
     horizon: float | None = None
@@ -147,7 +150,9 @@ class RiskClassifier(BaseEstimator, Storable):
             # SMOTE's balance shifts every log-odds. That is undone here, or it would decide the search.
             share = np.average(training.label[train], weights=training.weight[train])
             log_odds[test] += logit(share) - logit(network.cut_)
-        return cross_entropy(training.label, log_odds, training.weight / training.weight.sum())
+        losses, weight = cross_entropy(training.label, log_odds), training.weight / training.weight.sum()
+        change = losses - cross_entropy(training.label, training.inputs.offset)
+        return float(weight @ losses + _CAUTION * np.linalg.norm(weight * (change - weight @ change)))
 
     def fit_with_inputs(
         self, cohort: Cohort, trains: Sequence[np.ndarray], cache: Cache | None = None
@@ -171,7 +176,8 @@ class RiskClassifier(BaseEstimator, Storable):
 
     def survival(self, x: np.ndarray, months: np.ndarray) -> np.ndarray:
         """Return survival (rows, months): the horizon's risk, spread over time as the clinical hazard is."""
-        hazard = step(*self.clinical_.baseline_, np.r_[months, self.horizon_], start=0)
+        times, cumulative = self.clinical_.baseline_
+        hazard = step(times, cumulative, np.r_[months, self.horizon_], start=0)
         return (1 - self.risk(x))[:, None] ** (hazard[:-1] / (hazard[-1] or 1))
 
     def predict(self, cohort: Cohort) -> pd.Series:

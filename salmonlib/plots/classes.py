@@ -118,7 +118,7 @@ def search(trials: pd.DataFrame) -> Axes:
     axes.plot("penalty", "loss", "^", data=bayesian, color=ORANGE, label="Bayesian (with units per layer)")
     for row in bayesian.itertuples():
         axes.annotate(f"{row.units:.0f}", (row.penalty, row.loss), (2, 6), textcoords="offset points", size=9)
-    axes.set(xscale="log", xlabel="Penalty (log scale)", ylabel="Inner cross-entropy (lower is better)")
+    axes.set(xscale="log", xlabel="Penalty (log scale)", ylabel="Inner loss (lower is better)")
     axes.set_xticks(grid["penalty"], [f"{value:g}" for value in grid["penalty"]])
     axes.xaxis.set_minor_formatter(NullFormatter())
     axes.legend()

@@ -14,7 +14,7 @@ LABEL = X[:, 0] + RNG.normal(size=300) > 1
 
 def test_cross_entropy_equals_scikit_learns():
     expected = log_loss(LABEL, expit(X[:, 0]), sample_weight=WEIGHT, normalize=False)
-    assert cross_entropy(LABEL, X[:, 0], WEIGHT) == pytest.approx(expected)
+    assert WEIGHT @ cross_entropy(LABEL, X[:, 0]) == pytest.approx(expected)
 
 
 def test_gradient_equals_finite_differences(monkeypatch):
