@@ -4,12 +4,13 @@ Every task gets one BLAS thread. That keeps the machine from being oversubscribe
 rounding of each result the same whatever the number of workers.
 """
 
-import os
-import threading
+import pickle
+import warnings
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import TypeVar
+from functools import partial
+from typing import Any, TypeVar
 
 import joblib
 from threadpoolctl import threadpool_limits
@@ -19,48 +20,70 @@ from salmonlib.core.errors import InputError
 A = TypeVar("A")
 R = TypeVar("R")
 
-_n_jobs = ContextVar("n_jobs", default=-1)
-_task = threading.local()
+_settings: ContextVar[tuple[int, str | None]] = ContextVar("settings", default=(-1, None))
+_inside_task = ContextVar("inside_task", default=False)
 
 
 @contextmanager
 def workers(n_jobs: int | None = None, scheduler: str | None = None) -> Iterator[None]:
-    """Set how many cores (-1 for all), or which Dask scheduler, the enclosed work uses."""
-    token = _n_jobs.set(n_jobs or _n_jobs.get())
+    """Set how many cores (-1 for all), or which Dask scheduler, the enclosed work uses. None keeps a setting."""
+    outer_jobs, outer_scheduler = _settings.get()
+    token = _settings.set((n_jobs or outer_jobs, scheduler or outer_scheduler))
     try:
-        with _cluster(scheduler) if scheduler else nullcontext():
-            yield
+        yield
     finally:
-        _n_jobs.reset(token)
+        _settings.reset(token)
 
 
-@contextmanager
-def _cluster(scheduler: str) -> Iterator[None]:
+def parallel_map(function: Callable[[A], R], items: Iterable[A]) -> list[R]:
+    """Apply ``function`` to each item on the current workers, in order. Nested calls run serially."""
+    if _inside_task.get():
+        return [function(item) for item in items]
+    n_jobs, scheduler = _settings.get()
+    with threadpool_limits(1):
+        if scheduler:
+            return _on_cluster(scheduler, function, items)
+        tasks = (joblib.delayed(_run)(function, item) for item in items)
+        return list(joblib.Parallel(n_jobs=n_jobs, backend="threading", batch_size=1)(tasks))
+
+
+def _run(function: Callable[[A], R], item: A) -> R:
+    token = _inside_task.set(True)
+    try:
+        return function(item)
+    finally:
+        _inside_task.reset(token)
+
+
+def connect(scheduler: str) -> Any:
+    """Return a Dask client of the scheduler at this address."""
     try:
         from distributed import Client
     except ImportError:
         raise InputError("A scheduler needs Dask: install salmonlib with its `dask` extra.") from None
     try:
-        client = Client(scheduler, timeout=10)
+        return Client(scheduler, timeout=10, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"No Dask scheduler answers at {scheduler!r}: check its address.") from error
-    with client, joblib.parallel_config(backend="dask"), workers(-1):
-        yield
 
 
-def parallel_map(function: Callable[[A], R], items: Iterable[A]) -> list[R]:
-    """Apply ``function`` to each item on the current workers, in order. Nested calls run serially."""
-    if getattr(_task, "running", False):
-        return [function(item) for item in items]
-    with threadpool_limits(1):
-        tasks = (joblib.delayed(_run)(function, item, os.getpid()) for item in items)
-        return list(joblib.Parallel(n_jobs=_n_jobs.get(), prefer="threads", batch_size=1)(tasks))
+def _on_cluster(scheduler: str, function: Callable[[A], R], items: Iterable[A]) -> list[R]:
+    """Send the data inside the tasks, so that the scheduler can repeat those of a worker that dies.
+
+    joblib's Dask backend scatters arrays instead, and those are lost with their worker.
+    """
+    from cloudpickle import dumps
+
+    with connect(scheduler) as client, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Sending large graph")
+        shared = client.submit(partial(bytes, dumps(function)), pure=False)
+        return client.gather(
+            [client.submit(_run_remotely, shared, dumps(item), pure=False) for item in items]
+        )
 
 
-def _run(function: Callable[[A], R], item: A, parent: int) -> R:
-    _task.running = True
-    try:
-        with nullcontext() if os.getpid() == parent else threadpool_limits(1):
-            return function(item)
-    finally:
-        _task.running = False
+def _run_remotely(function: bytes, item: bytes) -> Any:
+    # Unpickling may load a BLAS library, so it comes before the limit, which then stays on this worker.
+    task = pickle.loads(function), pickle.loads(item)
+    threadpool_limits(1)
+    return _run(*task)
