@@ -142,7 +142,8 @@ def layer_finding(run: Run) -> Prose:
     joined = results.get("all layers", results["all"])
     difference = compare(joined, results[best])
     return Prose(
-        f"Alone, {escape(best)} has the highest concordance of any layer, {results[best].scores['concordance'].mean():.3f}. "
+        f"Alone, {escape(best)} has the highest concordance of any layer, "
+        f"{results[best].scores['concordance'].mean():.3f}. "
         f"All layers together differ from it by {interval(*difference[:3])}, so "
         f"{training.verdict(difference, 'joining them', 'that layer alone')}."
     )
@@ -174,7 +175,8 @@ def measure_finding(run: Run, table: pd.DataFrame) -> Prose:
         training.baseline_name(run),
     )
     return Prose(
-        f"The best means, up to {run.horizon:g} months where a horizon applies, are those of {led}. Against {baseline}, "
+        f"The best means, up to {run.horizon:g} months where a horizon applies, "
+        f"are those of {led}. Against {baseline}, "
         f"SALMON lowers the Brier score by {interval(*brier[:3], digits=4)}: {training.verdict(brier, 'it', baseline)}."
     )
 

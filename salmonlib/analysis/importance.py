@@ -49,7 +49,7 @@ def answer(run: Run) -> tuple[str, str]:
     if top["low"] > 0:
         headline = f"The prediction rests most on {name}: the loss of concordance without it is {_loss(top)}."
     else:
-        headline = f"The largest loss of concordance comes from taking away {name}, {_loss(top)}, which is inconclusive."
+        headline = f"Taking away {name} loses the most concordance, {_loss(top)}, but that is inconclusive."
     return headline, part_finding(summary)
 
 
@@ -73,8 +73,10 @@ def part_finding(summary: pd.DataFrame) -> Prose:
     clear, top = (modules["low"] > 0).sum(), modules.iloc[0]
     caution = "; with so many tested, a few can do that by chance" if clear and len(modules) >= 20 else ""
     return Prose(
-        f"The leading module is {escape(top['label'])}, with a loss of {interval(top['mean'], top['low'], top['high'], 4)}. "
-        f"Of {count(len(modules), 'module')}, {clear or 'none'} {'have' if clear > 1 else 'has'} an interval above zero{caution}."
+        f"The leading module is {escape(top['label'])}, with a loss of "
+        f"{interval(top['mean'], top['low'], top['high'], 4)}. "
+        f"Of {count(len(modules), 'module')}, {clear or 'none'} "
+        f"{'have' if clear > 1 else 'has'} an interval above zero{caution}."
     )
 
 
@@ -116,7 +118,7 @@ def retrained_scores(run: Run) -> pd.DataFrame:
 def retrained_finding(run: Run) -> Prose:
     """Say how many inputs were kept, and compare the retrained model with the full and the clinical one."""
     result, baseline = retrained(run), training.baseline_name(run)
-    kept = pd.DataFrame([(model.kept_.sum(), len(model.kept_)) for model in result.models]).mean()  # type: ignore[attr-defined]
+    kept = pd.DataFrame([(model.kept_.sum(), len(model.kept_)) for model in result.models]).mean()
     full, clinical = compare(result, stages.salmon_folds(run)), compare(result, stages.clinical_folds(run))
     return Prose(
         f"On average a fold keeps {kept[0]:.0f} of its {kept[1]:.0f} inputs. Retraining changes the concordance by "

@@ -112,7 +112,8 @@ def set_finding(table: pd.DataFrame) -> Prose:
     return Prose(
         f"The highest median is that of “{by_name['our median'].idxmax()}”, and the smallest log-rank p-value that of "
         f"“{by_name['our p'].idxmin()}”. Without any expression data the median is "
-        f"{by_name.loc['burdens + clinical', 'our median']:.4f}, against {by_name.loc['all', 'our median']:.4f} with everything."
+        f"{by_name.loc['burdens + clinical', 'our median']:.4f}, against "
+        f"{by_name.loc['all', 'our median']:.4f} with everything."
     )
 
 
@@ -141,7 +142,8 @@ def paired_finding(table: pd.DataFrame) -> Prose:
     """Count the significant pairs by each test."""
     published, ours, corrected = (table[["published p", "our p", "corrected p"]] < 0.05).sum()
     return Prose(
-        f"Of the {len(table)} pairs, {published} have p < 0.05 in the paper and {ours} in our rerun. With the correction "
+        f"Of the {len(table)} pairs, {published} have p < 0.05 in the paper and "
+        f"{ours} in our rerun. With the correction "
         f"for shared training patients {corrected} do, before any adjustment for the number of tests."
     )
 
@@ -160,7 +162,7 @@ def rivals(run: Run) -> pd.DataFrame:
 def rival_finding(table: pd.DataFrame) -> Prose:
     """List our medians beside the published ones."""
     medians = table.groupby("model", sort=False)[["concordance", "published median"]].median()
-    each = (f"{name} {ours:.3f} ({theirs:.3f})" for name, (ours, theirs) in medians.iterrows())
+    each = (f"{name} {ours:.4f} ({theirs:.4f})" for name, (ours, theirs) in medians.iterrows())
     return Prose(f"Our medians, with the published ones in brackets, are: {'; '.join(each)}.")
 
 
@@ -196,7 +198,8 @@ def ranking_finding(table: pd.DataFrame) -> Prose:
     shared = sum(part["published input"].isin(part["our input at this rank"]).sum() for part in groups)
     close = ((table["our change"] - table["published change"]).abs() < 0.002).sum()
     return Prose(
-        f"Of the paper's {len(table)} entries, {shared} are among our leaders too, and {close} have a change within 0.002 of ours."
+        f"Of the paper's {len(table)} entries, {shared} are among our leaders too, and "
+        f"{close} have a change within 0.002 of ours."
     )
 
 
@@ -225,7 +228,8 @@ def age_finding(table: pd.DataFrame) -> Prose:
         for name, (n, deaths) in groups.iterrows()
     )
     return Prose(
-        f"There are {'; '.join(each)}. A test fold holds between {table['events'].min()} and {table['events'].max()} deaths, "
+        f"There are {'; '.join(each)}. A test fold holds between "
+        f"{table['events'].min()} and {table['events'].max()} deaths, "
         f"and each score is the best of {len(protocol.PUBLISHED_RATES)} tries on those."
     )
 
@@ -277,7 +281,8 @@ def rate_finding(by_rate: pd.DataFrame) -> Prose:
     """Say how much the choice per fold gains over any one rate."""
     means = by_rate.mean(axis=1)
     return Prose(
-        f"Taking each fold's peak gives a mean of {by_rate.max().mean():.3f}. One rate for all five folds gives between "
+        f"Taking each fold's peak gives a mean of {by_rate.max().mean():.3f}. One "
+        "rate for all five folds gives between "
         f"{means.min():.3f} and {means.max():.3f}, the latter at a rate of {means.idxmax():.2g}."
     )
 
@@ -297,7 +302,8 @@ def fresh_finding(run: Run) -> Prose:
     )
     leak = compare(results[protocol.PEEKING], results[protocol.NESTED])
     return Prose(
-        f"Over {len(results[protocol.NESTED].splits)} new folds, choosing on the test fold adds {interval(*leak[:3])}, {p_value(leak.p)}. "
+        f"Over {len(results[protocol.NESTED].splits)} new folds, choosing on the test fold "
+        f"adds {interval(*leak[:3])}, {p_value(leak.p)}. "
         f"Tuned without it, the paper's network differs from the clinical model by {interval(*nested[:3])}: "
         f"{training.verdict(nested, 'it', 'the clinical model')}. For this book's default the difference is "
         f"{interval(*default[:3])}: {training.verdict(default, 'it', 'the clinical model')}."

@@ -66,7 +66,7 @@ def architecture_finding(run: Run) -> Prose:
 
 def candidate_weights(result: CrossValidation) -> pd.DataFrame:
     """Average the candidates' weights over the folds: the layers used, by how they are read."""
-    candidates = pd.concat([model.candidates_ for model in result.models])  # type: ignore[attr-defined]
+    candidates = pd.concat([model.candidates_ for model in result.models])
     table = candidates.pivot_table("weight", "layers", "view", aggfunc="sum", sort=False) / len(result.models)
     return table.rename_axis(index="Layers added", columns="How the layers are read")
 

@@ -22,8 +22,10 @@ STRENGTHS = {
 }
 #: The prior standard deviation of a standardised burden's coefficient.
 _BURDEN = 0.15
+#: Adam's step as a share of a weight's prior spread, and its limit for the nearly free weights.
 _STEP, _LONGEST_STEP = 0.2, 0.04
-_INNER, _HEAD, _START = 2.0, 1.0, 0.3
+#: The prior spread of a hidden unit's input, and the starting weights as a share of their prior spread.
+_INNER, _START = 2.0, 0.3
 
 
 def describe(design: Design, ensemble: int) -> pd.DataFrame:
@@ -88,7 +90,7 @@ def shrunk_candidates(
         for number, (name, (columns, share)) in enumerate(branches.items()):
             size = (len(members), units[name])
             inner = _INNER * np.sqrt(len(branches)) * share * keep[columns]
-            outer = _HEAD * members[["strength"]].to_numpy() / np.sqrt(len(branches) * size[1])
+            outer = members[["strength"]].to_numpy() / np.sqrt(len(branches) * size[1])
             for key, value in (
                 ("0.weight", inner * np.ones((*size, 1))),
                 ("0.bias", np.ones(size)),

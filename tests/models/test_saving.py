@@ -1,0 +1,73 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import salmonlib as sl
+
+FIXTURES = Path(__file__).parent / "fixtures"
+
+
+@pytest.mark.parametrize(
+    "model", [sl.Salmon(epochs=20), sl.Salmon.as_published(0.01), sl.ClinicalCox(), sl.RidgeCox()], ids=repr
+)
+def test_a_loaded_model_is_the_same_model(model, cohort, tmp_path):
+    model.fit(cohort).save(tmp_path)
+    loaded = sl.load_model(tmp_path)
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["model.json", "weights.safetensors"]
+    assert loaded.get_params() == model.get_params()
+    pd.testing.assert_frame_equal(
+        loaded.predict_survival(cohort, [12, 60]), model.predict_survival(cohort, [12, 60])
+    )
+    pd.testing.assert_series_equal(loaded.clinical_.predict(cohort), model.clinical_.predict(cohort))
+    pd.testing.assert_frame_equal(loaded.case_mix_, model.case_mix_)
+
+
+def test_no_patient_is_named_in_a_saved_model(cohort, tmp_path):
+    sl.Salmon(epochs=5).fit(cohort).save(tmp_path)
+    assert not any(
+        patient in (tmp_path / "model.json").read_text(encoding="utf-8") for patient in cohort.patients
+    )
+
+
+@pytest.mark.parametrize("folder", sorted(FIXTURES.glob("salmon-format-*")), ids=lambda path: path.name)
+def test_every_released_format_gives_its_stored_risks_in_a_new_process(folder):
+    """The folders here were written by releases. Never write them again: add a migration."""
+    code = (
+        "import sys, salmonlib as sl; model = sl.load_model(sys.argv[1]); cohort = sl.load_cohort(sys.argv[2]);"
+        "print([model.predict(cohort).tolist(), model.predict_survival(cohort, 60.0)[60.0].tolist()])"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", code, folder, folder / "study.yml"])
+    expected = pd.read_csv(folder / "expected.csv")
+    np.testing.assert_allclose(json.loads(printed), expected[["risk", "survival"]].T, atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("name", "change", "message"),
+    [
+        ("model.json", lambda b: b[:200], "damaged"),
+        ("weights.safetensors", lambda b: b[:-1] + bytes([b[-1] ^ 1]), "damaged"),
+        ("model.json", lambda b: b.replace(b'"format_version": 1', b'"format_version": 99'), "Upgrade"),
+        (
+            "model.json",
+            lambda b: b.replace(b"models.clinical.ClinicalCox", b"models.saving.Path"),
+            "not part of a model",
+        ),
+    ],
+)
+def test_a_damaged_or_foreign_model_is_refused(cohort, tmp_path, name, change, message):
+    sl.ClinicalCox().fit(cohort).save(tmp_path)
+    (tmp_path / name).write_bytes(change((tmp_path / name).read_bytes()))
+    with pytest.raises(sl.InputError, match=message):
+        sl.load_model(tmp_path)
+
+
+def test_what_cannot_be_saved_says_so_and_writes_nothing(cohort, tmp_path):
+    with pytest.raises(sl.InputError, match="cannot be saved"):
+        sl.SurvivalForest(trees=8).fit(cohort).save(tmp_path)
+    with pytest.raises(sl.InputError, match="not a saved model"):
+        sl.load_model(tmp_path)
