@@ -21,6 +21,7 @@ latex:
 sphinx:
   recursive_update: true
   config:
+    html_context: { default_mode: auto }
     html_copy_source: false
     html_show_copyright: false
     html_show_search_summary: false # Summaries are fetched, which browsers refuse to do from file://.

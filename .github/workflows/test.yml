@@ -38,15 +38,13 @@ jobs:
           ruff check
           mypy
           lint-imports
-      - name: Install the browser and the checkers
+      - name: Check the workflows
+        if: runner.os == 'Linux'
+        run: go run github.com/rhysd/actionlint/cmd/actionlint@latest
+      - name: Install the browser and axe-core
         run: |
-          npm install --prefix _build/axe axe-core
+          npm install --prefix _build/axe axe-core@4
           playwright install --with-deps chromium
-      - uses: actions/setup-go@v5
-        with:
-          go-version: stable
-          cache: false
-      - run: go install github.com/rhysd/actionlint/cmd/actionlint@latest
       - name: Mirror the downloads
         run: |
           salmonlib fetch --to _build/mirror

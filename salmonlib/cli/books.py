@@ -17,7 +17,7 @@ Html = Annotated[bool, typer.Option(help="Compile the site as well as the notebo
 
 def build(
     study: Study = "tcga-brca",
-    out: Out = Path("_build"),
+    out: Out = Path("_build", "book"),
     parameter: Annotated[
         list[str] | None, typer.Option("--parameter", "-p", metavar="NAME=VALUE", help="Set a parameter.")
     ] = None,

@@ -24,7 +24,7 @@ def write_book(
     """Write the site in ``folder/html``."""
     values = {name: published(value) for name, value in run.parameters if name not in EXECUTION}
     given = {name: values[name] for name in run.study.parameters | run.overrides if name in values}
-    study = {"study": run.study.builtin or Path(run.study.source).name}
+    study = {"study": Path(run.study.source).name}
 
     pages = {f"{done.name}.md": chapter_page(done, study | given) for done in chapters}
     files: dict[str, str | bytes] = {n: each for done in chapters for n, each in page_files(done).items()}

@@ -2,15 +2,14 @@
 
 import dataclasses
 import functools
-import os
-from collections.abc import Iterable
+from collections.abc import Collection
 from importlib.metadata import version
 from pathlib import Path
 
 from salmonlib.core.cache import Cache, digest
 from salmonlib.core.paths import PACKAGE
 from salmonlib.publishing.job import Executed, Job
-from salmonlib.publishing.settings import EXECUTION
+from salmonlib.publishing.settings import EXECUTION, named_files
 
 
 def recall(job: Job) -> Executed | None:
@@ -23,31 +22,22 @@ def recall(job: Job) -> Executed | None:
 
 
 def remember(job: Job, done: Executed) -> None:
-    """Keep an execution, unless it lacked a download or read files that cannot be listed from here."""
-    folders_or_studies = [p for p in _paths(job, done.reads) if p.is_dir() or p.suffix in (".yml", ".yaml")]
-    if not done.unavailable and not folders_or_studies:
+    """Keep an execution, unless it lacked a download or read a folder, whose files are not hashed."""
+    if not done.unavailable and not any(map(Path.is_dir, _paths(job, done.reads))):
         cache = Cache()
         cache.update(f"chapter-{job.name}", _key(job, done.reads), lambda _: done)
         cache.update("chapter-reads", _key(job), lambda known: {*(known or ()), done.reads})
 
 
-def _key(job: Job, reads: Iterable[str] = ()) -> list[object]:
+def _key(job: Job, reads: Collection[str] = ()) -> list[object]:
     names = sorted({"preset", *reads} - {*EXECUTION})
     values = [(name, job.given.get(name), job.inherited.get(name)) for name in names]
     return [job.name, job.notebook, job.data, _drawing(), values, digest(_paths(job, names))]
 
 
-def _paths(job: Job, names: Iterable[str]) -> list[Path]:
-    """Find the files that these parameters name, such as a GMT file."""
-    values = [(job.inherited | job.given).get(name) or [] for name in names]
-    items = [
-        item.strip()
-        for value in values
-        for item in (value.split(",") if isinstance(value, str) else value if isinstance(value, list) else ())
-        if isinstance(item, str) and item.strip()
-    ]
-    paths = [Path(job.folder, Path(item).expanduser()) for item in items]
-    return list(filter(os.path.exists, paths))
+def _paths(job: Job, names: Collection[str]) -> list[Path]:
+    values = {name: value for name, value in (job.inherited | job.given).items() if name in names}
+    return [path for paths in named_files(values, Path(job.folder)).values() for path in paths]
 
 
 @functools.cache

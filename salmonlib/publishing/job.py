@@ -39,7 +39,7 @@ class Job:
         return cls(
             name=chapter.name,
             notebook=chapter.source(),
-            study=study.builtin or str(Path(study.source).resolve()),
+            study=study.source,
             given=dict(run.overrides),
             inherited=dict(study.parameters),
             data=repr((run.fingerprint, study.title, study.builtin, cohort.endpoint, origin)),

@@ -6,6 +6,7 @@ import re
 import sys
 import tempfile
 import time
+from contextlib import closing
 from pathlib import Path
 from typing import IO, Any
 
@@ -13,6 +14,7 @@ import nbformat
 import papermill
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
+from jupyter_core.utils import ensure_event_loop
 
 from salmonlib.publishing import watch
 from salmonlib.publishing.errors import BuildError
@@ -46,7 +48,8 @@ class Kernels:
         started, ran = time.monotonic(), True
         with tempfile.TemporaryDirectory(prefix="sl", ignore_cleanup_errors=True) as name:
             scratch = Path(name)
-            with (scratch / "stderr").open("wb") as stderr:
+            # papermill makes an event loop for this thread, and would leave it open.
+            with (scratch / "stderr").open("wb") as stderr, closing(ensure_event_loop()):
                 try:
                     notebook = papermill.execute_notebook(
                         notebook,

@@ -20,7 +20,7 @@ _PACKAGES = sorted((*LIBRARIES, "jupyter-book", "matplotlib", "papermill"))
 def write_provenance(run: Run, folder: Path, **record: Any) -> None:
     """Write ``provenance.json``: the study, parameters, input hashes and versions, then ``record``."""
     common = {
-        "study": run.study.builtin or Path(run.study.source).name,
+        "study": Path(run.study.source).name,
         "title": run.study.title,
         "built": datetime.now(UTC).isoformat(timespec="seconds"),
         "parameters": run.parameters.model_dump(mode="json"),

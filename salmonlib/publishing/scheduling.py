@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import joblib
 
-from salmonlib.core.parallel import parallel_map, workers
+from salmonlib.core.parallel import workers
 from salmonlib.publishing.chapter_cache import recall, remember
 from salmonlib.publishing.errors import BuildError
 from salmonlib.publishing.job import Executed, Job, inject
@@ -47,6 +47,8 @@ def run_jobs(
             finish(job, done)
     if waiting := [job for job in jobs if job.label not in finished]:
         cores = joblib.cpu_count() if n_jobs < 0 else n_jobs
+        if scheduler:
+            report(f"Sending {len(waiting)} notebooks to the cluster")
         results = _on_cluster(waiting, scheduler) if scheduler else _side_by_side(waiting, cores, report)
         with closing(results):  # type: ignore[type-var]
             for job, done in results:
@@ -96,10 +98,13 @@ def _execute(job: Job, cores: int, kernels: "Kernels") -> Executed:
 
 def _on_cluster(jobs: list[Job], scheduler: str) -> Iterator[tuple[Job, Executed]]:
     with workers(scheduler=scheduler):
-        results = parallel_map(_on_worker, jobs)
-    for job, done in zip(jobs, results, strict=True):
-        remember(job, done)
-        yield job, done
+        from distributed import as_completed, default_client
+
+        # Not `parallel_map`: these tasks should wait for workers that are still queued, and report one by one.
+        futures = {default_client().submit(_on_worker, job, pure=False): job for job in jobs}
+        for future in as_completed(futures):
+            remember(futures[future], done := future.result())
+            yield futures[future], done
 
 
 def _on_worker(job: Job) -> Executed:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import yaml
 
 from salmonlib.core.errors import InputError
-from salmonlib.data.parameters import resolve
+from salmonlib.data.parameters import Parameters, resolve
 
 if TYPE_CHECKING:
     from salmonlib.analysis.run import Run
@@ -84,12 +84,32 @@ def open_run(study: str | Path, settings: Mapping[str, Any], like: "Run | None" 
 
     given = {name: value for name, value in _nested(settings, rest).items() if value is not None}
     run = plain.having(**resolve(plain.study.parameters, given).model_dump(include=set(given)))
+    for name, paths in named_files(run.study.parameters | run.overrides, Path.cwd()).items():
+        if absent := [path for path in paths if not path.exists()]:
+            raise InputError(
+                f"Parameter {name} names {absent[0].name!r}, which is not built in, and there is no file "
+                f"{absent[0]}. ({Parameters.model_fields[name].description})"
+            )
 
     from salmonlib.analysis.stages import splits
 
     splits(run)
     _ = run.horizon
     return run
+
+
+def named_files(values: Mapping[str, Any], folder: Path) -> dict[str, list[Path]]:
+    """Find the files and folders that parameters name, such as a GMT file. ``folder`` is where they start."""
+    from salmonlib.data.study import resolve_paths
+
+    return {
+        name: [
+            Path(item)
+            for item in (value if isinstance(value, list) else [value])
+            if isinstance(item, str) and Path(item).is_absolute()
+        ]
+        for name, value in resolve_paths(values, folder).items()
+    }
 
 
 def published(value: Any) -> Any:

@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 import yaml
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+from playwright.sync_api import sync_playwright
 
 from salmonlib.analysis import chapters
 
@@ -109,12 +110,10 @@ def book(tmp_path_factory, private_cache):
 
 @pytest.fixture(scope="module")
 def browser():
-    executable = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-    if not executable:
-        lacking("Chromium on the PATH")
-    from playwright.sync_api import sync_playwright
-
     with sync_playwright() as playwright:
+        executable = shutil.which("chromium") or shutil.which(playwright.chromium.executable_path)
+        if not executable:
+            lacking("Chromium: put it on the PATH, or run `playwright install chromium`")
         yield playwright.chromium.launch(executable_path=executable)
 
 

@@ -1,0 +1,134 @@
+"""The whole book, as files."""
+
+import json
+import re
+import sys
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+import nbformat
+import pandas as pd
+import pytest
+from bs4 import BeautifulSoup
+
+import salmonlib
+from salmonlib.core.paths import PACKAGE, cache_folder
+from salmonlib.data.parameters import Parameters
+from salmonlib.data.registry import registry
+from salmonlib.publishing.job import Executed, tags
+
+pytestmark = pytest.mark.book
+
+
+@pytest.fixture(scope="module")
+def executed(book):
+    return [Executed(path.stem, nbformat.read(path, 4), 0) for path in sorted(book.glob("notebooks/*.ipynb"))]
+
+
+@pytest.fixture(scope="module")
+def pages(book):
+    paths = [path.resolve() for path in book.glob("html/**/*.html") if "_static" not in path.parts]
+    return {path: BeautifulSoup(path.read_bytes(), "html.parser") for path in paths}
+
+
+@pytest.fixture(scope="module")
+def article(book, pages):
+    return lambda name: pages[(book / "html" / f"{name}.html").resolve()].article
+
+
+def test_the_promised_files(book, article):
+    for chapter in json.loads((book / "provenance.json").read_bytes())["chapters"]:
+        assert article(chapter).h1
+    for name in ("predictions.csv", "modules.gmt", "eigengenes.csv", "importance.csv", "enrichment.csv"):
+        assert (book / "results" / name).stat().st_size > 100
+    scores = pd.read_csv(book / "results" / "scores.csv")
+    assert {"salmon", "clinical"} < {*scores["model"]}
+    assert not scores.duplicated(["model", "inputs", "repeat", "fold"]).any()
+    assert isinstance(salmonlib.load_model(book / "model"), salmonlib.Salmon)
+
+
+def test_every_solution_passes_its_check(executed):
+    for done in executed:
+        checks = sum("check" in tags(cell) for cell in done.notebook.cells)
+        assert [result for result, _ in done.marked("check")] == ["passed"] * checks, done.name
+    assert sum(len([*done.marked("check")]) for done in executed) >= 20
+
+
+def test_no_cell_warns(executed):
+    outputs = [(d.name, o) for d in executed for cell in d.notebook.cells for o in cell.get("outputs", ())]
+    assert len(outputs) > 100
+    assert not [(name, o) for name, o in outputs if o.get("name") == "stderr" or o.output_type == "error"]
+    assert not [name for name, o in outputs if "Warning:" in o.get("text", "")]
+
+
+def test_no_path_of_this_machine_is_published(book):
+    folders = {book.resolve(), PACKAGE.parent, Path(sys.prefix), cache_folder(), Path.home()}
+    paths = re.compile(b"|".join(re.escape(str(folder).encode()) + rb"[/\\]\w" for folder in folders))
+    assert not [path for path in book.glob("html/**/*") if path.is_file() and paths.search(path.read_bytes())]
+
+
+def test_every_figure_has_alt_text_a_caption_and_a_vector_file(book, executed, article):
+    for done in executed:
+        outputs = [output for cell in done.notebook.cells for output in cell.get("outputs", ())]
+        figures = article(done.name).select("figure")
+        assert len(figures) == sum("image/png" in output.get("data", ()) for output in outputs) > 0, done.name
+        assert all(len(each.img["alt"]) > 20 and len(each.figcaption.text) > 20 for each in figures), (
+            done.name
+        )
+        names = [name for name, _ in done.marked("figure")]
+        assert len({*names}) == len(names)
+        assert all((book / "results" / "figures" / f"{name}.svg").exists() for name in names)
+
+
+def test_only_the_tables_that_pages_show_can_be_downloaded(book, executed):
+    shown = {f"{name}.csv" for done in executed for name, _ in done.marked("table")}
+    downloads = list(book.glob("html/**/*.csv"))
+    assert {path.name for path in downloads} == shown != set()
+    assert not [path.name for path in downloads if "patient" in pd.read_csv(path, nrows=1)]
+
+
+def test_no_link_is_broken(pages):
+    anchors = {path: {each["id"] for each in page.select("[id]")} for path, page in pages.items()}
+    broken = []
+    for path, page in pages.items():
+        for element in page.select("[href], [src]"):
+            address = urlsplit(element.get("href") or element.get("src") or "")
+            if address.scheme in ("http", "https") and element.name == "a":
+                continue
+            target = (path.parent / unquote(address.path)).resolve() if address.path else path
+            found = target.is_file() and (not address.fragment or address.fragment in anchors.get(target, ()))
+            if address.scheme or not found:
+                broken.append((path.name, address.geturl()))
+    assert not broken
+
+
+def test_no_markup_is_left_unrendered(pages):
+    for path, page in pages.items():
+        prose = "".join(
+            t for t in page.select_one("article, main").strings if not t.find_parent(["pre", "code", "dt"])
+        )
+        assert not re.findall(r"\]\(\w+[:.]|\*\*\w|\{[a-z:]+\}`|```", prose), path.name
+
+
+def test_the_front_page(executed, article, pages):
+    front = article("index")
+    assert len(front.select(".findings li")) == 5
+    assert len(front.select("figure")) == 1
+    assert len(front.select(".chapter-list li")) >= len(executed)
+    assert "quick preset is on" in front.text
+    assert front.text.count("for research and teaching") == 1
+
+
+def test_solutions_and_set_up_are_folded_away(executed, article):
+    for done in executed:
+        page = article(done.name)
+        assert len(page.select("details.solution")) == len([*done.marked("check")])
+        assert not page.select("details[open]")
+        assert "open_chapter" in page.details.text
+        assert not page.select_one(".answer").find_parent("details")
+
+
+def test_the_reference_pages_are_complete(article):
+    assert {each.text for each in article("parameters").select("dt")} == {*Parameters.model_fields}
+    assert {each["id"] for each in article("api").select("dt[id]")} >= {*salmonlib.__all__, "Salmon.fit"}
+    assert all(sha256 in article("data").text for sha256 in registry()["sha256"])

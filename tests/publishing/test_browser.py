@@ -1,0 +1,84 @@
+"""The whole book in Chromium, from file://."""
+
+import pytest
+
+pytestmark = pytest.mark.book
+
+DESKTOP, PHONE = {"width": 1366, "height": 900}, {"width": 375, "height": 740}
+AUDIT = """async () => {
+  document.querySelectorAll("details").forEach((each) => (each.open = true));
+  document.getAnimations().forEach((each) => each.finish());
+  const { violations } = await axe.run({ resultTypes: ["violations"], preload: false });
+  return violations.filter((each) => ["serious", "critical"].includes(each.impact))
+    .map((each) => `${each.id}: ${each.nodes[0].html} ${each.nodes[0].failureSummary}`);
+}"""
+
+
+@pytest.fixture
+def visit(browser, book):
+    """Return a function that opens a page. Any console error or request beyond the site fails the test."""
+    site, problems = (book / "html").resolve().as_uri(), []
+    page = browser.new_page(reduced_motion="reduce", offline=True)
+    page.on("request", lambda each: each.url.startswith(site) or problems.append(f"request: {each.url}"))
+    page.on("console", lambda line: line.type == "error" and problems.append(f"{page.url}: {line.text}"))
+    page.on("pageerror", lambda error: problems.append(f"{page.url}: {error}"))
+
+    def visit(name, viewport=DESKTOP, scheme="light"):
+        page.set_viewport_size(viewport)
+        page.emulate_media(color_scheme=scheme)
+        page.goto(f"{site}/{name}")
+        page.evaluate("window.MathJax?.startup?.promise?.then(() => null)")
+        return page
+
+    yield visit
+    page.close()
+    assert not problems
+
+
+@pytest.mark.parametrize(
+    ("viewport", "scheme"), [(DESKTOP, "light"), (PHONE, "dark")], ids=["desktop", "phone"]
+)
+def test_every_page_is_accessible_fits_and_renders_its_maths(visit, book, axe, viewport, scheme):
+    paths = [path.relative_to(book / "html") for path in sorted(book.glob("html/**/*.html"))]
+    findings, formulas = [], 0
+    for name in (path.as_posix() for path in paths if path.parts[0] != "_static"):
+        page = visit(name, viewport, scheme)
+        assert page.get_attribute("html", "data-theme") == scheme
+        page.evaluate(axe)
+        findings += [f"{name}: {finding}" for finding in page.evaluate(AUDIT)]
+        if page.evaluate("document.documentElement.scrollWidth") > viewport["width"]:
+            findings.append(f"{name}: wider than the screen")
+        if page.locator(".math:not(:has(mjx-container)), mjx-merror, mjx-mtext[style*=red]").count():
+            findings.append(f"{name}: a formula is not rendered")
+        formulas += page.locator("mjx-container").count()
+    assert not findings, "\n".join(findings[:20])
+    assert formulas > 20
+
+
+def test_search_finds_a_chapter(visit):
+    page = visit("index.html")
+    page.locator(".search-button-field:visible").click()
+    page.keyboard.type("eigengene")
+    page.keyboard.press("Enter")
+    page.locator("ul.search a[href^='modules.html']").first.click()
+    page.wait_for_url("**/modules.html*")
+
+
+def test_the_sidebar_opens_on_a_phone(visit):
+    page = visit("index.html", PHONE)
+    page.locator("button.primary-toggle:visible").click()
+    page.locator("dialog[open] a[href='training.html']").click()
+    page.wait_for_url("**/training.html")
+
+
+def test_the_sidebar_folds_on_a_desktop(visit):
+    page = visit("index.html")
+    page.locator("button.primary-toggle:visible").click()
+    page.locator(".bd-sidebar-primary a[href='training.html']").wait_for(state="hidden")
+
+
+def test_a_solution_opens_on_a_click(visit):
+    solution = visit("training.html").locator("details.solution").first
+    assert not solution.locator("pre").first.is_visible()
+    solution.locator("summary").click()
+    assert solution.locator("pre").first.is_visible()

@@ -1,0 +1,104 @@
+import os
+import secrets
+import socket
+import subprocess
+import sys
+import time
+
+import nbformat
+import pytest
+
+from salmonlib.analysis.chapters import CHAPTERS
+from salmonlib.core.paths import asset
+from salmonlib.publishing.job import Job, tags
+from salmonlib.publishing.kernel import Kernels
+from salmonlib.publishing.workshop import START, write_workshop
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    write_workshop(folder := tmp_path_factory.mktemp("class"))
+    return folder
+
+
+@pytest.mark.parametrize("name", CHAPTERS)
+def test_a_copy_has_the_exercises_and_no_solution(folder, name):
+    source, copy = nbformat.reads(CHAPTERS[name].source(), 4), nbformat.read(folder / f"{name}.ipynb", 4)
+    nbformat.validate(copy)
+    assert [tags(c) for c in copy.cells] == [tags(c) for c in source.cells if "solution" not in tags(c)]
+    text = "\n".join(cell.source for cell in copy.cells)
+    assert '\npreset = "quick"' in text
+    assert "(cite:" not in text and "(term:" not in text
+    assert f"({name}.ipynb)" in (folder / START).read_text(encoding="utf-8")
+
+
+def test_the_data_are_beside_the_notebooks(folder):
+    name = "tcga-brca-clinical.csv"
+    assert (folder / "data" / name).read_bytes() == asset("data", name).read_bytes()
+
+
+@pytest.mark.book
+def test_the_copies_run_unsolved(folder, book, monkeypatch):
+    """Every chapter's unsolved ending runs after the cells that it needs; the build has run the others."""
+    names = [path.stem for path in book.glob("notebooks/*.ipynb")]
+    cells = [
+        cell for name in ("primer", START[:-6]) for cell in nbformat.read(folder / f"{name}.ipynb", 4).cells
+    ]
+    for name in names:
+        cells += [nbformat.v4.new_code_cell("%reset -f"), *nbformat.read(folder / f"{name}.ipynb", 4).cells]
+    for place, cell in enumerate(cells):
+        cell.id = str(place)
+    notebook = nbformat.read(folder / START, 4)
+    notebook.cells = cells
+    done = Kernels().run(Job("workshop", nbformat.writes(notebook), "tcga-brca", {}, {}, "", str(folder)), 1)
+    assert done.ran
+    checks = [result for result, _ in done.marked("check")]
+    assert checks == ["open"] * sum("check" in tags(cell) for cell in cells)
+    assert "scored 767 patients" in nbformat.writes(done.notebook)
+
+
+@pytest.fixture
+def lab(folder, tmp_path):
+    """Start a JupyterLab of our own on loopback, with none of the user's settings."""
+    with socket.socket() as free:
+        free.bind(("127.0.0.1", 0))
+        port = free.getsockname()[1]
+    token = secrets.token_hex()
+    homes = ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR")
+    options = ["--no-browser", "--allow-root", "--ip=127.0.0.1", f"--port={port}", "--port-retries=0"]
+    options += ["--LabApp.news_url=None", "--LabApp.extension_manager=readonly"]
+    options += ["--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
+    environment = os.environ | dict.fromkeys(homes, str(tmp_path)) | {"JUPYTER_TOKEN": token}
+    environment.pop("MPLBACKEND", None)
+    with subprocess.Popen(
+        [sys.executable, "-m", "jupyterlab", *options], cwd=folder, env=environment
+    ) as server:
+        try:
+            while not list(tmp_path.glob("jpserver-*.json")):
+                assert server.poll() is None
+                time.sleep(0.1)
+            yield f"http://127.0.0.1:{port}/lab/tree/{{}}?token={token}"
+        finally:
+            server.terminate()
+
+
+@pytest.mark.book
+def test_a_student_changes_a_parameter_in_jupyterlab(lab, browser):
+    page = browser.new_page(viewport={"width": 1300, "height": 1500})
+    page.set_default_timeout(240_000)
+    page.goto(lab.format("modules.ipynb"))
+    answers = []
+    for line in ("", "min_size = 40"):
+        page.get_by_text("| Idle").wait_for()
+        page.locator(".jp-CodeCell .cm-content").first.click()
+        page.keyboard.press("ControlOrMeta+End")
+        page.keyboard.insert_text(f"\n{line}")
+        page.get_by_role("menuitem", name="Run", exact=True).click()
+        page.get_by_role("menuitem", name="Run All Cells", exact=True).click()
+        answer = page.locator(".jp-OutputArea-output", has_text="In this run")
+        answers.append(answer.filter(has_not_text=answers[0] if answers else "\0").inner_text())
+        page.locator(".jp-OutputArea-output", has_text="Not attempted yet").last.wait_for()
+        assert page.locator("[data-mime-type='application/vnd.jupyter.stderr']").count() == 0
+        page.locator(".jp-WindowedPanel-outer").evaluate("panel => panel.scrollTo(0, 0)")
+    page.close()
+    assert answers[0] != answers[1]
