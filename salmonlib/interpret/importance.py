@@ -94,7 +94,7 @@ def _drops(
         columns, share = model.design_.share(patients, x, group)
         risks.append(model.risk_after(x, columns, share[orders] - share if permutations else -share[None]))
     scores = concordance_index(*patients.outcome(), np.vstack([model.risk(x), *risks]).round(10))
-    return scores[0] - scores[1:].reshape(len(groups), -1).mean(axis=1)
+    return (scores[0] - scores[1:]).reshape(len(groups), -1).mean(axis=1).round(12) + 0.0
 
 
 def summarise(drops: pd.DataFrame, test_share: float) -> pd.DataFrame:

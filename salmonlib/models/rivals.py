@@ -186,56 +186,59 @@ class ElasticNetCox(OmicsModel):
 class SurvivalForest(OmicsModel):
     """A random survival forest (Ishwaran et al. 2008) by scikit-survival. It cannot be saved.
 
-    The leaf size and the share of inputs tried at a split are chosen by out-of-bag concordance, in forests
-    of a quarter of the trees. Times are grouped into at most ``intervals``, which makes a split much cheaper.
+    A split looks at a random few of the inputs, so among many eigengenes it seldom meets a covariate. Each of
+    ``settings`` is a leaf size and the least share of those draws that go to the covariates; one is chosen by
+    out-of-bag concordance, in forests of a quarter of the trees. Times are grouped into at most ``intervals``,
+    which makes a split much cheaper.
     """
 
     trees: int = 200
-    settings: Sequence[tuple[int, float]] = ((5, 0.1), (15, 0.1), (15, 0.3))
+    settings: Sequence[tuple[int, float]] = ((5, 0.0), (15, 0.0), (5, 0.5), (15, 0.5))
     intervals: int = 16
 
     def learn(self, trainings: Sequence[Training]) -> list[Any]:
-        """Grow a forest for each training set."""
+        """Grow a forest for each training set; each comes with the columns that it reads."""
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Some inputs do not have OOB|invalid value")
             return parallel_map(self._learn_one, trainings)
 
-    def _learn_one(self, training: Training) -> Any:
+    def _learn_one(self, training: Training) -> tuple[Any, np.ndarray]:
         from sksurv.ensemble import RandomSurvivalForest
         from sksurv.util import Surv
 
-        _, x, time, event = training
+        design, x, time, event = training
         edges = np.unique(
             np.quantile(time[event], np.linspace(0, 1, self.intervals + 1)[1:], method="higher")
         )
         # A death moves up to the end of its interval, and a censoring down to the last end that it outlived.
         slot = np.where(event, edges.searchsorted(time) + 1, edges.searchsorted(time, "right"))
-        outcome = Surv.from_arrays(event, np.r_[0, edges][slot])
-        forests, scores = [], []
+        outcome, clinical = Surv.from_arrays(event, np.r_[0, edges][slot]), _is_clinical(design)
+        tried = []
         for leaf, share in self.settings:
-            forest = RandomSurvivalForest(
-                max(1, self.trees // 4),
-                min_samples_leaf=leaf,
-                max_features=max(share, x.shape[1] ** -0.5),
-                oob_score=True,
-                random_state=self.seed,
-                warm_start=True,
+            copies = max(1, round(share / (1 - share) * (~clinical).sum() / max(1, clinical.sum())))
+            columns = np.arange(len(clinical)).repeat(np.where(clinical, copies, 1))
+            options = {
+                "min_samples_leaf": leaf,
+                "oob_score": True,
+                "random_state": self.seed,
+                "warm_start": True,
+            }
+            forest = RandomSurvivalForest(max(1, self.trees // 4), **options).fit(x[:, columns], outcome)
+            tried.append(
+                (concordance_index(time, event, np.nan_to_num(forest.oob_prediction_)), forest, columns)
             )
-            forests.append(forest.fit(x, outcome))
-            scores.append(concordance_index(time, event, np.nan_to_num(forest.oob_prediction_)))
-        return (
-            forests[int(np.argmax(scores))]
-            .set_params(n_estimators=self.trees, oob_score=False)
-            .fit(x, outcome)
-        )
+        _, forest, columns = max(tried, key=lambda each: each[0])
+        return forest.set_params(n_estimators=self.trees, oob_score=False).fit(
+            x[:, columns], outcome
+        ), columns
 
     def risk(self, x: np.ndarray) -> np.ndarray:
         """Return the logarithm of the forest's expected number of deaths."""
-        return np.log(self.learnt_.predict(x) + 1e-9)
+        forest, columns = self.learnt_
+        return np.log(forest.predict(x[:, columns]) + 1e-9)
 
     def survival(self, x: np.ndarray, months: np.ndarray) -> np.ndarray:
         """Return the forest's own curves, read between the ends of its intervals."""
-        curves = self.learnt_.predict_survival_function(x, return_array=True)
-        return np.array(
-            [np.interp(months, np.r_[0, self.learnt_.unique_times_], np.r_[1, c]) for c in curves]
-        )
+        forest, columns = self.learnt_
+        curves = forest.predict_survival_function(x[:, columns], return_array=True)
+        return np.array([np.interp(months, np.r_[0, forest.unique_times_], np.r_[1, c]) for c in curves])
