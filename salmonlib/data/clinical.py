@@ -8,6 +8,7 @@ from salmonlib.core.errors import InputError, some
 from salmonlib.data import outcomes
 from salmonlib.data.cohort import Endpoint
 from salmonlib.data.covariates import to_annotation, to_covariate
+from salmonlib.data.leaks import refuse_later
 from salmonlib.data.ledger import Ledger
 from salmonlib.data.limits import check_limit
 from salmonlib.data.patients import PATIENT_COLUMNS, SAMPLE_COLUMNS, patient_id, source_sites
@@ -31,7 +32,7 @@ class Clinical:
 
 def wanted_columns(spec: ClinicalSpec) -> list[str]:
     """Return every column that the study file names."""
-    names = [spec.id, *spec.time, spec.event, *spec.covariates, *spec.annotations, spec.batch]
+    names = [spec.id, *spec.time, spec.event, *spec.covariates.values(), *spec.annotations, spec.batch]
     return [name for name in names if name]
 
 
@@ -101,17 +102,29 @@ def read_clinical(
         return _one_each(typed, owners, home.source, name).reindex(patients)
 
     outcome, endpoint = _outcome(table, spec, ids, ledger)
-    covariates = pd.DataFrame({name: by_patient(name, "covariate") for name in spec.covariates}, patients)
+    covariates = pd.DataFrame(
+        {name: by_patient(column, "covariate") for name, column in spec.covariates.items()}, patients
+    )
     for name, column in covariates.select_dtypes("number").items():
         if is_age(name) and 2 * (column > _OLDEST).sum() > column.count():  # GDC's age_at_diagnosis
             covariates[name] = column / 365.25
             ledger.notes.append(f"{name} was read as days, and converted to years.")
-    batch = by_patient(spec.batch, "batch") if spec.batch else source_sites(patients)
+    batch = source_sites(patients)
+    means_barcodes = (
+        batch is not None and name_key(spec.batch) in ("site", "tss") and not table.find(str(spec.batch))
+    )
+    if spec.batch and not means_barcodes:
+        batch = by_patient(spec.batch, "batch")
     annotations = {} if batch is None else {"batch": batch}
     annotations |= {
         name: by_patient(name, "annotation") for name in spec.annotations if name not in annotations
     }
-    declared = [name for name in spec.covariates if _listed(name, spec.known_at_baseline)]
+    declared = []
+    for name, column in spec.covariates.items():
+        if _listed(name, spec.known_at_baseline) or _listed(column, spec.known_at_baseline):
+            declared.append(name)
+        elif spec.event:
+            refuse_later(column)  # a new name must not hide it
     return Clinical(outcome, covariates, pd.DataFrame(annotations, patients), endpoint, declared)
 
 
@@ -133,7 +146,7 @@ def _outcome(
     endpoint = outcomes.choose_endpoint(table, spec, censored_values)
     columns = outcomes.time_columns(table, spec.time, endpoint)
     months = outcomes.read_months(table, columns, spec.time_unit, events)
-    for name in spec.covariates:
+    for name in spec.covariates.values():
         if _listed(name, [*columns, spec.event]):
             raise InputError(
                 f"{table.source}: the covariate {name!r} is the outcome itself, so it would leak the answer. "

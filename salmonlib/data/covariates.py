@@ -74,6 +74,14 @@ def _lower(text: pd.Series) -> pd.Series:
     return text.map(str.casefold, na_action="ignore").astype(object)
 
 
+def _signs_as_words(values: pd.Series) -> pd.Series:
+    """Beside a plus, or under a receptor's name, a minus is a result and not a missing value."""
+    signs = values.astype(str).str.strip()
+    if not ((signs == "+").any() or re.match(r"(er|pg?r|her2)(_|$)", name_key(values.name))):
+        return values
+    return values.astype(object).mask(signs == "+", "positive").mask(signs.isin(["-", "–", "−"]), "negative")
+
+
 def to_covariate(
     values: pd.Series, source: str, mark: str | None = ".", categorical: bool = False
 ) -> pd.Series:
@@ -85,7 +93,7 @@ def to_covariate(
     given = values.dtype if isinstance(values.dtype, pd.CategoricalDtype) else None
     if not categorical and (pd.api.types.is_numeric_dtype(values) or (given is not None and given.ordered)):
         return values
-    text = _lower(to_text(values))
+    text = _lower(to_text(_signs_as_words(values)))
     categorical = categorical or given is not None
     if (ordered := _ordered(text, source, lenient=categorical)) is not None:
         return ordered

@@ -9,20 +9,12 @@ from typing import NamedTuple
 import pandas as pd
 
 from salmonlib.core.paths import asset
+from salmonlib.data.dates import former_symbols, from_serial
 
 _ENSEMBL = re.compile(r"(ENSG\d{11})(\.\d+)?(_\d+)?(_PAR_Y)?")
 _MOUSE = re.compile(r"[A-Z][a-z][a-z\d.-]*")
-_MONTH = "JAN|FEB|MAR|APR|MAY|JUN|JUL|AUG|SEP|OCT|NOV|DEC"
-_DATE_START = re.compile(r"\w{1,4}[-. /]")
-_DATES = (
-    re.compile(rf"(?P<day>\d\d?)[-. /]+(?P<month>{_MONTH})([-. /]+(19|20)?\d\d)?"),
-    re.compile(rf"(?P<month>{_MONTH})[-. /]+(?P<day>\d\d?)"),
-    re.compile(r"\d{4}-(?P<month>0[1-9]|1[0-2])-(?P<day>\d\d)([ T]00:00:00)?"),
-)
-#: The stems that a spreadsheet reads as each month, among symbols that have been official.
-_DATE_STEMS = {"MAR": ("MARCH", "MARC"), "SEP": ("SEPT", "SEP"), "DEC": ("DEC",), "OCT": ("OCT",)}
-#: Former official symbols that are also another gene's alias.
-_FORMER = {"DEC1": "DELEC1", "SEPT2": "SEPTIN2", "SEP15": "SELENOF", "OCT4": "POU5F1"}
+#: Former symbols that are also another gene's alias, and SEP15, which a date spells like a septin.
+_FORMER = {"DEC1": "DELEC1", "SEPT2": "SEPTIN2", "SEPT15": "SELENOF", "OCT4": "POU5F1"}
 
 
 class _Names(NamedTuple):
@@ -48,14 +40,9 @@ def _names() -> _Names:
 
 def date_genes(name: str) -> list[str] | None:
     """Return the genes that a spreadsheet could have turned into this date, or None if it is no date."""
-    if not _DATE_START.match(name):
+    if (spellings := former_symbols(name)) is None:
         return None
-    if not (found := next(filter(None, (pattern.fullmatch(name.upper()) for pattern in _DATES)), None)):
-        return None
-    month, day = found["month"], int(found["day"])
-    month = _MONTH.split("|")[int(month) - 1] if month.isdigit() else month
-    stems = ("SEPT",) if month == "SEP" and day < 15 else _DATE_STEMS.get(month, ())
-    return sorted({gene for stem in stems if (gene := _names().aliases.get(f"{stem}{day}"))})
+    return sorted({gene for spelling in spellings if (gene := _names().aliases.get(spelling))})
 
 
 def to_symbols(names: Iterable[object]) -> list[str]:
@@ -91,7 +78,9 @@ def to_symbols(names: Iterable[object]) -> list[str]:
         if ensembl := _ENSEMBL.fullmatch(name.upper()):
             return identified(name) or ensembl[1]
         if name.isdecimal():
-            return known.ids.get(name, name) if use_numbers else name
+            among_symbols = use_words and len(words) > len(numbers)
+            found_id = known.ids.get(name) if use_numbers else None
+            return found_id or (word(from_serial(name)) if among_symbols and len(name) == 5 else None) or name
         return (word(name) if use_words else None) or name
 
     return [symbol(name) for name in given]

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from salmonlib.core.errors import InputError, some
+from salmonlib.data.dates import from_serial
 from salmonlib.data.genes import date_genes, feature_names
 from salmonlib.data.leaks import is_known_later
 from salmonlib.data.ledger import Ledger
@@ -82,6 +83,8 @@ def _measurements(features: list[str], name: str, clinical: set[str], ledger: Le
             ledger.drop("feature", [f"number {position + 1}"], name, "has no name")
         elif _TALLY.fullmatch(feature):
             ledger.drop("feature", [feature], name, "a tally of unassigned reads")
+        elif feature.endswith("_PAR_Y"):
+            ledger.drop("feature", [feature], name, "the Y chromosome's empty copy of a gene on X")
         elif not _ACCESSION.search(feature) and (name_key(feature) in clinical or is_known_later(feature)):
             ledger.drop("feature", [feature], name, "a clinical column or an outcome")
         else:
@@ -164,7 +167,12 @@ def _named(features: list[str], name: str, kind: str, ledger: Ledger) -> list[st
     if kind not in GENE_LEVEL:
         return features
     symbols = feature_names(features)
-    dates = {old: new for old, new in zip(features, symbols, strict=True) if date_genes(old) is not None}
+    mostly_named = 2 * sum(map(str.isdecimal, features)) < len(features)
+    dates = {
+        old: new
+        for old, new in zip(features, symbols, strict=True)
+        if date_genes(from_serial(old) if old.isdecimal() and mostly_named else old) is not None
+    }
     if restored := [f"{old} as {new}" for old, new in dates.items() if old != new]:
         ledger.notes.append(
             f"{name}: genes that a spreadsheet made into dates were read as: {some(restored, 30)}."

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from salmonlib.core.errors import InputError
+from salmonlib.data.limits import check_limit
 from salmonlib.data.rows import CELL, SAMPLE, Row
 from salmonlib.data.values import MISSING, choose_mark, name_key, tidy
 
@@ -49,6 +50,7 @@ def find_layout(
     top = list(itertools.islice(rows, SAMPLE))
     if not top:
         raise InputError(f"{source} is empty. Save or download it again.")
+    check_limit(source, "features", max(row.count(CELL) for _, row in top))
     cells = [row.split(CELL, _WIDTH)[:_WIDTH] for _, row in top]
     at = _named_header(cells, expect) if expect else None
     at = _first_full_row(cells) if at is None else at

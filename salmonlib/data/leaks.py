@@ -26,21 +26,25 @@ def refuse_leaks(
     clinical: pd.DataFrame, time: np.ndarray, event: np.ndarray, declared: Collection[str]
 ) -> None:
     """Raise for a covariate that is known only later or copies the outcome, unless it is ``declared``."""
-    for name, values in clinical.items():
-        if name in declared:
-            continue
-        if is_known_later(str(name)):
-            cause = "is, by its name, known only during follow-up"
-        elif _copies_time(values, time):
-            cause = "is a copy of the follow-up time"
-        elif _copies_event(values, event):
-            cause = "is a copy of the event"
-        else:
-            continue
-        raise InputError(
-            f"The covariate {name!r} {cause}, so it would leak the answer. Remove it from the covariates. "
-            "If it really was known when follow-up began, list it in `known_at_baseline`."
-        )
+    for name, values in clinical.drop(columns=list(declared), errors="ignore").items():
+        refuse_later(name)
+        if _copies_time(values, time):
+            raise _leak(name, "is a copy of the follow-up time")
+        if _copies_event(values, event):
+            raise _leak(name, "is a copy of the event")
+
+
+def refuse_later(name: str) -> None:
+    """Raise for a covariate whose name says that it is learnt during follow-up."""
+    if is_known_later(name):
+        raise _leak(name, "is, by its name, known only during follow-up")
+
+
+def _leak(name: str, cause: str) -> InputError:
+    return InputError(
+        f"The covariate {name!r} {cause}, so it would leak the answer. Remove it from the covariates. "
+        "If it really was known when follow-up began, list it in `known_at_baseline`."
+    )
 
 
 def _copies_time(values: pd.Series, time: np.ndarray) -> bool:

@@ -99,7 +99,6 @@ def matrix_from_frame(frame: pd.DataFrame, source: str, dtype: type = np.float32
 
 def _from_rows(layout: Layout, source: str, dtype: type) -> Matrix:
     header = layout.header
-    check_limit(source, "features", len(header) - 1)
     sample = list(
         zip(*(row.split(CELL) for _, row in layout.sample[: 2 + 10**6 // len(header)]), strict=True)
     )

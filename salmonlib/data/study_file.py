@@ -17,6 +17,15 @@ _Plural = BeforeValidator(
 _OneOrMore = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
 
 
+def _named_columns(value: Any) -> Any:
+    """Let covariates be listed, each as a column or as ``name: column``."""
+    if not isinstance(value, str | list):
+        return value
+    items = [item.strip() for item in value.split(",") if item.strip()] if isinstance(value, str) else value
+    pairs = (item if isinstance(item, dict) else {str(item): item} for item in items)
+    return {name: column for pair in pairs for name, column in pair.items()}
+
+
 class _Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
@@ -64,7 +73,8 @@ class ClinicalSpec(FileSpec):
     event: str | None = None
     event_value: _OneOrMore = []
     endpoint: EndpointSpec | str | None = None
-    covariates: Names = []
+    #: By the name that the covariate gets, its column.
+    covariates: Annotated[dict[str, str], BeforeValidator(_named_columns)] = {}
     categorical: Names = []
     known_at_baseline: Names = []
     annotations: Names = []

@@ -101,8 +101,7 @@ def read_table(
             cells = row.split(CELL)
             numbers.append(number)
             body.append(cells if keep is None else [cells[i] for i in kept])
-            # A cell of text takes some 15 times the memory of a number in a layer.
-            check_limit(path.name, "values in one table", 15 * len(body) * len(kept))
+            check_limit(path.name, "cells of text in one table", len(body) * len(kept))
     frame = pd.DataFrame(body, numbers, [content.header[i] for i in kept], dtype=object)
     return Table(frame, path.name, decimal or content.mark, content.notes)
 

@@ -25,7 +25,7 @@ def study(tmp_path):
 
 def test_init_keeps_an_edited_file(study):
     study.write_text("title: Mine\n", encoding="utf-8")
-    with pytest.raises(InputError, match="exists.*--force"):
+    with pytest.raises(InputError, match=r"exists.*--force"):
         run("init", study.parent)
     assert study.read_text(encoding="utf-8") == "title: Mine\n"
     run("init", study.parent, "--force")

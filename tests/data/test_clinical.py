@@ -40,7 +40,7 @@ def test_an_ambiguous_event_is_asked_about(load_columns, name, cells, value, exp
 
 
 def test_an_event_value_that_never_occurs(load_columns):
-    with pytest.raises(InputError, match="never holds the `event_value` 'ded'. Did you mean 'dead'"):
+    with pytest.raises(InputError, match=r"never holds the `event_value` 'ded'. Did you mean 'dead'"):
         load_columns({"status": ["Dead", "Alive"]}, event_value="Ded")
 
 
@@ -119,7 +119,7 @@ def test_rows_that_agree_are_one_patient(load_columns):
         "months": [5, "5.0"],
         "status": ["Dead", "dead"],
     }
-    cohort = load_columns(cells | {"treatment": ["drug", "radiation"]})
+    cohort = load_columns(cells | {"treatment": ["drug", "radiation"]}, batch="site")
     assert cohort.time.to_dict() == {"TCGA-A1-0001": 5}
     assert cohort.annotations["batch"].tolist() == ["A1"]
 
@@ -166,6 +166,21 @@ def test_categories(load_columns):
     assert cohort.annotations["batch"].tolist() == ["01", "1", "1", "x"]
 
 
+def test_a_minus_is_a_result_beside_a_plus(load_columns):
+    cohort = load_columns(
+        {"node": ["+", "-", ""], "ER": ["-", "-", "-"], "size": [1, "-", 2]}, covariates="node,ER,size"
+    )
+    assert cohort.clinical.iloc[1, :2].tolist() == ["negative", "negative"]
+    assert cohort.clinical.count().tolist() == [2, 3, 2]
+
+
+def test_a_covariate_can_be_renamed_but_not_disguised(load_columns):
+    cells = {"AGE_DX": [50, 60], "sex": ["f", "m"], "DFS_MONTHS": [3, 1]}
+    assert list(load_columns(cells, covariates=[{"age": "AGE_DX"}, "sex"]).clinical) == ["age", "sex"]
+    with pytest.raises(InputError, match="'DFS_MONTHS' is, by its name, known only"):
+        load_columns(cells, covariates={"size": "DFS_MONTHS"})
+
+
 def test_age_in_days(load_columns):
     cohort = load_columns({"age_at_diagnosis": [14610, 21915]}, covariates=["age_at_diagnosis"])
     assert cohort.clinical["age_at_diagnosis"].tolist() == [40, 60]
@@ -186,7 +201,7 @@ def test_age_in_days(load_columns):
     ],
 )
 def test_what_is_known_later_needs_declaring(load_columns, name):
-    with pytest.raises(InputError, match="known only during follow-up.*known_at_baseline"):
+    with pytest.raises(InputError, match=r"known only during follow-up.*known_at_baseline"):
         load_columns({name: [5, 3, 3]}, covariates=[name])
     assert list(load_columns({name: [5, 3, 3]}, covariates=[name], known_at_baseline=[name]).clinical) == [
         name

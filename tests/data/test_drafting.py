@@ -46,7 +46,9 @@ def test_a_cbioportal_study(drafted):
 
 
 def test_a_gdc_download(drafted):
-    clinical = "case_id\tcase_submitter_id\tage_at_index\tdays_to_death\tvital_status\tdays_to_last_follow_up\ttreatment\n"
+    clinical = (
+        "case_id\tcase_submitter_id\tage_at_index\tdays_to_death\tvital_status\tdays_to_last_follow_up\tx\n"
+    )
     files = {
         "gdc_sample_sheet.2024-01-01.tsv": "File Name\tCase ID\tSample ID\tSample Type\n",
         "MANIFEST.txt": "id\n",
@@ -117,7 +119,7 @@ def test_an_empty_folder_gets_a_template(drafted, tmp_path):
     (tmp_path / "data").mkdir()
     text, study = drafted({})
     assert "DECIDE: no table of patients was found" in text
-    with pytest.raises(InputError, match="clinical.csv does not exist"):
+    with pytest.raises(InputError, match=r"clinical.csv does not exist"):
         load_cohort(study)
 
 

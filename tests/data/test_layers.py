@@ -29,7 +29,7 @@ def reasons(cohort):
         "#1.2\n2,3\nName,Description,A1,B2,C3\nTP53,na,1.5,2.5,3.5\nESR1,na,4.25,5,6\n",
         "gene,A1,B2,C3\nTP53,1,2,NA\nESR1,4.25,5,6\ntp53,2,3,3.5\n",
     ],
-    ids="rows labels clinical last case pairs entrez ensembl aliases cbioportal gct duplicates".split(),
+    ids=lambda text: text[:24],
 )
 def test_one_layer_in_many_forms(load, text):
     layer = load(mrna=text, covariates=["age"]).layers["mrna"]
@@ -75,7 +75,7 @@ def test_the_primary_tumour_is_used(load):
     }
     wider = load(TCGA, text, cohort={"sample_types": ["primary", "metastatic"]})
     assert wider.layers["mrna"]["TP53"].tolist() == [4, 5, 6]
-    with pytest.raises(InputError, match="no primary tumour.*sample_types"):
+    with pytest.raises(InputError, match=r"no primary tumour.*sample_types"):
         load(TCGA, "gene,TCGA-A1-0001-11\nTP53,1\n")
 
 
@@ -110,14 +110,25 @@ def test_one_patient_without_an_outcome(load, text):
 
 
 def test_dates_are_restored_where_one_gene_fits(load):
-    names = ["TP53", "2-Sep", "Mar-05", "2024-09-07 00:00:00", "1-Mar", "1-Mar"]
+    names = ["TP53", "2-Sep", "Mar-05", "2024-09-07 00:00:00", "45543", "9/10/2024", "1-Mar", "1-Mar"]
     cohort = load(mrna="gene,A1,B2\n" + "".join(f"{name},{i},1\n" for i, name in enumerate(names)))
-    assert list(cohort.layers["mrna"]) == ["TP53", "SEPTIN2", "MARCHF5", "SEPTIN7", "1-Mar", "1-Mar (2)"]
+    assert list(cohort.layers["mrna"]) == [
+        "TP53",
+        "SEPTIN2",
+        "MARCHF5",
+        "SEPTIN7",
+        "SEPTIN8",
+        "SEPTIN10",
+        "1-Mar",
+        "1-Mar (2)",
+    ]
     assert any("no single gene fits" in note and "1-Mar" in note for note in cohort.origin.notes)
 
 
 def test_depth_does_not_show_in_counts(load):
-    cohort = load(mrna="gene,A1,B2\nN_unmapped,9000,1\nTP53,100,1000\nESR1,300,3000\nKRT5,0,0\n")
+    cohort = load(
+        mrna="gene,A1,B2\nN_unmapped,9000,1\nTP53,100,1000\nESR1,300,3000\nENSG00000091831.1_PAR_Y,0,0\nKRT5,0,0\n"
+    )
     expected = np.log2(np.array([250_000, 750_000, 0]) + 1)
     np.testing.assert_allclose(cohort.layers["mrna"], [expected, expected], rtol=1e-6)
     assert "counts per million" in cohort.origin.scales["mrna"]
@@ -173,13 +184,13 @@ def test_files_named_by_patient(load, write, tmp_path):
     layer = load(mrna=tmp_path / "star").layers["mrna"]
     assert layer.loc["A1"].tolist() == layer.loc["B2"].tolist()
     write("star/C3.tsv", star([5], ["ENSG00000091831.2\tESR1"]))
-    with pytest.raises(InputError, match="C3.tsv and A1.tsv list different features"):
+    with pytest.raises(InputError, match=r"C3.tsv and A1.tsv list different features"):
         load(mrna=tmp_path / "star")
 
 
 def test_a_real_star_file(downloads, load, write):
     source = fetch("formats/gdc/test_set_1.final.tsv.gz")
-    counts = pd.read_csv(source, sep="\t", comment="#").dropna()["unstranded"]
+    counts = pd.read_csv(source, sep="\t", comment="#").dropna().drop_duplicates("gene_name")["unstranded"]
     layer = load(mrna=write("A1.counts", source.read_bytes())).layers["mrna"]
     np.testing.assert_allclose(layer.loc["A1"], np.log2(counts / counts.sum() * 1e6 + 1), rtol=1e-5)
     assert list(layer)[:2] == ["TSPAN6", "TNMD"]

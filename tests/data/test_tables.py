@@ -104,11 +104,11 @@ def test_a_workbook_with_several_tables_needs_a_sheet(tmp_path):
         pd.DataFrame({"read me": ["hello"]}).to_excel(writer, sheet_name="Notes", index=False)
         pd.DataFrame({"id": ["a"], "age": [50]}).to_excel(writer, sheet_name="One", index=False)
         pd.DataFrame({"id": ["a"], "size": [2]}).to_excel(writer, sheet_name="Two", index=False)
-    with pytest.raises(InputError, match="sheets One, Two. Choose one with `sheet:`"):
+    with pytest.raises(InputError, match=r"sheets One, Two. Choose one with `sheet:`"):
         read_table(path)
     assert read_table(path, "two").numbers("size").tolist() == [2]
     assert read_table(path, expect=["id", "age"]).numbers("age").tolist() == [50]
-    with pytest.raises(InputError, match="no sheet 'Tw'. Did you mean 'Two'"):
+    with pytest.raises(InputError, match=r"no sheet 'Tw'. Did you mean 'Two'"):
         read_table(path, "Tw")
 
 
@@ -146,7 +146,7 @@ def test_thousands_and_decimal_marks(write, text, expected):
 
 @pytest.mark.parametrize("text", ["id\ta\nx\t1,250\ny\t850\n", "id;a\nx;1.250\ny;850\n"])
 def test_a_mark_that_could_be_either_is_asked_about(write, text):
-    with pytest.raises(InputError, match="decimal mark or a thousands mark. Add `decimal"):
+    with pytest.raises(InputError, match=r"decimal mark or a thousands mark. Add `decimal"):
         read_table(path := write("t.csv", text)).numbers("a")
     assert {read_table(path, decimal=mark).numbers("a").iloc[0] for mark in ".,"} == {1.25, 1250}
 
@@ -217,9 +217,9 @@ def test_broken_files(write, content, message):
 
 def test_a_missing_file_or_column_gets_a_suggestion(write):
     path = write("table.csv", "id,age,age,size,size\nx,1,2,3,3\n")
-    with pytest.raises(InputError, match="does not exist. Did you mean 'table.csv'"):
+    with pytest.raises(InputError, match=r"does not exist. Did you mean 'table.csv'"):
         read_table(path.with_name("tabel.csv"))
-    with pytest.raises(InputError, match="no column 'sise'. Did you mean 'size'"):
+    with pytest.raises(InputError, match=r"no column 'sise'. Did you mean 'size'"):
         read_table(path).column("sise")
     with pytest.raises(InputError, match="different columns that are all named 'age'"):
         read_table(path).column("age")
@@ -235,7 +235,15 @@ def test_an_archive_that_expands_too_far(write, monkeypatch, pack):
 
 @pytest.mark.parametrize(
     "what",
-    ["patients", "features", "values in one table", "rows", "characters in one line", "bytes, unpacked"],
+    [
+        "patients",
+        "features",
+        "values in one table",
+        "cells of text in one table",
+        "rows",
+        "characters in one line",
+        "bytes, unpacked",
+    ],
 )
 def test_limits(load, monkeypatch, what):
     monkeypatch.setitem(limits.LIMITS, what, 2)
