@@ -37,7 +37,7 @@ def table(run: Run) -> pd.DataFrame:
 def libraries(run: Run) -> pd.DataFrame:
     """Count, for each layer and library, the background, the genes that the library knows and the sets tested."""
     counts = pd.concat([each.coverage for each in _tested(run)])
-    ordered = pd.concat([counts[counts["layer"] == layer] for layer in run.cohort.layers], ignore_index=True)
+    ordered = pd.DataFrame({"layer": list(run.cohort.layers)}, dtype=object).merge(counts)
     names = {"background": "background genes", "matched": "known to the library", "tested": "sets tested"}
     return ordered[["layer", "library", *names]].rename(columns=names)
 
@@ -159,7 +159,7 @@ def answer(run: Run) -> tuple[str, str]:
 
 
 def _name(row: pd.Series) -> str:
-    return f"module {escape(module_name(row['layer'], row['module']))}"
+    return escape(f"{row['layer']} module {row['module'].removeprefix('module_')}")
 
 
 def read_strongest(run: Run) -> Prose:

@@ -56,7 +56,7 @@ def against(run: Run, library: str, min_size: int = 5, max_size: int = 500) -> T
 def _against(run: Run, library: str, min_size: int, max_size: int, contents: str) -> Tested:
     """``contents`` is a file's hash, so that an edited file is read again."""
     sets = {Path(library).name: load_gene_sets(library)}  # A page shows no path.
-    layers = layer_genes(run)
+    layers = layer_genes(run) or {"": LayerGenes({}, [])}  # A study without layers still gets the columns.
     terms = {name: enrich(*genes, sets, min_size, max_size) for name, genes in layers.items()}
     covered = {
         name: coverage(genes.background, sets, min_size, max_size).assign(background=len(genes.background))

@@ -213,7 +213,7 @@ def describe_external(run: Run) -> Prose:
         "([Brueffer et al., 2018](cite:brueffer2018)). It played no part in designing or tuning the model.",
         f"The two cohorts share {count(genes, 'gene')} and {listing(covariates)}, so a SALMON was trained here on just "
         "those, frozen, and applied there, with each gene standardised on SCAN-B.",
-        f"Neither model has {listing(absent)}, so the clinical-only model is a weaker rival than in the other chapters."
+        f"Both models lack {listing(absent)}, so neither is the model of the other chapters."
         if len(absent)
         else "",
     )

@@ -171,7 +171,7 @@ def read_scores(run: Run) -> Prose:
     """Read both models' concordance in the best and worst group."""
     own, base = _within(run, SALMON), _within(run, CLINICAL)
     if own.empty:
-        return Prose("No group is large enough to score, so only the whole cohort is drawn.")
+        return Prose("No group is large enough to score by itself.")
     table = scores(run)
     guessing = table["group"][(table["model"] == SALMON) & (table["low"] <= 0.5) & (table["high"] >= 0.5)]
     extremes = [

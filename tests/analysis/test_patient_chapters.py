@@ -67,6 +67,8 @@ def studies(make_cohort):
             make_cohort(80).replace(layers={"mrna": make_cohort(80).layers["mrna"]}, clinical=None)
         ),
         "no modules": run_of(with_symbols(small), min_size=50, subgroup_by="grade"),
+        "no layers": run_of(small.replace(layers={})),
+        "few events": run_of(small.replace(event=np.arange(40) % 6 == 0)),
         "eigengenes": run_of(small.replace(layers={"mrna": summaries}, kinds={"mrna": "eigengenes"})),
     }
 
@@ -124,6 +126,9 @@ def read(run, chapter, monkeypatch):
         ("no modules", "subgroups", ["divided by grade"]),
         ("no modules", "prediction", ["constructed patient"]),
         ("no modules", "report", ["at least 50 features"]),
+        ("no layers", "enrichment", ["No module was found"]),
+        ("few events", "subgroups", ["No group by age has enough deaths"]),
+        ("few events", "report", ["the adjusted model is unsteady"]),
         ("eigengenes", "cohort", ["are modules already"]),
         ("eigengenes", "enrichment", ["their members are not known"]),
         ("eigengenes", "subgroups", ["Too small to score", "cannot be compared"]),
@@ -191,7 +196,7 @@ def test_the_second_cohort_is_scored_on_shared_inputs_and_its_outcomes_move_no_s
     text = plain(read(run, "prediction", monkeypatch))
     assert (
         "share 50 genes and age" in text
-        and "Neither model has grade" in text
+        and "Both models lack grade" in text
         and "SALMON is better there" in text
     )
 
