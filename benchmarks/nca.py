@@ -9,6 +9,8 @@ import numpy as np
 
 REG = 1.0
 PLANTED = 10
+#: The arguments of `make_input` for a warm-up, which compiles both libraries.
+SMALL = {"samples": 40, "features": 30}
 
 
 def make_input(samples=600, features=2000, seed=0):

@@ -11,10 +11,11 @@ from sklearn.base import BaseEstimator
 from salmonlib.core.errors import InputError, some
 from salmonlib.core.parallel import parallel_map
 from salmonlib.core.storable import Storable
+from salmonlib.features.filters import moments
 from salmonlib.features.nca import NCASelector
 from salmonlib.features.neighbours import impute, well_measured
 
-#: NCA needs more samples than this, and a layer with fewer gives no features.
+#: A layer with fewer labelled samples than this gives no features.
 FEWEST_SAMPLES = 4
 
 
@@ -35,18 +36,16 @@ class LayerSelection(Storable):
     """
 
     def __init__(self, table: pd.DataFrame, y: np.ndarray, settings: "LateIntegration") -> None:
-        values = table.to_numpy(float)
+        # A whole layer stays in its own precision; only the candidates are copied as doubles.
+        values = table.to_numpy(np.float32 if (table.dtypes == np.float32).all() else float)
         rows, columns = well_measured(values, settings.max_missing)
         labelled = ~pd.isna(y[rows]).reshape(rows.sum(), y[0].size).all(axis=1)
         self.counts = {"features": values.shape[1], "measured": int(columns.sum())}
-        values = values[rows]
-        variance = np.zeros(len(columns))
-        if labelled.sum() >= FEWEST_SAMPLES:
-            columns &= ~np.isnan(values).all(axis=0)
-            variance[columns] = np.nanvar(values[:, columns], axis=0)
-        candidates = np.sort(np.argsort(-variance, kind="stable")[: settings.max_features])
-        candidates = candidates[variance[candidates] > 1e-12]
-        values = values[:, candidates]
+        values = values if rows.all() else values[rows]
+        spread = moments(values)[2] * (columns & (labelled.sum() >= FEWEST_SAMPLES))
+        candidates = np.sort(np.argsort(-spread, kind="stable")[: settings.max_features])
+        candidates = candidates[spread[candidates] > 1e-9]
+        values = values[:, candidates].astype(float)
         filled = impute(values, values)
         order, weights, self.alpha, self.skill = np.zeros(0, int), np.zeros(0), np.nan, np.nan
         if len(candidates):

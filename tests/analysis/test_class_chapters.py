@@ -1,14 +1,20 @@
 """The findings and figures of the selection and risk-classes chapters, on usual and awkward cohorts."""
 
+import pickle
+from functools import partial
+
 import matplotlib.pyplot as plt
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 
 from salmonlib.analysis import class_stages, risk_classes, selection
 from salmonlib.analysis.run import Run
-from salmonlib.analysis.stages import clinical_folds
+from salmonlib.analysis.stages import clinical_folds, splits
+from salmonlib.core.parallel import parallel_map, workers
 from salmonlib.data.cohort import Endpoint
+from salmonlib.evaluation.classes import predict_fold
 from salmonlib.plots import classes
 
 
@@ -119,3 +125,12 @@ def test_every_sentence_and_figure_has_content(name, request):
         plt.close(axes.figure)
         assert axes.has_data()
         assert axes.get_xlabel()
+
+
+def test_folds_can_be_sent_to_workers_and_do_not_depend_on_their_number(bare):
+    tasks = zip(range(2), class_stages.fold_trainings(bare), [test for _, test in splits(bare)], strict=False)
+    predict = pickle.loads(pickle.dumps(partial(predict_fold, class_stages.variants(bare), bare.cohort)))
+    with workers(2):
+        threaded = pd.concat(parallel_map(predict, tasks))
+    serial = class_stages.predictions(bare).query("split < 2")
+    assert threaded["probability"].tolist() == serial["probability"].tolist()
