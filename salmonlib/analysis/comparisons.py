@@ -177,7 +177,8 @@ def measure_finding(run: Run, table: pd.DataFrame) -> Prose:
     return Prose(
         f"The best means, up to {run.horizon:g} months where a horizon applies, "
         f"are those of {led}. Against {baseline}, "
-        f"SALMON's gain in the Brier score is {interval(*brier[:3], digits=4)}: {training.verdict(brier, 'it', baseline)}."
+        f"SALMON's gain in the Brier score is "
+        f"{interval(*brier[:3], digits=4)}: {training.verdict(brier, 'it', baseline)}."
     )
 
 

@@ -11,7 +11,10 @@ from salmonlib.features.filters import moments
 
 #: The share of a layer's features that new patients may lack.
 MOST_ABSENT = 0.3
-#: From this many patients on, their median is steady enough to be held to the training patients' range.
+#: How far from the training patients' profiles, in units of half their central 95% range, new ones may lie:
+#: the median of a cohort, the median of fewer than `_COHORT` patients, and anyone at all. In the TCGA and
+#: SCAN-B layers no patient lies beyond 2.7, and a natural logarithm in place of log2 moves expression 2.3 or more.
+_COHORT_LIMIT, _FEW_LIMIT, _ANYONE_LIMIT = 1.5, 3.5, 10
 _COHORT = 10
 _REMEDY = (
     "Process the new patients as the training patients were. A whole cohort can instead be standardised "
@@ -48,9 +51,17 @@ class Standardiser(Storable):
         return z
 
     def note_range(self, z: np.ndarray) -> None:
-        """Remember how far the training patients' level and spread go."""
-        profile = _profile(z) if z.size else np.array([[0.0], [1.0]])
-        self.lowest, self.highest = profile.min(axis=1), profile.max(axis=1)
+        """Remember the usual profile of the training patients, and how far it varies."""
+        low, high = np.quantile(self._profile(z), [0.025, 0.975], axis=1) if z.size else np.zeros((2, 3))
+        # Few patients understate the range.
+        self.usual, self.reach = (low + high) / 2, (high - low) / 2 * (1 + 20 / max(len(z), 1)) + 0.02
+
+    def _profile(self, z: np.ndarray) -> np.ndarray:
+        """Return each patient's level, log spread, and contrast between high and low features."""
+        contrast = (self.mean - self.mean.mean()) / self.scale
+        contrast /= np.linalg.norm(contrast) * np.sqrt(len(contrast)) or 1
+        spread = np.log(np.einsum("ij,ij->i", z, z) / z.shape[1] + 0.01) / 2
+        return np.array([z.mean(axis=1), spread, z @ contrast.astype(z.dtype)], dtype=float)
 
     def align(self, name: str, table: pd.DataFrame) -> np.ndarray:
         """Return the table's values in the training order, or refuse it if it lacks too many features."""
@@ -69,21 +80,15 @@ class Standardiser(Storable):
         values = values[measured(values)]
         if not values.size:
             return
-        profile = _profile(self.apply(values))
-        # Few patients can all be unusual, so they get more room than a cohort's median does.
-        room = (self.highest - self.lowest) * (0.1 if len(values) >= _COHORT else 1) + 0.05
-        typical = np.median(profile, axis=1)
-        astray = profile[1] > 5 * self.highest[1]
-        if ((typical < self.lowest - room) | (typical > self.highest + room)).any() or astray.any():
-            shown = values[astray] if astray.any() else values
+        z = self.apply(values)
+        away = (self._profile(z).T - self.usual) / self.reach
+        astray = np.abs(away).max(axis=1) > _ANYONE_LIMIT
+        if np.abs(np.median(away, axis=0)).max() > (_COHORT_LIMIT if len(z) >= _COHORT else _FEW_LIMIT):
+            astray[:] = True
+        if astray.any():
             raise InputError(
-                f"Layer {name!r} is on another scale than the training data, for {len(shown):,} of "
-                f"{len(values):,} patients: their values average {np.nanmean(shown):.3g} where the training "
-                f"values average {self.mean.mean():.3g}, and lie {np.median(_profile(self.apply(shown))[1]):.2g} "
+                f"Layer {name!r} is on another scale than the training data, for {astray.sum():,} of "
+                f"{len(values):,} patients: their values average {np.nanmean(values[astray]):.3g} where the "
+                f"training values average {self.mean.mean():.3g}, and lie {np.sqrt(np.mean(z[astray] ** 2)):.2g} "
                 f"standard deviations from the training means where about 1 is usual. {_REMEDY}"
             )
-
-
-def _profile(z: np.ndarray) -> np.ndarray:
-    """Return each patient's mean and root mean square over the standardised features."""
-    return np.array([z.mean(axis=1), np.sqrt(np.einsum("ij,ij->i", z, z) / z.shape[1])], dtype=float)
