@@ -81,7 +81,7 @@ class SurvivalModel(BaseEstimator, Storable):
         from salmonlib.models.clinical import ClinicalCox
 
         everybody = [np.arange(len(cohort))]
-        vars(self).update(vars(self.fit_many(cohort, everybody, cache)[0]))
+        self.__dict__.update(vars(self.fit_many(cohort, everybody, cache)[0]))
         self.clinical_ = ClinicalCox().fit_many(cohort, everybody)[0]
         self.case_mix_, self.endpoint_ = case_mix(cohort), asdict(cohort.endpoint)
         return self
@@ -125,7 +125,9 @@ class SurvivalModel(BaseEstimator, Storable):
             raise InputError(
                 "A model that was standardised on another cohort gives only ranks until it is recalibrated."
             )
-        return np.exp(-np.outer(np.exp(self.risk(x) - self.cut_), step(*self.baseline_, months, start=0)))
+        return np.exp(
+            -np.outer(np.exp(self.risk(x) - self.cut_), step(self.baseline_[0], self.baseline_[1], months, 0))
+        )
 
     def _inputs(self, cohort: Cohort) -> np.ndarray:
         if not hasattr(self, "design_"):

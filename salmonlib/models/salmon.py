@@ -66,7 +66,13 @@ class Salmon(OmicsModel):
         batches of 256 with a small L1 penalty. Of several learning rates, the one with the best concordance
         on inner folds is kept.
         """
-        settings = {"published": True, "components": 0, "batch_size": 256, "scaling": "minmax", "seed": 666}
+        settings: dict[str, Any] = {
+            "published": True,
+            "components": 0,
+            "batch_size": 256,
+            "scaling": "minmax",
+            "seed": 666,
+        }
         return cls(learning_rate=learning_rate, **settings | changes)
 
     def recipe(self, cohort: Cohort) -> Recipe:

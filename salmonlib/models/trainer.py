@@ -73,14 +73,14 @@ def train(jobs: Sequence[Job], schedule: Schedule) -> list[Network]:
     chunks = []
     for shape, numbers in alike.items():
         most = max(1, _CHUNK[torch.device(schedule.device).type] // shape.work())
-        chunks += [(shape, part) for part in np.array_split(numbers, math.ceil(len(numbers) / most))]
+        chunks += [(shape, part.tolist()) for part in np.array_split(numbers, math.ceil(len(numbers) / most))]
     chunks.sort(key=lambda chunk: -chunk[0].work() * len(chunk[1]))
     tasks = [(shape, [jobs[number] for number in numbers]) for shape, numbers in chunks]
-    trained = {}
+    trained: dict[int, Network] = {}
     for (_, numbers), networks in zip(
         chunks, parallel_map(partial(_train_chunk, schedule), tasks), strict=True
     ):
-        trained.update(zip(numbers.tolist(), networks, strict=True))
+        trained.update(zip(numbers, networks, strict=True))
     return [trained[number] for number in range(len(jobs))]
 
 

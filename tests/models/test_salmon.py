@@ -100,7 +100,7 @@ def test_standardising_on_a_cohort_gives_ranks_until_recalibrated(model, cohort)
 )
 def test_every_model_learns_and_survives_awkward_cohorts(make, cohort, make_cohort):
     model = clone(make(inner_folds=2))
-    model.set_params(**{"trees": 12} if hasattr(model, "trees") else {})
+    model.set_params(**{"trees": 60} if hasattr(model, "trees") else {})
     new = make_cohort(300, seed=1)
     assert sl.concordance_index(new.time, new.event, model.fit(cohort).predict(new)) > 0.65
     gappy = cohort.layers["mirna"].iloc[20:]
