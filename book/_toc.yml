@@ -30,8 +30,18 @@ parts:
       - file: leakage
   - caption: Manual
     chapters:
+      - file: manual/install
       - file: manual/commands
+      - file: manual/own-data
+      - file: manual/study-file
+      - file: manual/input-rules
+      - file: manual/downloads
+      - file: manual/python
+      - file: manual/scoring
+      - file: manual/risk-classes
+      - file: manual/drug-response
       - file: manual/sweeps
+      - file: manual/scaling
       - file: manual/publishing
       - file: manual/teaching
   - caption: Reference

@@ -4,8 +4,4 @@ document.addEventListener("DOMContentLoaded", () => {
   for (const block of document.querySelectorAll("div.math, .bd-article pre")) block.tabIndex = 0;
   // A button's spoken name must hold the text that it shows.
   document.querySelector(".search-button-field")?.removeAttribute("aria-label");
-  for (const part of document.querySelectorAll(".theme-switch-button :is([title], title)")) {
-    if (part.matches("title")) part.remove();
-    else part.removeAttribute("title");
-  }
 });

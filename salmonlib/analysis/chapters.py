@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from salmonlib.analysis.run import Run
 
 NOTEBOOKS = asset("notebooks")
+QUICK_NOTICE = "*The `quick` preset is on: fewer repeats and smaller grids make these results rough.*"
 
 
 def _always(run: "Run") -> bool:

@@ -11,6 +11,7 @@ import pandas as pd
 from IPython.display import display
 from matplotlib.axes import Axes
 
+from salmonlib.analysis.chapters import QUICK_NOTICE
 from salmonlib.analysis.prose import Prose, escape
 from salmonlib.analysis.run import Run
 from salmonlib.core.export import write_csv
@@ -26,9 +27,7 @@ def open_chapter(name: str, namespace: Mapping[str, Any]) -> tuple[Run, "Page"]:
     run = Run(namespace["study"], **given)
     use_theme()
     if run.parameters.preset == "quick":
-        display(
-            Prose("*The `quick` preset is on: fewer repeats and smaller grids make these results rough.*")
-        )
+        display(Prose(QUICK_NOTICE))
     return run, Page(name)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from string import Template
 from typing import Any
 
+from salmonlib.analysis.chapters import QUICK_NOTICE
 from salmonlib.analysis.prose import escape, listing
 from salmonlib.core.paths import asset
 from salmonlib.publishing import myst
@@ -12,7 +13,6 @@ from salmonlib.publishing.job import Executed
 from salmonlib.publishing.pages import figure_block, title_and_question
 
 _QUOTED = ("cohort", "modules", "training", "importance", "enrichment")
-_QUICK = "The `quick` preset is on: fewer repeats and smaller grids make these results rough."
 
 
 def banner(title: str, subtitle: str) -> str:
@@ -23,7 +23,7 @@ def banner(title: str, subtitle: str) -> str:
 
 def quick_notice(preset: str) -> str:
     """Say that the quick preset is on, if it is."""
-    return myst.directive("note", "", _QUICK) if preset == "quick" else ""
+    return myst.directive("div", "computed", QUICK_NOTICE) if preset == "quick" else ""
 
 
 def front_page(title: str, preset: str, chapters: Sequence[Executed], given: Mapping[str, Any]) -> str:

@@ -1,5 +1,6 @@
 """An executed notebook as a page of the book."""
 
+import ast
 import base64
 import itertools
 import re
@@ -85,7 +86,19 @@ def _code(source: str) -> str:
 def _cell(done: Executed, cell: NotebookNode) -> str:
     if cell.cell_type != "code":
         return cell.source
-    return myst.blocks(_code(cell.source), *(_output(done, output) for output in cell.outputs))
+    source = _without_captions(cell.source)
+    return myst.blocks(_code(source), *(_output(done, output) for output in cell.outputs))
+
+
+def _without_captions(source: str) -> str:
+    """Cut each ``page.figure`` call down to what it draws, since the caption follows the figure."""
+    shown = source
+    for node in ast.walk(ast.parse(source)):
+        match node:
+            case ast.Call(ast.Attribute(ast.Name("page"), "figure"), [drawn, *_]):
+                call, plot = (str(ast.get_source_segment(source, each)) for each in (node, drawn))
+                shown = shown.replace(call, "page.figure({}, ...)".format(plot.replace("\n    ", "\n")))
+    return shown
 
 
 def _output(done: Executed, output: NotebookNode) -> str:

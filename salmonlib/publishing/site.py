@@ -51,7 +51,7 @@ def _sphinx(source: Path, title: str, target: Path) -> str:
     config["extensions"] = ["myst_parser", "sphinx_copybutton", "sphinx_design", "sphinx_external_toc"]
     unused = ("nb_", "latex_", "use_", "comments_")
     config = {key: value for key, value in config.items() if not key.startswith(unused)}
-    config["html_title"] = title
+    config |= {"html_title": title, "templates_path": [str(asset("book", "_templates"))]}
     config["html_theme_options"]["logo"]["text"] = html.escape(title)
     log = io.StringIO()
     # Python's warnings here are about the extensions' own code. Those about the pages go to the log.

@@ -75,6 +75,7 @@ def test_every_figure_has_alt_text_a_caption_and_a_vector_file(book, executed, a
         assert all(len(each.img["alt"]) > 20 and len(each.figcaption.text) > 20 for each in figures), (
             done.name
         )
+        assert "alt=" not in article(done.name).text
         names = [name for name, _ in done.marked("figure")]
         assert len({*names}) == len(names)
         assert all((book / "results" / "figures" / f"{name}.svg").exists() for name in names)

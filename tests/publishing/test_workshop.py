@@ -39,7 +39,7 @@ def test_the_data_are_beside_the_notebooks(folder):
 
 @pytest.mark.book
 def test_the_copies_run_unsolved(folder, book, monkeypatch):
-    """Every chapter's unsolved ending runs after the cells that it needs; the build has run the others."""
+    """One kernel runs them all, emptied between chapters, since starting each would cost more than its work."""
     names = [path.stem for path in book.glob("notebooks/*.ipynb")]
     cells = [
         cell for name in ("primer", START[:-6]) for cell in nbformat.read(folder / f"{name}.ipynb", 4).cells
