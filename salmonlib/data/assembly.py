@@ -56,7 +56,8 @@ def assemble(
     return Cohort(
         layers,
         covariates,
-        *(outcome.loc[patients, column] for column in ("time", "event") if column in outcome),
+        time=outcome.loc[patients].get("time"),
+        event=outcome.loc[patients].get("event"),
         kinds=kinds,
         burdens=measured_burdens,
         annotations=annotations,

@@ -16,6 +16,7 @@ from salmonlib.data.study_file import ClinicalSpec
 from salmonlib.data.tables import Table
 from salmonlib.data.values import name_key, to_categories
 
+#: Above any age in years or months.
 _OLDEST = 1500
 
 
@@ -105,10 +106,8 @@ def read_clinical(
     covariates = pd.DataFrame(
         {name: by_patient(column, "covariate") for name, column in spec.covariates.items()}, patients
     )
-    for name, column in covariates.select_dtypes("number").items():
-        if is_age(name) and 2 * (column > _OLDEST).sum() > column.count():  # GDC's age_at_diagnosis
-            covariates[name] = column / 365.25
-            ledger.notes.append(f"{name} was read as days, and converted to years.")
+    for name in filter(is_age, covariates.select_dtypes("number")):
+        covariates[name] = _years(covariates[name], table.source, ledger)
     batch = source_sites(patients)
     means_barcodes = (
         batch is not None and name_key(spec.batch) in ("site", "tss") and not table.find(str(spec.batch))
@@ -131,6 +130,20 @@ def read_clinical(
 def is_age(name: object) -> bool:
     """Tell from its name whether a column is the patient's age."""
     return "age" in name_key(name).split("_")
+
+
+def _years(ages: pd.Series, source: str, ledger: Ledger) -> pd.Series:
+    """Convert GDC's ages in days, and refuse codes such as -99 among ages in years."""
+    if 2 * (ages > _OLDEST).sum() > ages.count():
+        ledger.notes.append(f"{ages.name} was read as days, and converted to years.")
+        return ages / 365.25
+    coded = ages[(ages < 0) | (ages == 999)]
+    if len(coded) and 2 * (ages > 10).sum() > ages.count():
+        raise InputError(
+            f"{source}: patient {coded.index[0]} has {coded.iloc[0]:g} for {ages.name!r}, which is no age. "
+            "If that is a code for missing, empty the cell."
+        )
+    return ages
 
 
 def _listed(name: str, names: list[str]) -> bool:

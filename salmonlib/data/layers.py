@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,7 @@ import pandas as pd
 from salmonlib.core.errors import InputError, some
 from salmonlib.data.dates import from_serial
 from salmonlib.data.genes import date_genes, feature_names
-from salmonlib.data.leaks import is_known_later
+from salmonlib.data.leaks import names_an_outcome
 from salmonlib.data.ledger import Ledger
 from salmonlib.data.limits import check_limit
 from salmonlib.data.matrices import Matrix
@@ -20,9 +21,9 @@ from salmonlib.data.values import name_key, not_a_number
 GENE_LEVEL = ("mrna", "methylation", "cnv", "mutation")
 _SYMBOL_COLUMN = re.compile(r"((hugo|gene|hgnc)_?)?symbol|gene(_?name)?|composite_element_ref")
 _ID_COLUMN = re.compile(r"(entrez|ncbi|ensembl|gene|locus)(_?gene)?_?id|entrez|ensembl")
-#: Names such as ENSG00000141510, cg00000029 or TP53, which need not be searched for clinical words.
-_ACCESSION = re.compile(r"\d{5}|\||^[A-Z]+\d\w*$")
-_COMPARED_ROWS = 5000
+_COMPARED_ROWS, _MOVED_AT_ONCE = 5000, 100_000
+#: Names such as TP53, ENSG00000141510 or cg00000029, which need no search for clinical words.
+_ACCESSION = re.compile(r"[A-Z]+\d|cg\d")
 #: STAR's and HTSeq's tallies of the reads that fell in no gene.
 _TALLY = re.compile(r"N_(unmapped|multimapping|noFeature|ambiguous)|__[a-z]+_\w+|__ambiguous")
 
@@ -69,10 +70,20 @@ def to_layer(
 
 
 def _take(values: np.ndarray, positions: np.ndarray, axis: int) -> np.ndarray:
-    """Select ascending positions, without copying if that is all of them, and without reordering memory."""
+    """Select ascending positions by moving them up in place: fresh memory is the slow part of a copy."""
     if len(positions) == values.shape[axis]:
         return values
-    return values.T.take(positions, 1 - axis).T if values.flags.f_contiguous else values.take(positions, axis)
+    if values.flags.f_contiguous and not values.flags.c_contiguous:
+        return _take(values.T, positions, 1 - axis).T
+    values = np.ascontiguousarray(values)
+    rows = positions if axis == 0 else np.arange(len(values))
+    width = values.shape[1] if axis == 0 else len(positions)
+    packed = values.ravel()[: len(rows) * width].reshape(len(rows), width)
+    step = 1 + _MOVED_AT_ONCE // values.shape[1]
+    for start in range(0, len(rows), step):
+        block = values[rows[start : start + step]]
+        packed[start : start + step] = block if axis == 0 else block.take(positions, 1)
+    return packed
 
 
 def _measurements(features: list[str], name: str, clinical: set[str], ledger: Ledger) -> np.ndarray:
@@ -85,7 +96,7 @@ def _measurements(features: list[str], name: str, clinical: set[str], ledger: Le
             ledger.drop("feature", [feature], name, "a tally of unassigned reads")
         elif feature.endswith("_PAR_Y"):
             ledger.drop("feature", [feature], name, "the Y chromosome's empty copy of a gene on X")
-        elif not _ACCESSION.search(feature) and (name_key(feature) in clinical or is_known_later(feature)):
+        elif not _ACCESSION.match(feature) and (name_key(feature) in clinical or names_an_outcome(feature)):
             ledger.drop("feature", [feature], name, "a clinical column or an outcome")
         else:
             kept.append(position)
@@ -97,6 +108,13 @@ def _oriented(
 ) -> tuple[np.ndarray, list, list[str]]:
     """Let the patients' ids decide the direction. Return samples by features, and the names of both."""
     labels = matrix.labels
+    if (
+        matrix.other_names
+    ):  # of several header rows, the one with the patients, else the lowest that tells most apart
+        headers = [matrix.columns, *matrix.other_names][::-1]
+        matrix = replace(
+            matrix, columns=max(headers, key=lambda names: (roster.count(names), len(set(names))))
+        )
     across = roster.count(matrix.columns)
     # A column of row numbers, as R and pandas write, gives way to any other that names the patients.
     step = 1 + len(labels) // _COMPARED_ROWS if across else 1
@@ -122,6 +140,15 @@ def _oriented(
             f"the clinical table has {some(roster.patients)}. Use the same ids, or join them with `samples:`."
         )
     if down:
+        if (
+            labels.shape[1] > 1
+            and len(matrix.columns) <= 3
+            and 2 * labels.iloc[:, best].nunique() <= len(labels)
+        ):
+            raise InputError(
+                f"{matrix.source} seems to have a row for each pair of patient and feature. "
+                "Pivot it, so that each patient has one row or one column."
+            )
         ledger.drop(
             "feature",
             [c for i, c in enumerate(labels) if i != best and c],

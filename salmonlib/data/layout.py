@@ -58,16 +58,14 @@ def find_layout(
     header[0] = header[0].lstrip("# ") or header[0]
     below = [row for _, row in top[at + 1 :] if CELL in row and not _is_comment(row)]
     longer = [row for row in below if row.count(CELL) == len(header)]
-    if 2 * len(longer) > len(below) and 2 * sum(not row.endswith(CELL) for row in longer) > len(longer):
+    if len(longer) > 0.75 * len(below) and any(not row.rstrip(" ").endswith(CELL) for row in longer):
         header.insert(0, "")  # R writes no name over its row names
     notes: list[str] = []
     start = at + 1
     while start < min(at + 4, len(top) - 1) and _is_subheader(cells[start], header, cells[start + 1 :]):
         start += 1
     if start > at + 1:
-        notes.append(
-            f"{source}: rows {top[at + 1][0]} to {top[start - 1][0]} were read as part of the header."
-        )
+        notes.append(f"{source}: the header was read as going on to row {top[start - 1][0]}.")
     body = _body(
         itertools.chain(top[start:], rows), header, top[at][1], source, ragged or not delimiter, notes
     )

@@ -13,13 +13,25 @@ from salmonlib.data.values import name_key
 _KNOWN_LATER = re.compile(
     r"(^|_)(os|dfs|pfs|pfi|dfi|dss|css|rfs|efs|dmfs|mfs|ttp|pcr|nte|fu|futime|dead|died|alive|event)($|_)"
     r"|surviv(al|ed|or)|surv_|vital|death|deceased|censor|follow_?up|last_(contact|known)|recur|relaps|progress|respon[sd]|outcome"
-    r"|disease_?free|(tumou?r|cancer|disease)_?status|new_?(tumou?r|neoplasm)|^time$|time_to"
+    r"|disease_?free|(tumou?r|cancer|neoplasm|disease)_?status|new_?(tumou?r|neoplasm)|^time$|time_to"
+    r"|recist|^(os|[dpre]fs|[pd]fi|dss)(time|months|days|years|status|event)"
+)
+#: Much narrower, since features have names such as EFS, Survivin and "inflammatory response".
+_OUTCOME = re.compile(
+    r"(os|[dpr]fs|[pd]fi|dss|dmfs)|(os|[dpre]fs|[pd]fi|dss|dmfs|(overall_)?surv(ival)?|follow_?up)"
+    r"_?(time|months|days|years|status|event|cdr)\w*|(overall_)?survival|vital_status|days_to_\w+|censor(ed|ship)?"
+    r"|time|event|status|dead|death|recurrence|relapse|progression|response"
 )
 
 
 def is_known_later(name: str) -> bool:
     """Tell from a column's name whether it is learnt during follow-up."""
     return bool(_KNOWN_LATER.search(name_key(re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", "_", name))))
+
+
+def names_an_outcome(feature: str) -> bool:
+    """Tell whether a layer's feature is really a column of outcomes."""
+    return bool(_OUTCOME.fullmatch(name_key(feature)))
 
 
 def refuse_leaks(

@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -17,7 +17,7 @@ from salmonlib.data.layout import Layout, is_text
 from salmonlib.data.limits import check_limit
 from salmonlib.data.rows import CELL, Row
 from salmonlib.data.tables import open_table, with_index_as_column
-from salmonlib.data.values import MISSING, name_key, not_a_number, parse_numbers, to_numbers, to_text
+from salmonlib.data.values import MISSING, name_key, not_a_number, parse_numbers, tidy, to_numbers, to_text
 
 #: Columns that describe a row, even when they hold numbers.
 _LABEL = re.compile(
@@ -30,7 +30,7 @@ _MEASURES = ("normalized_count", "raw_count", "raw_counts", "read_count", "beta_
 _MISSING = pa.array(
     sorted({spell(token) for token in MISSING for spell in (str.lower, str.upper, str.title)})
 )
-_BLOCK_CELLS, _BLOCKS_AT_ONCE = 100_000, 32
+_BLOCK_CELLS = 100_000
 
 
 @dataclass
@@ -44,6 +44,8 @@ class Matrix:
     labels: pd.DataFrame
     source: str
     notes: list[str] = field(default_factory=list)
+    #: What any further header rows call the columns.
+    other_names: list[list[str]] = field(default_factory=list)
 
     def to_frame(self) -> pd.DataFrame:
         """Return the numbers, indexed by the first column of labels."""
@@ -83,7 +85,7 @@ def matrix_from_frame(frame: pd.DataFrame, source: str, dtype: type = np.float32
     frame = with_index_as_column(frame)
     frame.index = pd.RangeIndex(1, len(frame) + 1)
     textual = np.array([not pd.api.types.is_numeric_dtype(each) for each in frame.dtypes])
-    cells = {i: frame.iloc[:, i].astype(str).to_list() for i in np.flatnonzero(textual)}
+    cells = {i: frame.iloc[:, i].astype(str).to_list() for i in map(int, np.flatnonzero(textual))}
     labels = _with_first(
         [i for i, name in enumerate(frame) if _is_label(name, cells.get(i, []))], list(frame)
     )
@@ -117,19 +119,29 @@ def _from_rows(layout: Layout, source: str, dtype: type) -> Matrix:
     if not columns:
         raise InputError(f"{source} has no column of numbers. A layer needs one for each patient or feature.")
     parser = _BlockParser(columns, wanted, layout.mark, source, dtype)
-    blocks, names, numbers = [], [], []
-    size = max(1, _BLOCK_CELLS // len(header))
-    while rows := list(itertools.islice(layout.body, size * _BLOCKS_AT_ONCE)):
-        numbers += [number for number, _ in rows]
-        check_limit(source, "features", len(numbers))
-        check_limit(source, "values in one table", len(numbers) * len(columns))
-        names += [
-            [cells[i] for i in labels] for cells in (row.split(CELL, labels[-1] + 1) for _, row in rows)
-        ]
-        parts = [rows[i : i + size] for i in range(0, len(rows), size)]
-        blocks += parallel_map(parser.parse, parts) if len(parts) > 1 else [parser.parse(rows)]
+    names: list[list[str]] = []
+    numbers: list[int] = []
+
+    def read_blocks() -> Iterator[list[Row]]:
+        while rows := list(itertools.islice(layout.body, 1 + _BLOCK_CELLS // len(header))):
+            numbers.extend(number for number, _ in rows)
+            check_limit(source, "features", len(numbers))
+            check_limit(source, "values in one table", len(numbers) * len(columns))
+            names.extend(
+                [cells[i] for i in labels] for cells in (row.split(CELL, labels[-1] + 1) for _, row in rows)
+            )
+            yield rows
+
+    # The workers take blocks as they need them, so reading goes on while Arrow converts.
+    pending = read_blocks()
+    first = list(itertools.islice(pending, 2))
+    blocks = (
+        parallel_map(parser.parse, itertools.chain(first, pending)) if first[1:] else [parser.parse(first[0])]
+    )
     text = pd.DataFrame(names, numbers, [header[i] for i in labels], dtype=object).apply(to_text)
-    return Matrix(np.concatenate(blocks), columns, text, source, layout.notes)
+    others = [list(map(tidy, itertools.compress(row, wanted))) for row in layout.subheaders]
+    others = [names for names in others if len(names) == len(columns)]
+    return Matrix(np.concatenate(blocks), columns, text, source, layout.notes, others)
 
 
 def _cells(rows: list[str]) -> pa.Array:

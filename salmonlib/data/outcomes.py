@@ -14,8 +14,12 @@ from salmonlib.data.values import name_key
 
 MONTHS_PER = {"days": 1 / 30.4375, "weeks": 7 / 30.4375, "months": 1.0, "years": 12.0}
 DEATH_DAYS = ("days_to_death", "death_days_to", "demographic_days_to_death")
-CONTACT_DAYS = ("days_to_last_follow_up", "days_to_last_followup", "last_contact_days_to")
-CONTACT_DAYS += ("diagnoses_days_to_last_follow_up",)
+CONTACT_DAYS = (
+    "days_to_last_follow_up",
+    "days_to_last_followup",
+    "last_contact_days_to",
+    "diagnoses_days_to_last_follow_up",
+)
 
 _LONGEST_MONTHS = 1200
 _UNITS = {"days": "days?|d", "weeks": "weeks?|wks?", "months": "months?|mos?|mths?", "years": "years?|yrs?"}

@@ -80,8 +80,19 @@ def _listing(spec: FileSpec, folder: Path, roster: Roster, ledger: Ledger) -> Ta
     return Table(cells, spec.path, tables[0].mark)
 
 
-def _is_listing(spec: FileSpec, folder: Path) -> bool:
-    return burdens.lists_mutations(read_table(expand(folder, spec.path)[0], spec.sheet, rows=1).cells.columns)
+def _layer(spec: CohortSpec, name: str, folder: Path, roster: Roster, ledger: Ledger) -> pd.DataFrame:
+    layer, kind, clinical = spec.layers[name], spec.kinds[name], spec.clinical
+    paths = expand(folder, layer.path)
+    if kind == "mutation" and burdens.lists_mutations(
+        read_table(paths[0], layer.sheet, rows=1).cells.columns
+    ):
+        return burdens.mutation_layer(_listing(layer, folder, roster, ledger), name, roster, ledger)
+    # In another table, a gene may well share its name with a covariate, as AR and PGR do.
+    shared = (layer.path, layer.sheet) == (clinical.path, clinical.sheet)
+    not_features = (
+        wanted_columns(clinical) if shared else [*clinical.time, clinical.event or "event", "batch"]
+    )
+    return to_layer(read_samples(paths, layer, roster), name, kind, roster, ledger, layer.scale, not_features)
 
 
 def _read(spec: CohortSpec, folder: Path, title: str, hashes: dict[str, str]) -> Cohort:
@@ -94,23 +105,7 @@ def _read(spec: CohortSpec, folder: Path, title: str, hashes: dict[str, str]) ->
         chosen = roster.choose(roster.add_samples(sample_table, spec.samples).to_list(), "samples", Ledger())
         by_sample = (sample_table, pd.Series(chosen.index, sample_table.cells.index[chosen.to_numpy()]))
     clinical = read_clinical(table, spec.clinical, ledger, by_sample)
-    layers = {}
-    for name, layer in spec.layers.items():
-        if spec.kinds[name] == "mutation" and _is_listing(layer, folder):
-            layers[name] = burdens.mutation_layer(
-                _listing(layer, folder, roster, ledger), name, roster, ledger
-            )
-        else:
-            paths = expand(folder, layer.path)
-            layers[name] = to_layer(
-                read_samples(paths, layer, roster),
-                name,
-                spec.kinds[name],
-                roster,
-                ledger,
-                layer.scale,
-                wanted_columns(spec.clinical),
-            )
+    layers = {name: _layer(spec, name, folder, roster, ledger) for name in spec.layers}
     found = {}
     if spec.segments:
         found["CNB"] = burdens.copy_number_burden(

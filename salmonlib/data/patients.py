@@ -14,7 +14,13 @@ BARCODE = re.compile(
     r"TCGA[-._](?P<site>[A-Z\d]{2})[-._](?P<person>[A-Z\d]{4})(?![A-Z\d])([-._](?P<sample>\d\d))?",
     re.IGNORECASE,
 )
-PATIENT_COLUMNS = ("bcr_patient_barcode", "patient_id", "case_submitter_id", "cases_submitter_id", "patient")
+PATIENT_COLUMNS: tuple[str, ...] = (
+    "bcr_patient_barcode",
+    "patient_id",
+    "case_submitter_id",
+    "cases_submitter_id",
+    "patient",
+)
 PATIENT_COLUMNS += ("submitter_id", "case_id", "subject_id", "participant_id", "patientid", "subject", "case")
 SAMPLE_COLUMNS = ("sample_id", "sample_submitter_id", "submitter_id_samples", "sampleid", "sample", "barcode")
 

@@ -25,7 +25,7 @@ SAMPLE = 100
 Row = tuple[int, str]
 
 _QUOTED = re.compile(r'"[^"]*"')
-_FILLED = re.compile(rf"[^\s{CELL}]")
+_FILLED = re.compile(rf"[^\s{CELL}\x1a]")
 
 
 @contextmanager

@@ -12,10 +12,11 @@ from salmonlib.data.files import unpacked
 from salmonlib.data.genes import to_symbols
 from salmonlib.data.layout import is_text
 from salmonlib.data.leaks import is_known_later
+from salmonlib.data.matrices import read_matrix
 from salmonlib.data.patients import Roster
 from salmonlib.data.rows import SAMPLE, sheet_names
 from salmonlib.data.sample_files import VALUE_COLUMNS, is_data_file
-from salmonlib.data.tables import Table, read_table
+from salmonlib.data.tables import Table, from_frame, read_table
 from salmonlib.data.values import name_key
 
 _NOT_TABLES = re.compile(
@@ -100,6 +101,12 @@ def _is_one_of_many(table: Found) -> bool:
 def _peek(path: Path, written: str) -> list[Found]:
     with unpacked(path) as (plain, form):
         sheets = sheet_names(plain, path.name) if form == "xlsx" else []
+    if form == "h5ad":  # two tables in one: the measurements, and what is known of the samples
+        tops = [
+            from_frame(read_matrix(path).to_frame().iloc[:SAMPLE, :SAMPLE], path.name),
+            read_table(path, rows=SAMPLE),
+        ]
+        return [Found(written, None, path, top) for top in tops if top.cells.shape[1] > 1]
     if len(sheets) < 2:
         return [Found(written, None, path, read_table(path, rows=SAMPLE))]
     found = []

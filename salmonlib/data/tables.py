@@ -94,7 +94,7 @@ def read_table(
     path = Path(path)
     with open_table(path, sheet, expect) as content:
         if isinstance(content, pd.DataFrame):
-            return from_frame(content, path.name)
+            return from_frame(content.iloc[:rows], path.name)
         kept = [i for i, name in enumerate(content.header) if keep is None or keep(name)]
         numbers, body = [], []
         for number, row in itertools.islice(content.body, rows):

@@ -1,5 +1,6 @@
 """What a cell's text means: missing, a number or a category."""
 
+import functools
 import re
 import unicodedata
 
@@ -40,11 +41,14 @@ _GROUPED = {".": r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?", ",": r"[+-]?[1-9]\d{0,2}
 
 def tidy(text: str) -> str:
     """Give one form to text that looks the same: spaces, accents, full-width and invisible characters."""
+    if text.startswith('="') and text.endswith('"'):  # how exports stop Excel from reading 007 as 7
+        text = text[2:-1]
     return " ".join(
         (text if text.isascii() else unicodedata.normalize("NFKC", text).translate(_INVISIBLE)).split()
     )
 
 
+@functools.lru_cache(2**17, typed=True)
 def name_key(name: object) -> str:
     """Reduce a column's name to lower-case words joined by ``_``, for matching."""
     return "_".join(re.findall(r"[^\W_]+", tidy(str(name)).casefold()))
@@ -54,7 +58,9 @@ def to_text(values: pd.Series) -> pd.Series:
     """Return trimmed text, with NaN for every way of writing "missing"."""
 
     def text(value: object) -> object:
-        whole = isinstance(value, float | np.floating) and float(value).is_integer() and abs(value) < 1e15
+        whole = (
+            isinstance(value, float | np.floating) and float(value).is_integer() and abs(float(value)) < 1e15
+        )
         written = tidy(f"{value:.0f}" if whole else str(value))
         return np.nan if written.casefold() in MISSING else written
 

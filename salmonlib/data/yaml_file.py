@@ -40,7 +40,8 @@ def read_yaml(path: Path) -> Any:
 
 def _check_size(text: str, source: str) -> None:
     """Count what the aliases stand for before anything expands them."""
-    items, anchored = 0, {}
+    items = 0
+    anchored: dict[str | None, int] = {}
     opened: list[tuple[str | None, int]] = []
     for event in yaml.parse(text, yaml.SafeLoader):
         if isinstance(event, yaml.AliasEvent):

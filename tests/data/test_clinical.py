@@ -87,6 +87,7 @@ def test_the_pair_of_gdc_columns(load_columns, time):
             {"covariates": ["stage"]},
             "row 4, column 'stage': 'stag 3' is not one",
         ),
+        ({"age": [50, -99, 70]}, {"covariates": ["age"]}, "patient P1 has -99 for 'age', which is no age"),
         ({"age": ["", ""]}, {"covariates": ["age"]}, "'age' is missing for every patient"),
         (
             {"age": [1, 2]},

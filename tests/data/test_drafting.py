@@ -1,3 +1,4 @@
+import anndata
 import pandas as pd
 import pytest
 
@@ -23,7 +24,7 @@ def test_a_cbioportal_study(drafted):
     text, study = drafted(
         {
             "data_clinical_patient.txt": "#Id\tAge\nPATIENT_ID\tAGE\tDFS_MONTHS\tDFS_STATUS\tOS_MONTHS\tOS_STATUS\t"
-            "PERSON_NEOPLASM_CANCER_STATUS\np1\t50\t1\t0:Free\t15\t0:LIVING\ta\np2\t60\t2\t1:Recurred\t25\t1:DECEASED\tb\n",
+            "TUMOR_STATUS\np1\t50\t1\t0:Free\t15\t0:LIVING\ta\np2\t60\t2\t1:Recurred\t25\t1:DECEASED\tb\n",
             "data_clinical_sample.txt": "PATIENT_ID\tSAMPLE_ID\tGRADE\np1\ts1\tG1\np2\ts2\tG3\n",
             "data_mrna_seq_v2_rsem.txt": header + "TP53\t7157\t1023.5\t255.5\n",
             "data_mrna_seq_v2_rsem_zscores_ref_all_samples.txt": header
@@ -50,18 +51,16 @@ def test_a_gdc_download(drafted):
         "case_id\tcase_submitter_id\tage_at_index\tdays_to_death\tvital_status\tdays_to_last_follow_up\tx\n"
     )
     files = {
-        "gdc_sample_sheet.2024-01-01.tsv": "File Name\tCase ID\tSample ID\tSample Type\n",
+        "gdc_sample_sheet.tsv": "File Name\tCase ID\tSample ID\tSample Type\n",
         "MANIFEST.txt": "id\n",
     }
     for i, outcome in enumerate(["1461\tDead\t'--", "'--\tAlive\t365.25"]):
         clinical += "".join(f"u{i}\tTCGA-A1-000{i}\t5{i}\t{outcome}\t{treatment}\n" for treatment in "ab")
-        name = f"0000000{i}-aaaa-bbbb-cccc-0123456789ab.rna_seq.augmented_star_gene_counts.tsv"
+        name = f"0000000{i}-aaaa-bbbb-cccc-0123456789ab.star_gene_counts.tsv"
         files[f"{i}f/{name}"] = (
             f"gene_id\tgene_name\tunstranded\nN_noFeature\t\t5\nENSG00000141510.1\tTP53\t{100 + i}\n"
         )
-        files["gdc_sample_sheet.2024-01-01.tsv"] += (
-            f"{name}\tTCGA-A1-000{i}\tTCGA-A1-000{i}-01A\tPrimary Tumor\n"
-        )
+        files["gdc_sample_sheet.tsv"] += f"{name}\tTCGA-A1-000{i}\tTCGA-A1-000{i}-01A\tPrimary\n"
     text, study = drafted(files | {"clinical.tsv": clinical})
     cohort = load_cohort(study)
     assert "DECIDE:" not in text
@@ -73,7 +72,7 @@ def test_xena_files(drafted):
     one, two = "TCGA-A1-0001", "TCGA-A1-0002"
     text, study = drafted(
         {
-            "KIRC.survival.tsv": f"sample\tOS\t_PATIENT\tOS.time\n{one}-01A\t1\t{one}\t1461\n{one}-11A\t1\t{one}\t1461\n"
+            "survival.tsv": f"sample\tOS\t_PATIENT\tOS.time\n{one}-01A\t1\t{one}\t1461\n{one}-11A\t1\t{one}\t1461\n"
             f"{two}-01A\t0\t{two}\t30\n",
             "KIRC.GDC_phenotype.tsv.gz": "submitter_id.samples\tgender.demographic\ttumor_stage.diagnoses\n"
             f"{one}-01A\tmale\tstage i\n{two}-01A\tfemale\tstage iv\n",
@@ -113,6 +112,18 @@ def test_one_sheet_with_outcomes_and_genes(drafted):
         drafted({"all.csv": f"patient,os_months,os_event,age,pfs,{','.join(genes)}\n" + "".join(rows)})[1]
     )
     assert list(cohort.layers["mrna"]) == genes
+
+
+def test_anndata_with_the_patients_in_obs(drafted, tmp_path):
+    values = pd.DataFrame({"TP53": [1.5, 2], "ESR1": [3, 4.5]}, ["007", "b"])
+    patients = pd.DataFrame(
+        {"os_months": [20, 30.5], "dead": [True, False], "stage": ["I", "IIB"]}, values.index
+    )
+    (tmp_path / "data").mkdir()
+    anndata.AnnData(values, patients).write_h5ad(tmp_path / "data" / "all.h5ad")
+    cohort = load_cohort(drafted({})[1])
+    assert cohort.layers["mrna"].to_dict() == values.to_dict()
+    assert (cohort.event.tolist(), cohort.clinical["stage"].tolist()) == ([True, False], ["I", "II"])
 
 
 def test_an_empty_folder_gets_a_template(drafted, tmp_path):

@@ -18,7 +18,9 @@ def reasons(cohort):
     [
         "id,TP53,ESR1\nC3,3.5,6\nA1,1.5,4.25\nB2,2.5,5\n",
         ",sample,tissue,TP53,ESR1\n0,a1,x,1.5,4.25\n1,b2,y,2.5,5\n2,c3,x,3.5,6\n",
-        "id,age,OS_MONTHS,TP53,ESR1\nA1,50,9,1.5,4.25\nB2,61,8,2.5,5\nC3,72,7,3.5,6\n",
+        "id,months,OS_MONTHS,TP53,ESR1\nA1,50,9,1.5,4.25\nB2,61,8,2.5,5\nC3,72,7,3.5,6\n",
+        ",Tumour,Tumour,Tumour\ngene,A1,B2,C3\nbatch,1,2,1\nTP53,1.5,2.5,3.5\nESR1,4.25,5,6\n\x1a",
+        'Expression, log2, final\n,TP53,ESR1\n="A1",1.5,4.25\nB2,2.5,5\nC3,3.5,6\n',
         "C3,B2,A1,gene\n3.5,2.5,1.5,TP53\n6,5,4.25,ESR1\n",
         "#gene,A1,B2,C3\ntp53,1.5,2.5,3.5\nEsr1,4.25,5,6\n",
         ",A1,B2,C3\nP53|7157,1.5,2.5,3.5\n?|2099,4.25,5,6\n",
@@ -44,6 +46,7 @@ def test_one_layer_in_many_forms(load, text):
         (",A1,B2\nA1,1,2\nB2,3,4\n", "both its rows and its columns"),
         ("A1,B2,C3\n1,2,3\n4,5,6\n", "begins with a patient's column"),
         ("gene,A1,B2\nTP53,1,low\nESR1,2,high\n", "row 2, column 'B2': 'low' is not a number"),
+        ("id,gene,value\nA1,TP53,1\nA1,ESR1,2\nB2,TP53,3\nB2,ESR1,4\n", "Pivot it"),
         ("gene,A1,B2\nTP53,NA,NA\n", "has no value for any of the patients"),
         ("gene,A1,B2,C3\nTP53,-3,5,999\nESR1,2,3,4\n", "could be logarithms or amounts"),
     ],
@@ -51,6 +54,22 @@ def test_one_layer_in_many_forms(load, text):
 def test_refusals(load, text, message):
     with pytest.raises(InputError, match=f"mrna.csv.*{message}"):
         load(mrna=text)
+
+
+def test_features_that_only_sound_clinical_are_kept(load):
+    names = ["EFS", "Survivin", "INFLAMMATORY_RESPONSE", "age"]
+    cohort = load(mrna=f"id,{','.join(names)}\nA1,1,2,3,4\n", layer={"kind": "other"}, covariates=["age"])
+    assert list(cohort.layers["mrna"]) == names
+
+
+@pytest.mark.parametrize("turned", [False, True])
+def test_selecting_from_a_large_layer(load, turned):
+    values = np.random.default_rng(0).normal(size=(300, 700)).round(2)
+    frame = pd.DataFrame(values, [f"p{i}" for i in range(300)], [f"f{i % 690}" for i in range(700)])
+    patients = [f"p{i}" for i in range(299, 0, -2)]
+    clinical = "patient,months,status\n" + "".join(f"{patient},1,1\n" for patient in patients)
+    layer = load(clinical, (frame.T if turned else frame).to_csv()).layers["mrna"]
+    np.testing.assert_allclose(layer, frame.T.groupby(level=0, sort=False).mean().T.loc[patients], atol=1e-6)
 
 
 def test_ids_stay_text_and_survive_r(load):
