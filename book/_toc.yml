@@ -37,11 +37,13 @@ parts:
       - file: manual/input-rules
       - file: manual/downloads
       - file: manual/python
+      - file: manual/survival-models
       - file: manual/scoring
       - file: manual/risk-classes
       - file: manual/drug-response
       - file: manual/sweeps
       - file: manual/scaling
+      - file: manual/performance
       - file: manual/publishing
       - file: manual/teaching
   - caption: Reference

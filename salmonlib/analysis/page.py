@@ -92,7 +92,12 @@ class Page:
         """Tell a student whether an exercise's answer passes. None means not yet attempted."""
         if answer is None:
             _show("*Not attempted yet.*", check="open")
-        elif test(answer):
+            return
+        try:
+            passed = bool(test(answer))
+        except (TypeError, ValueError, LookupError, AttributeError):
+            passed, hint = False, f"Your {type(answer).__name__} is not in the form asked for. {hint}"
+        if passed:
             _show("✓ That is right.", check="passed")
         else:
             _show(f"✗ Not yet. {escape(hint)}", check="failed")

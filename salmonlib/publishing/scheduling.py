@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import joblib
 
-from salmonlib.core.parallel import workers
+from salmonlib.core.parallel import connect
 from salmonlib.publishing.chapter_cache import recall, remember
 from salmonlib.publishing.errors import BuildError
 from salmonlib.publishing.job import Executed, Job, inject
@@ -97,12 +97,12 @@ def _execute(job: Job, cores: int, kernels: "Kernels") -> Executed:
 
 
 def _on_cluster(jobs: list[Job], scheduler: str) -> Iterator[tuple[Job, Executed]]:
-    with workers(scheduler=scheduler):
-        from distributed import as_completed, default_client
+    with connect(scheduler) as client:
+        from distributed import as_completed
 
-        # Not `parallel_map`: these tasks should wait for workers that are still queued, and report one by one.
-        futures = {default_client().submit(_on_worker, job, pure=False): job for job in jobs}
-        for future in as_completed(futures):
+        # Not `parallel_map`: each notebook is reported and cached as it ends, so that a sweep can resume.
+        futures = {client.submit(_on_worker, job, pure=False): job for job in jobs}
+        for future in as_completed(futures, loop=client.loop):
             remember(futures[future], done := future.result())
             yield futures[future], done
 

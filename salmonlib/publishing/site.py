@@ -1,6 +1,5 @@
 """Compiling pages into a site with Jupyter Book, so that it loads nothing from the network."""
 
-import html
 import io
 import shutil
 import tempfile
@@ -10,6 +9,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from jupyter_book.config import get_final_config
+from markupsafe import escape
 from sphinx.application import Sphinx
 from sphinx.util.console import strip_colors
 from sphinx.util.docutils import docutils_namespace, patch_docutils
@@ -51,8 +51,9 @@ def _sphinx(source: Path, title: str, target: Path) -> str:
     config["extensions"] = ["myst_parser", "sphinx_copybutton", "sphinx_design", "sphinx_external_toc"]
     unused = ("nb_", "latex_", "use_", "comments_")
     config = {key: value for key, value in config.items() if not key.startswith(unused)}
-    config |= {"html_title": title, "templates_path": [str(asset("book", "_templates"))]}
-    config["html_theme_options"]["logo"]["text"] = html.escape(title)
+    # The theme escapes the title in some places only. Escaped this way, it is never escaped twice.
+    config["html_theme_options"]["logo"]["text"] = config["html_title"] = escape(title)
+    config["templates_path"] = [str(asset("book", "_templates"))]
     log = io.StringIO()
     # Python's warnings here are about the extensions' own code. Those about the pages go to the log.
     with patch_docutils(None), docutils_namespace(), warnings.catch_warnings(action="ignore"):

@@ -31,9 +31,9 @@ def test_a_figure_has_alt_text_a_caption_and_a_vector_file(shown, tmp_path):
 
 
 def test_a_check_tells_right_from_wrong_from_untried(shown):
-    for answer in (0, 1, None):
-        module.Page("x").check(answer, lambda a: a == 0, "A hint.")
-    assert [output["salmonlib"]["check"] for output in shown] == ["passed", "failed", "open"]
+    for answer in (0, 1, "one", None):
+        module.Page("x").check(answer, lambda a: abs(a) < 0.5, "A hint.")
+    assert [output["salmonlib"]["check"] for output in shown] == ["passed", "failed", "failed", "open"]
 
 
 def test_nothing_is_written_outside_a_build(monkeypatch, tmp_path):

@@ -19,7 +19,7 @@ def out(tmp_path_factory, write_study, cohort):
 
     marked = cohort.replace(
         layers={name: renamed(table) for name, table in cohort.layers.items()},
-        clinical=renamed(cohort.clinical.replace({"low": f"@low{MARKUP}"})),
+        clinical=renamed(cohort.clinical.astype({"grade": str}).replace({"low": f"@low{MARKUP}"})),
         burdens=None,
         annotations=None,
         time=renamed(cohort.time),

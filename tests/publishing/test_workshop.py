@@ -12,7 +12,10 @@ from salmonlib.analysis.chapters import CHAPTERS
 from salmonlib.core.paths import asset
 from salmonlib.publishing.job import Job, tags
 from salmonlib.publishing.kernel import Kernels
+from salmonlib.publishing.output import write
 from salmonlib.publishing.workshop import START, write_workshop
+
+SLOW = 240_000  # milliseconds
 
 
 @pytest.fixture(scope="module")
@@ -69,6 +72,9 @@ def lab(folder, tmp_path):
     options += ["--LabApp.news_url=None", "--LabApp.extension_manager=readonly"]
     options += ["--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
     environment = os.environ | dict.fromkeys(homes, str(tmp_path)) | {"JUPYTER_TOKEN": token}
+    # JupyterLab would otherwise draw only the cells in view.
+    settings = tmp_path / "lab/user-settings/@jupyterlab/notebook-extension/tracker.jupyterlab-settings"
+    write(settings, '{"windowingMode": "none"}')
     environment.pop("MPLBACKEND", None)
     with subprocess.Popen(
         [sys.executable, "-m", "jupyterlab", *options], cwd=folder, env=environment
@@ -84,21 +90,21 @@ def lab(folder, tmp_path):
 
 @pytest.mark.book
 def test_a_student_changes_a_parameter_in_jupyterlab(lab, browser):
-    page = browser.new_page(viewport={"width": 1300, "height": 1500})
-    page.set_default_timeout(240_000)
+    page = browser.new_page()
     page.goto(lab.format("modules.ipynb"))
-    answers = []
-    for line in ("", "min_size = 40"):
-        page.get_by_text("| Idle").wait_for()
+    outputs, answers = page.locator(".jp-OutputArea-output"), []
+    for size in (8, 40):
+        page.get_by_text("| Idle").wait_for(timeout=SLOW)
         page.locator(".jp-CodeCell .cm-content").first.click()
         page.keyboard.press("ControlOrMeta+End")
-        page.keyboard.insert_text(f"\n{line}")
-        page.get_by_role("menuitem", name="Run", exact=True).click()
-        page.get_by_role("menuitem", name="Run All Cells", exact=True).click()
-        answer = page.locator(".jp-OutputArea-output", has_text="In this run")
-        answers.append(answer.filter(has_not_text=answers[0] if answers else "\0").inner_text())
-        page.locator(".jp-OutputArea-output", has_text="Not attempted yet").last.wait_for()
+        page.keyboard.insert_text(f"\nmin_size = {size}")
+        page.locator(".lm-MenuBar-itemLabel").get_by_text("Run", exact=True).click()
+        page.locator(".lm-Menu-itemLabel").get_by_text("Run All Cells", exact=True).click()
+        page.get_by_text("| Busy").wait_for()
+        page.locator(".jp-InputPrompt", has_text="*").last.wait_for(state="detached", timeout=SLOW)
         assert page.locator("[data-mime-type='application/vnd.jupyter.stderr']").count() == 0
-        page.locator(".jp-WindowedPanel-outer").evaluate("panel => panel.scrollTo(0, 0)")
+        assert outputs.filter(has_text="Not attempted yet").count() >= 2
+        assert outputs.locator("img").count() >= 2
+        answers.append(outputs.filter(has_text="In this run").text_content())
     page.close()
     assert answers[0] != answers[1]
