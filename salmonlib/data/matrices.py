@@ -30,7 +30,7 @@ _MEASURES = ("normalized_count", "raw_count", "raw_counts", "read_count", "beta_
 _MISSING = pa.array(
     sorted({spell(token) for token in MISSING for spell in (str.lower, str.upper, str.title)})
 )
-_BLOCK_CELLS = 100_000
+_BLOCK_CELLS, _BLOCKS_AT_ONCE = 100_000, 64
 
 
 @dataclass
@@ -132,16 +132,11 @@ def _from_rows(layout: Layout, source: str, dtype: type) -> Matrix:
             )
             yield rows
 
-    # The workers take blocks as they need them, so reading goes on while Arrow converts.
-    pending = read_blocks()
-    first = list(itertools.islice(pending, 2))
-    blocks = (
-        parallel_map(parser.parse, itertools.chain(first, pending)) if first[1:] else [parser.parse(first[0])]
-    )
+    values = _parse_all(parser, read_blocks())
     text = pd.DataFrame(names, numbers, [header[i] for i in labels], dtype=object).apply(to_text)
     others = [list(map(tidy, itertools.compress(row, wanted))) for row in layout.subheaders]
     others = [names for names in others if len(names) == len(columns)]
-    return Matrix(np.concatenate(blocks), columns, text, source, layout.notes, others)
+    return Matrix(values, columns, text, source, layout.notes, others)
 
 
 def _cells(rows: list[str]) -> pa.Array:
@@ -201,6 +196,16 @@ class _BlockParser:
             raise not_a_number(self.source, numbers[row], self.columns[column], text[codes[bad.argmax()]])
         with np.errstate(over="ignore"):
             return parsed.to_numpy().astype(self.dtype)[codes]
+
+
+def _parse_all(parser: _BlockParser, blocks: Iterator[list[Row]]) -> np.ndarray:
+    """Convert blocks while the next are being read, into one growing buffer, so nothing is held twice."""
+    buffer = bytearray(parser.parse(next(blocks)).data)
+    for block in blocks:
+        batch = itertools.chain([block], itertools.islice(blocks, _BLOCKS_AT_ONCE))
+        for values in parallel_map(parser.parse, batch):
+            buffer += values.data
+    return np.frombuffer(buffer, parser.dtype).reshape(-1, len(parser.columns))
 
 
 def _refuse_infinite(values: np.ndarray, rows: list[int], columns: list[str], source: str) -> None:
