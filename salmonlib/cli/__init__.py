@@ -2,6 +2,7 @@
 
 import signal
 import sys
+from typing import Any
 
 import typer
 
@@ -15,7 +16,8 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for _command in (*books.COMMANDS, *inputs.COMMANDS, *scoring.COMMANDS):
+_COMMANDS: list[Any] = [*books.COMMANDS, *inputs.COMMANDS, *scoring.COMMANDS]
+for _command in _COMMANDS:
     app.command()(_command)
 
 

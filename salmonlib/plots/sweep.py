@@ -19,6 +19,7 @@ def concordance_by_point(summary: pd.DataFrame) -> Axes:
     """Draw the mean concordances ``salmon`` and ``clinical`` side by side."""
     table = _rows(summary)
     axes, rows = new_axes(0.4 + rows_height(len(table))), range(len(table))
+    axes.axvline(0.5, color=GREY, linestyle="--", linewidth=1)
     axes.hlines(rows, table["clinical"], table["salmon"], color="#CCCCCC")
     axes.plot(table["clinical"], rows, "s", color=GREY, label="Clinical")
     axes.plot(table["salmon"], rows, "o", color=BLUE, label="SALMON")

@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections.abc import Iterable, Sequence
 
 
 def fenced(info: str, body: str) -> str:
@@ -23,12 +22,6 @@ def directive(name: str, argument: str, body: str, **options: str) -> str:
 def blocks(*parts: str) -> str:
     """Join the blocks that are not empty."""
     return "\n\n".join(part for part in parts if part)
-
-
-def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    """Write a table whose cells are one line of Markdown each."""
-    lines = [header, ["---"] * len(header), *rows]
-    return "\n".join("| " + " | ".join(re.sub(r"(?<!\\)\|", r"\\|", c) for c in row) + " |" for row in lines)
 
 
 def figure(image: str, alt: str, caption: str) -> str:

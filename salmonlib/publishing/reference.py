@@ -6,6 +6,8 @@ import textwrap
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from sphinx.ext.napoleon import NumpyDocstring
+
 import salmonlib
 from salmonlib.analysis.prose import escape
 from salmonlib.data.parameters import Parameters, quick_values
@@ -64,12 +66,10 @@ def data_page() -> str:
         size = f"{files['bytes'].sum() / 1e6:,.1f} MB"
         fetch = "" if name == "bundled" else f" `salmonlib fetch {name}` downloads it ({size})."
         parts += [f"## {name}", f"{escape(files['description'].iloc[0])}.{fetch}"]
-        rows = [
-            [", ".join(map(_source, same.itertuples())), escape(terms), escape(citation)]
-            for (terms, citation), same in files.groupby(["terms", "citation"], sort=False)
-        ]
+        for (terms, citation), same in files.groupby(["terms", "citation"], sort=False):
+            sources = ", ".join(map(_source, same.itertuples()))
+            parts.append(f"- {sources}\\\n  **Terms:** {escape(terms)}\\\n  **Cite:** {escape(citation)}")
         hashes = "\n".join(f"{row.sha256}  {row.file}" for row in files.itertuples())
-        parts.append(myst.table(["Source", "Terms", "Cite"], rows))
         parts.append(myst.directive("dropdown", "SHA-256", myst.fenced("text", hashes)))
     return myst.blocks(*parts)
 
@@ -82,22 +82,34 @@ def _source(row: Any) -> str:
 def api_page() -> str:
     """Describe the public names from their signatures and docstrings, in reStructuredText."""
     lines = ["Python interface", "=" * 16, "", "These names come with ``import salmonlib``.", ""]
-    members = {name: getattr(salmonlib, name) for name in salmonlib.__all__}
-    for heading, kind in (("Classes", inspect.isclass), ("Functions", inspect.isfunction)):
-        lines += [heading, "-" * len(heading), ""]
-        lines += [_described(name, member) for name, member in members.items() if kind(member)]
+    first = sorted(salmonlib.__all__, key=lambda name: name not in ("Cohort", "Salmon"))
+    members = {name: getattr(salmonlib, name) for name in first}
+    homes: dict[object, str] = {}
+    lines += ["Classes", "-------", ""]
+    lines += [_class(name, each, homes) for name, each in members.items() if inspect.isclass(each)]
+    lines += ["Functions", "---------", ""]
+    lines += [_entry("function", name, each) for name, each in members.items() if inspect.isfunction(each)]
     return "\n".join([".. default-role:: code", "", *lines])
 
 
-def _described(name: str, member: Any, kind: str = "function") -> str:
-    from sphinx.ext.napoleon import NumpyDocstring
+def _class(name: str, cls: type, homes: dict[object, str]) -> str:
+    """Describe a class. ``homes`` says where each method has been described, so that none is twice."""
+    if issubclass(cls, Exception):
+        return _entry("exception", name, cls)
+    own, shared = [], []
+    for method_name, method in _methods(cls):
+        home = homes.setdefault((method_name, inspect.getdoc(method)), name)
+        if home == name:
+            own.append(_entry("method", method_name, method))
+        else:
+            shared.append(f":py:meth:`~{home}.{method_name}`")
+    return _entry("class", name, cls, *[f"It also has {', '.join(shared)}."] * bool(shared), *own)
 
-    body = [str(NumpyDocstring(inspect.getdoc(member) or ""))]
-    if inspect.isclass(member):
-        kind = "exception" if issubclass(member, Exception) else "class"
-        body += [_described(each, method, "method") for each, method in _methods(member)]
+
+def _entry(kind: str, name: str, member: Any, *more: str) -> str:
+    body = "\n\n".join([str(NumpyDocstring(inspect.getdoc(member) or "")), *more])
     signature = "" if kind == "exception" else _signature(member)
-    return f".. py:{kind}:: {name}{signature}\n\n" + textwrap.indent("\n\n".join(body), "   ") + "\n"
+    return f".. py:{kind}:: {name}{signature}\n\n{textwrap.indent(body, '   ')}\n"
 
 
 def _methods(cls: type) -> Iterator[tuple[str, Any]]:

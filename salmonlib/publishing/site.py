@@ -29,8 +29,8 @@ def compile_site(
     with tempfile.TemporaryDirectory(dir=target.parent) as name:
         source = Path(name).resolve() / "source"
         shutil.copytree(asset("book", "_static"), source / "_static")
-        for path, content in files.items():
-            write(source / path, content)
+        for page, content in files.items():
+            write(source / page, content)
         complaints = _sphinx(source, title, target.resolve()).replace(str(source), "").strip()
     if complaints and strict:
         raise BuildError(f"The site has warnings:\n{complaints}")
@@ -52,7 +52,7 @@ def _sphinx(source: Path, title: str, target: Path) -> str:
     unused = ("nb_", "latex_", "use_", "comments_")
     config = {key: value for key, value in config.items() if not key.startswith(unused)}
     # The theme escapes the title in some places only. Escaped this way, it is never escaped twice.
-    config["html_theme_options"]["logo"]["text"] = config["html_title"] = escape(title)
+    config["html_theme_options"]["logo"]["text"] = config["html_context"]["docstitle"] = escape(title)
     config["templates_path"] = [str(asset("book", "_templates"))]
     log = io.StringIO()
     # Python's warnings here are about the extensions' own code. Those about the pages go to the log.

@@ -130,7 +130,7 @@ def _write_page(
         myst.figure(
             "concordance.png",
             "For each setting, the mean concordance of SALMON and of the clinical model.",
-            "Mean concordance on the test folds. Guessing scores 0.5.",
+            "Mean concordance on the test folds. The dashed line is what guessing scores.",
         ),
         "## The numbers",
         "`p_holm` is adjusted for the number of settings. `sweep.csv` has the score of every fold.",

@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -53,7 +54,11 @@ def ended(process):
 
 
 def kernels(build):
-    return [p for p in psutil.Process(build.pid).children(True) if not ended(p) and "-f" in p.cmdline()]
+    found = []
+    for child in psutil.Process(build.pid).children(True):
+        with suppress(psutil.NoSuchProcess):
+            found += [child] * ("ipykernel_launcher" in child.cmdline())
+    return found
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot send these signals to one process")
