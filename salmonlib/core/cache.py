@@ -11,6 +11,7 @@ import zlib
 from collections.abc import Callable, Iterable
 from importlib.metadata import version
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any, TypeVar
 
 import joblib
@@ -98,18 +99,23 @@ class Cache:
 
 def _read(path: Path, default: object) -> Any:
     stored = memoryview(path.read_bytes() if path.exists() else b"")
-    return pickle.loads(stored[4:]) if stored[4:] and stored[:4] == _checksum(stored[4:]) else default
+    payload = stored[:-4]
+    return pickle.loads(payload) if payload and stored[-4:] == zlib.crc32(payload).to_bytes(4) else default
 
 
 def _write(path: Path, value: object) -> None:
-    payload = pickle.dumps(value, protocol=pickle.HIGHEST_PROTOCOL)
-    partial = path.with_suffix(".partial")
-    partial.write_bytes(_checksum(payload) + payload)
+    """Write the pickle and then its checksum. Large arrays go straight to the file, without a copy."""
+    partial, checksum = path.with_suffix(".partial"), 0
+
+    def write(chunk: bytes) -> None:
+        nonlocal checksum
+        checksum = zlib.crc32(raw := pickle.PickleBuffer(chunk).raw(), checksum)
+        file.write(raw)
+
+    with partial.open("wb") as file:
+        pickle.dump(value, SimpleNamespace(write=write), pickle.HIGHEST_PROTOCOL)
+        file.write(checksum.to_bytes(4))
     partial.replace(path)
-
-
-def _checksum(payload: bytes | memoryview) -> bytes:
-    return zlib.crc32(payload).to_bytes(4)
 
 
 def _canonical(key: object) -> object:

@@ -14,10 +14,6 @@ runs:
         python-version: "3.11"
         cache: pip
         cache-dependency-path: requirements.lock
-    - name: Install torch without CUDA
-      if: runner.os == 'Linux'
-      shell: bash
-      run: pip install --no-deps --constraint requirements.lock --index-url https://download.pytorch.org/whl/cpu torch
     - shell: bash
       env:
         EXTRAS: ${{ inputs.extras }}
