@@ -23,7 +23,7 @@ from salmonlib.data.parameters import resolve
 from salmonlib.data.study import read_study
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
 SHELL = """
 set -euo pipefail
 python() { "$PYTHON" "$@"; }

@@ -13,7 +13,7 @@ from salmonlib.data.screen import DrugScreen
 from salmonlib.evaluation.drug_scores import CLASS_MEASURES, calls, gains, overall
 from salmonlib.evaluation.drug_validation import DrugResult
 from salmonlib.models.drug_network import DrugNetwork
-from salmonlib.stats.difference import Difference, holm
+from salmonlib.stats.difference import Difference, judged
 from salmonlib.stats.thresholds import LINEAR, linearity, thresholds
 
 Results = Mapping[str, DrugResult]
@@ -231,14 +231,13 @@ def read_examples(table: pd.DataFrame) -> Prose:
 def comparison(run: Run, results: Results) -> pd.DataFrame:
     """Return each model's scores, and its gain in error over the mean: ``mean``, ``low``, ``high``.
 
-    ``p_holm`` is adjusted for the number of models.
+    ``p_holm`` is adjusted for the number of models, and a ``verdict`` must survive that.
     """
     scores = {name: overall(result.observed, result.predicted) for name, result in results.items()}
     falls = {
         name: gain(run, result, results[MEAN])["mse"] for name, result in results.items() if name != MEAN
     }
-    tests = pd.DataFrame(falls.values(), list(falls))
-    tests = tests.assign(p_holm=holm(tests["p"]), verdict=[fall.verdict for fall in falls.values()])
+    tests = judged(falls.values()).set_axis(list(falls))
     return pd.DataFrame(scores).T.join(tests.drop(columns="p")).rename_axis("model").reset_index()
 
 
@@ -253,8 +252,7 @@ def read_comparison(table: pd.DataFrame) -> Prose:
             for verdict, names in groups.items()
             if len(names)
         ),
-        f"After Holm's adjustment for {count(len(tested), 'comparison')}, the number of differences with p "
-        f"below 0.05 is {(tested['p_holm'] < 0.05).sum()}.",
+        f"These verdicts follow Holm's adjustment for {count(len(tested), 'comparison')}; the intervals do not.",
     )
 
 

@@ -207,7 +207,7 @@ def answer(run: Run) -> tuple[str, str]:
     failed = table.loc[~table["responded"], "patient"]
     return headline, sentences(
         "The interval only just excludes 0.5." if auc.verdict != "inconclusive" and auc.p > 0.01 else "",
-        f"It rests on {len(table):,} recorded treatments, of which {len(failed)} failed, in "
+        f"It rests on {len(table):,} recorded treatments; the {len(failed)} that failed were given to "
         f"{count(failed.nunique(), 'patient')}.",
         scored,
     )

@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -114,9 +115,12 @@ def png(axes: Axes) -> bytes:
 
 def table_html(table: pd.DataFrame, digits: int = 3) -> str:
     """Write a table as HTML in which its text stays text. An index is shown only if it has a name."""
-    return table.to_html(
-        index=any(table.index.names), na_rep="", border=0, float_format=lambda x: _number(x, digits)
+    shown = table.reset_index(drop=not any(table.index.names), allow_duplicates=True).rename_axis(
+        columns=None
     )
+    html = shown.to_html(index=False, na_rep="", border=0, float_format=lambda x: _number(x, digits))
+    html = re.sub(r"<td>(?=[^\s<]{1,14}</td>)", '<td class="unbroken">', html)  # Such as 1.0e-09 or 26-50.
+    return re.sub(r"(?<=[A-Z0-9]);(?=\w)", ";<wbr>", html)  # A list of genes may wrap.
 
 
 def _show(markdown: str, **facts: object) -> None:
@@ -124,4 +128,4 @@ def _show(markdown: str, **facts: object) -> None:
 
 
 def _number(value: float, digits: int) -> str:
-    return f"{value:.1e}" if 0 < abs(value) < 10**-digits / 2 else f"{value:,.{digits}f}"
+    return f"{value:.1e}" if 0 < abs(value) < 10**-digits / 2 else f"{value:z,.{digits}f}"

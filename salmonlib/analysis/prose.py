@@ -34,7 +34,7 @@ def listing(names: Iterable[object]) -> str:
 
 def signed(value: float, digits: int = 3) -> str:
     """Write a difference with its sign."""
-    return f"{value:+.{digits}f}".replace("-", "−")
+    return f"{value:+z.{digits}f}".replace("-", "−")
 
 
 def interval(value: float, low: float, high: float, digits: int = 3) -> str:

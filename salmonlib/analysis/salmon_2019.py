@@ -62,7 +62,8 @@ def fold_finding(table: pd.DataFrame) -> Prose:
     """Say how close the folds come."""
     gap = (table["ours"] - table["published"]).abs()
     return Prose(
-        f"{(gap < 1e-4).sum()} of the five folds agree to four decimals, and the largest gap is {gap.max():.4f}."
+        f"The scores agree to four decimals in {(gap < 1e-4).sum()} of the five folds, "
+        f"and the largest gap is {gap.max():.4f}."
     )
 
 
@@ -144,7 +145,7 @@ def paired_finding(table: pd.DataFrame) -> Prose:
     return Prose(
         f"Of the {len(table)} pairs, {published} have p < 0.05 in the paper and "
         f"{ours} in our rerun. With the correction "
-        f"for shared training patients {corrected} do, before any adjustment for the number of tests."
+        f"for shared training patients the count is {corrected}, before any adjustment for the number of tests."
     )
 
 

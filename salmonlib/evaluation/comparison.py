@@ -7,7 +7,7 @@ import pandas as pd
 
 from salmonlib.core.errors import InputError
 from salmonlib.evaluation.cross_validation import CrossValidation
-from salmonlib.stats.difference import Difference, corrected_test, holm
+from salmonlib.stats.difference import Difference, corrected_test, judged
 
 
 def compare(result: CrossValidation, baseline: CrossValidation, measure: str = "concordance") -> Difference:
@@ -30,10 +30,7 @@ def compare_all(
     Returns ``model``, its mean ``score``, the `Difference`'s fields, ``p_holm`` and ``verdict``. A verdict needs
     the difference to survive Holm's adjustment too.
     """
-    differences = [compare(result, baseline, measure) for result in results.values()]
-    table = pd.DataFrame(differences, columns=list(Difference._fields), dtype=float)
+    table = judged(compare(result, baseline, measure) for result in results.values())
     table.insert(0, "model", list(results))
     table.insert(1, "score", [result.scores[measure].mean() for result in results.values()])
-    table["p_holm"] = holm(table["p"])
-    verdicts = pd.Series([difference.verdict for difference in differences], dtype=object)
-    return table.assign(verdict=verdicts.where(table["p_holm"] < 0.05, "inconclusive"))
+    return table

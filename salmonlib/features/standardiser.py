@@ -89,6 +89,6 @@ class Standardiser(Storable):
             raise InputError(
                 f"Layer {name!r} is on another scale than the training data, for {astray.sum():,} of "
                 f"{len(values):,} patients: their values average {np.nanmean(values[astray]):.3g} where the "
-                f"training values average {self.mean.mean():.3g}, and lie {np.sqrt(np.mean(z[astray] ** 2)):.2g} "
+                f"training values average {self.mean.mean():.3g}, and lie {np.sqrt(np.mean(z[astray] ** 2)):.1f} "
                 f"standard deviations from the training means where about 1 is usual. {_REMEDY}"
             )

@@ -111,13 +111,14 @@ def confusion(table: pd.DataFrame, classes: tuple[str, str], unit: str = "patien
 
 
 def search(trials: pd.DataFrame) -> Axes:
-    """Draw each trial's ``loss`` against its ``penalty``, by ``search``; a Bayesian one shows its ``units``."""
+    """Draw each trial's ``loss`` against its ``penalty``, by ``search``; a Bayesian one grows with ``units``."""
     axes = new_axes()
     grid, bayesian = (trials[trials["search"] == name] for name in ("grid", "bayesian"))
     axes.plot("penalty", "loss", "o-", data=grid, color=BLUE, label="grid")
-    axes.plot("penalty", "loss", "^", data=bayesian, color=ORANGE, label="Bayesian (with units per layer)")
-    for row in bayesian.itertuples():
-        axes.annotate(f"{row.units:.0f}", (row.penalty, row.loss), (2, 6), textcoords="offset points", size=9)
+    sizes, label = 20 + 10 * bayesian["units"], "Bayesian (larger with more units)"
+    axes.scatter(
+        bayesian["penalty"], bayesian["loss"], sizes, ORANGE, marker="^", ec="white", zorder=3, label=label
+    )
     axes.set(xscale="log", xlabel="Penalty (log scale)", ylabel="Inner loss (lower is better)")
     axes.set_xticks(grid["penalty"], [f"{value:g}" for value in grid["penalty"]])
     axes.xaxis.set_minor_formatter(NullFormatter())

@@ -131,9 +131,8 @@ def examples(table: pd.DataFrame) -> Axes:
     for axes, ((model, drug), own) in zip(grid, groups, strict=True):
         axes.scatter(own["observed"], own["predicted"], 12, _COLOURS[model])
         _diagonal(axes)
-        axes.set_title(
-            f"{shorten(drug, 20)}\n{model}, r = {own['r'].iloc[0]:.2f}".replace("= -", "= −"), size=10
-        )
+        r = f"{own['r'].iloc[0]:.2f}".replace("-", "−")
+        axes.set_title(f"{shorten(drug, 20)}\n{model}, r = {r}", size=9)
     grid[0].figure.supxlabel(f"Measured {_LN_IC50}", size=11)
     grid[0].figure.supylabel(f"Predicted {_LN_IC50}", size=11)
     return grid[0]

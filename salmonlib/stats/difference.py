@@ -1,8 +1,10 @@
 """Intervals and tests for the difference between two models."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import special
 
@@ -47,8 +49,21 @@ def bootstrapped(values: np.ndarray) -> Difference:
     if not len(draws):
         return Difference(float(values[0]), -np.inf, np.inf, 1.0)
     low, high = np.quantile(draws, [0.025, 0.975])
-    p = 2 * (min((draws <= 0).sum(), (draws >= 0).sum()) + 1) / (len(draws) + 1)
+    beyond = min((draws <= 0).sum(), (draws >= 0).sum())
+    p = 2 * (beyond + 1) / (len(draws) + 1)
+    if not beyond and draws.std() > 0:
+        # Counting has a floor, which Holm's adjustment would lift above 0.05 however clear the difference.
+        p = min(p, 2 * special.ndtr(-abs(draws.mean()) / draws.std()))
     return Difference(float(values[0]), float(low), float(high), float(min(p, 1)))
+
+
+def judged(differences: Iterable[Difference]) -> pd.DataFrame:
+    """Tabulate several differences, with ``p_holm`` and a ``verdict`` that must survive that adjustment too."""
+    tests = list(differences)
+    table = pd.DataFrame(tests, columns=list(Difference._fields), dtype=float)
+    adjusted = holm(table["p"])
+    verdicts = pd.Series([test.verdict for test in tests], dtype=object)
+    return table.assign(p_holm=adjusted, verdict=verdicts.where(adjusted < 0.05, "inconclusive"))
 
 
 def holm(p: ArrayLike) -> np.ndarray:

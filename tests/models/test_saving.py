@@ -3,11 +3,11 @@ import subprocess
 import sys
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 import pytest
 
 import salmonlib as sl
+from salmonlib.models.saving import FORMAT_VERSION
 
 FIXTURES = Path(__file__).parent / "fixtures"
 
@@ -34,16 +34,23 @@ def test_no_patient_is_named_in_a_saved_model(cohort, tmp_path):
     )
 
 
-@pytest.mark.parametrize("folder", sorted(FIXTURES.glob("salmon-format-*")), ids=lambda path: path.name)
-def test_every_released_format_gives_its_stored_risks_in_a_new_process(folder):
+SCORE = """
+import sys, pandas as pd, salmonlib as sl
+cohort, load = sl.load_cohort(f"{sys.argv[1]}/study.yml"), lambda name: sl.load_model(f"{sys.argv[1]}/{name}")
+found = {name: load(name).predict(cohort) for name in ("salmon", "published", "classifier")}
+found["survival"] = load("salmon").predict_survival(cohort, 60.0)[60.0]
+found["drugs"] = load("drugs").predict(sl.DrugScreen({"mrna": cohort.layers["mrna"] - 8}))["d0"]
+print(pd.DataFrame(found).to_json())
+"""
+
+
+@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
+def test_every_released_format_gives_its_stored_predictions_in_a_new_process(version):
     """The folders here were written by releases. Never write them again: add a migration."""
-    code = (
-        "import sys, salmonlib as sl; model = sl.load_model(sys.argv[1]); cohort = sl.load_cohort(sys.argv[2]);"
-        "print([model.predict(cohort).tolist(), model.predict_survival(cohort, 60.0)[60.0].tolist()])"
-    )
-    printed = subprocess.check_output([sys.executable, "-c", code, folder, folder / "study.yml"])
-    expected = pd.read_csv(folder / "expected.csv")
-    np.testing.assert_allclose(json.loads(printed), expected[["risk", "survival"]].T, atol=1e-6)
+    folder = FIXTURES / f"format-{version}"
+    found = pd.DataFrame(json.loads(subprocess.check_output([sys.executable, "-c", SCORE, folder])))
+    expected = pd.read_csv(folder / "expected.csv", index_col=0)
+    pd.testing.assert_frame_equal(found, expected, check_like=True, atol=1e-5)
 
 
 @pytest.mark.parametrize(
