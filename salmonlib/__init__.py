@@ -20,6 +20,7 @@ _HOMES = {
     "InputError": "core.errors",
     "LmQCM": "features.lmqcm",
     "NCASelector": "features.nca",
+    "OmicsModel": "models.base",
     "RidgeCox": "models.rivals",
     "RiskClassifier": "models.risk_classifier",
     "Salmon": "models.salmon",

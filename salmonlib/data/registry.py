@@ -9,7 +9,7 @@ DATA_SETS = {
     "salmon-2019": "The SALMON paper's 583 patients, with its eigengenes, modules and burdens",
     "tcga-brca-full": "Receptor status, protein, copy number, mutations and drug responses for tcga-brca",
     "scan-b": "400 patients of SCAN-B, an independent Swedish breast cancer cohort",
-    "malik-2021": "The feature matrices, targets and outputs of Malik et al.",
+    "malik-2021": "Malik et al.'s feature matrices, targets and outputs",
     "gene-sets": "The Human Gene Atlas, ARCHS4 tissues and KEGG",
     "gdsc": "The GDSC1 and GDSC2 drug screens, with the cell lines' omics",
     "formats": "Real files in other projects' formats, for the tests of the readers",

@@ -31,7 +31,8 @@ class Salmon(OmicsModel):
 
     The default is made hard to overfit. Its candidates all start from the clinical Cox model, and differ in
     which layers they add, how they read them, and how strongly they are shrunk. They are averaged by their
-    partial likelihood on inner folds. `as_published` gives the paper's network instead.
+    partial likelihood on inner folds. `as_published` gives the paper's network instead. It takes the
+    parameters of `OmicsModel`, and these.
 
     Parameters
     ----------
@@ -45,8 +46,6 @@ class Salmon(OmicsModel):
         Train again on only those inputs whose shuffling hurts the inner folds' likelihood.
     published, learning_rate, batch_size, scaling
         The paper's way of training; see `as_published`.
-
-    The other parameters are those of `OmicsModel`.
     """
 
     hidden: ByLayer = None
@@ -59,12 +58,12 @@ class Salmon(OmicsModel):
     scaling: str = "standard"
 
     @classmethod
-    def as_published(cls, learning_rate: float | Sequence[float] = PUBLISHED_RATES, **changes: Any) -> Self:
+    def as_published(cls, learning_rate: float | Sequence[float] | None = None, **changes: Any) -> Self:
         """Return the network of the authors' code, with everything fitted on the training patients only.
 
         That is eigengenes scaled to [0, 1], sigmoid units and output, and Adam on Breslow's likelihood in
         batches of 256 with a small L1 penalty. Of several learning rates, the one with the best concordance
-        on inner folds is kept.
+        on inner folds is kept; by default they are the authors' ten, from 0.0001 to 0.05.
         """
         settings: dict[str, Any] = {
             "published": True,

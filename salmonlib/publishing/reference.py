@@ -15,6 +15,9 @@ from salmonlib.data.registry import registry
 from salmonlib.publishing import myst
 
 _BOUNDS = {"minimum": "≥", "exclusiveMinimum": ">", "maximum": "≤", "exclusiveMaximum": "<"}
+#: What the library calls on a model, on matrices. Users call `fit` and `predict`, on cohorts.
+_HOOKS = {"fit_with_inputs", "learn", "recipe", "risk", "risk_after", "set_baseline", "survival", "units"}
+_HOOKS |= {"matrix", "prepare", "selector"}
 _TYPES = {"integer": "whole number", "number": "number", "string": "text", "boolean": "true or false"}
 
 
@@ -82,7 +85,7 @@ def _source(row: Any) -> str:
 def api_page() -> str:
     """Describe the public names from their signatures and docstrings, in reStructuredText."""
     lines = ["Python interface", "=" * 16, "", "These names come with ``import salmonlib``.", ""]
-    first = sorted(salmonlib.__all__, key=lambda name: name not in ("Cohort", "Salmon"))
+    first = sorted(salmonlib.__all__, key=lambda name: name not in ("Cohort", "OmicsModel", "Salmon"))
     members = {name: getattr(salmonlib, name) for name in first}
     homes: dict[object, str] = {}
     lines += ["Classes", "-------", ""]
@@ -115,7 +118,7 @@ def _entry(kind: str, name: str, member: Any, *more: str) -> str:
 def _methods(cls: type) -> Iterator[tuple[str, Any]]:
     for name, method in inspect.getmembers(cls, inspect.isroutine):
         ours = str(getattr(method, "__module__", "")).startswith("salmonlib")
-        if ours and not name.startswith("_") and inspect.getdoc(method):
+        if ours and not name.startswith("_") and name not in _HOOKS and inspect.getdoc(method):
             yield name, method
 
 
