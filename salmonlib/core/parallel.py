@@ -1,6 +1,6 @@
 """Running independent tasks on threads or on a Dask cluster.
 
-Every task gets one BLAS thread. That keeps the machine from being oversubscribed, and it makes the
+Every task gets one BLAS and OpenMP thread. That keeps the machine from being oversubscribed, and it makes the
 rounding of each result the same whatever the number of workers.
 """
 
@@ -13,7 +13,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 import joblib
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController, threadpool_limits
 
 from salmonlib.core.errors import InputError
 
@@ -40,11 +40,17 @@ def parallel_map(function: Callable[[A], R], items: Iterable[A]) -> list[R]:
     if _inside_task.get():
         return [function(item) for item in items]
     n_jobs, scheduler = _settings.get()
-    with threadpool_limits(1):
+    pools = ThreadpoolController()
+    openmp = pools.select(user_api="openmp")
+
+    def task(item: A) -> R:
+        with openmp.limit(limits=1):  # OpenMP's limit, which torch follows, is each thread's own.
+            return _run(function, item)
+
+    with pools.limit(limits=1):
         if scheduler:
             return _on_cluster(scheduler, function, items)
-        tasks = (joblib.delayed(_run)(function, item) for item in items)
-        return list(joblib.Parallel(n_jobs=n_jobs, backend="threading", batch_size=1)(tasks))
+        return list(joblib.Parallel(n_jobs, "threading", batch_size=1)(map(joblib.delayed(task), items)))
 
 
 def _run(function: Callable[[A], R], item: A) -> R:

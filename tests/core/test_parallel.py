@@ -2,19 +2,20 @@ import os
 import threading
 
 import numpy as np
+import torch
 from threadpoolctl import threadpool_info
 
 from salmonlib.core.parallel import parallel_map, workers
 
 
-def test_tasks_run_side_by_side_in_order_with_one_blas_thread_each():
+def test_tasks_run_side_by_side_in_order_with_one_thread_each():
     together = threading.Barrier(2, timeout=30)
 
     def task(item):
         together.wait()
         inner = parallel_map(lambda _: threading.get_ident(), range(3))
-        blas = {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
-        return item, set(inner) == {threading.get_ident()}, blas <= {1}, os.getpid()
+        threads = {torch.get_num_threads(), *(pool["num_threads"] for pool in threadpool_info())}
+        return item, set(inner) == {threading.get_ident()}, threads == {1}, os.getpid()
 
     with workers(2):
         assert parallel_map(task, np.arange(4)) == [(k, True, True, os.getpid()) for k in range(4)]
