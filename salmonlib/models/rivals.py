@@ -189,12 +189,14 @@ class SurvivalForest(OmicsModel):
     A split looks at a random few of the inputs, so among many eigengenes it seldom meets a covariate. Each of
     ``settings`` is a leaf size and the least share of those draws that go to the covariates; one is chosen by
     out-of-bag concordance, in forests of a quarter of the trees. Times are grouped into at most ``intervals``,
-    which makes a split much cheaper.
+    which makes a split much cheaper. A tree draws at most ``most_patients``, because scikit-survival's time
+    for one grows with the square of their number.
     """
 
     trees: int = 200
     settings: Sequence[tuple[int, float]] = ((5, 0.0), (15, 0.0), (5, 0.5), (15, 0.5))
     intervals: int = 16
+    most_patients: int = 1500
 
     def learn(self, trainings: Sequence[Training]) -> list[Any]:
         """Grow a forest for each training set; each comes with the columns that it reads."""
@@ -218,6 +220,7 @@ class SurvivalForest(OmicsModel):
             copies = max(1, round(share / (1 - share) * (~clinical).sum() / max(1, clinical.sum())))
             columns = np.arange(len(clinical)).repeat(np.where(clinical, copies, 1))
             options = {
+                "max_samples": self.most_patients if len(x) > self.most_patients else None,
                 "min_samples_leaf": leaf,
                 "oob_score": True,
                 "random_state": self.seed,

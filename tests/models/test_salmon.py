@@ -139,3 +139,8 @@ def test_burdens_enter_salmon_and_not_the_clinical_model(cohort):
     )
     assert model.design_.inputs()["kind"].tolist() == ["burden", "covariate", "covariate"]
     assert model.clinical_.design_.inputs()["kind"].tolist() == ["covariate", "covariate"]
+
+
+def test_a_tree_of_a_large_cohort_draws_only_so_many_patients(cohort):
+    forest, _ = sl.SurvivalForest(trees=4, most_patients=50).fit(cohort).learnt_
+    assert {tree.tree_.weighted_n_node_samples[0] for tree in forest.estimators_} == {50}
