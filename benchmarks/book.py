@@ -24,7 +24,7 @@ FIRST_SEVEN = "cohort,preprocessing,modules,training,comparisons,importance,enri
 def timed(label, folder, *arguments, cache="cache"):
     environment = os.environ | {"SALMONLIB_CACHE": str(folder / cache)}
     command = [sys.executable, "-m", "salmonlib", *map(str, arguments)]
-    start, peak, pause = time.perf_counter(), 0, 0.01
+    start, peak, pause = time.perf_counter(), 0, 0.25
     process = psutil.Popen(command, cwd=folder, env=environment, stdout=subprocess.DEVNULL)
     while process.poll() is None:
         with contextlib.suppress(psutil.Error):

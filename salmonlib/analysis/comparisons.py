@@ -122,15 +122,9 @@ def verdicts(table: pd.DataFrame, what: str, baseline: str) -> Prose:
         return Prose(
             f"No {what} is clearly better or worse than {baseline}: every comparison is inconclusive."
         )
-    open_ones = len(names.get("inconclusive", ()))
-    return sentences(
-        *parts,
-        f"The rest, {count(open_ones, 'comparison')}, remain inconclusive."
-        if open_ones > 1
-        else f"For {escape(names['inconclusive'][0])} the comparison is inconclusive."
-        if open_ones
-        else "",
-    )
+    if open_ones := len(names.get("inconclusive", ())):
+        parts.append(f"That leaves {count(open_ones, 'comparison')} inconclusive.")
+    return sentences(*parts)
 
 
 def layer_finding(run: Run) -> Prose:

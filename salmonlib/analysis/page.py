@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import matplotlib.pyplot as plt
+import numpy as np
 import pandas as pd
 from IPython.display import display
 from matplotlib.axes import Axes
@@ -27,6 +28,7 @@ def open_chapter(name: str, namespace: Mapping[str, Any]) -> tuple[Run, "Page"]:
     given = {key: namespace[key] for key in Parameters.model_fields if namespace.get(key) is not None}
     run = Run(namespace["study"], **given)
     use_theme()
+    np.set_printoptions(legacy="1.25")  # Shows 0.5, and not np.float64(0.5).
     if run.parameters.preset == "quick":
         display(Prose(QUICK_NOTICE))
     return run, Page(name)

@@ -207,7 +207,8 @@ def read_smote(found: Results) -> Prose:
     plain, smote = (found[name].scores.mean() for name in (NETWORK, SMOTE))
     change = compare(found[SMOTE], found[NETWORK], "auc")
     return Prose(
-        f"The observed risk is {plain['observed']:.0%}. The network predicts {plain['predicted']:.0%} on average, "
+        f"Averaged over the folds, the observed risk is {plain['observed']:.0%}. "
+        f"The network predicts {plain['predicted']:.0%}, "
         f"and with SMOTE {smote['predicted']:.0%}; their Brier scores are {plain['brier']:.3f} and "
         f"{smote['brier']:.3f}. SMOTE changes the AUC by {interval(*change[:3])}: {change.verdict}."
     )

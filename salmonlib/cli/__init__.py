@@ -1,5 +1,6 @@
 """The ``salmonlib`` command. Commands import the library when they run, so that ``--help`` is quick."""
 
+import gc
 import signal
 import sys
 from typing import Any
@@ -29,3 +30,5 @@ def main() -> None:
     except (InputError, UnavailableError, BuildError, OSError) as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(1)
+    finally:
+        gc.freeze()  # Spares the exit a walk through torch's objects.

@@ -47,7 +47,7 @@ _RAREST_MUTATION = 0.01
 def load_builtin(name: str) -> Cohort:
     """Load a named cohort, downloading what it needs. The downloaded ones are converted once."""
     hashes = _hashes(name)
-    known = {"name": TITLES[name], "description": _DESCRIPTIONS[name], "public": True, "hashes": hashes}
+    known = {"name": TITLES[name], "description": _DESCRIPTIONS[name], "hashes": hashes}
     if name == "tcga-brca":
         return _tcga_brca(Ledger(), known)
     from salmonlib.core.cache import Cache

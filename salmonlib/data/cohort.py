@@ -35,8 +35,6 @@ class Origin:
 
     name: str = "your cohort"
     description: str = ""
-    #: Whether the patients' ids are public already. Otherwise no page may show one.
-    public: bool = False
     #: Everything left out: ``what`` is patient, sample or feature, and ``source`` is the table's role.
     dropped: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=DROPPED_COLUMNS))
     #: By layer, one sentence on the scale that was found and what was done to it.

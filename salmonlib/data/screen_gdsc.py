@@ -41,7 +41,6 @@ def load_gdsc(name: str) -> DrugScreen:
     origin = Origin(
         name=name.upper(),
         description=f"Genomics of Drug Sensitivity in Cancer: {entry['citation']}. {entry['terms']}.",
-        public=True,
         dropped=pd.DataFrame(dropped, columns=DROPPED_COLUMNS),
         hashes={entry["file"]: entry["sha256"]},
     )

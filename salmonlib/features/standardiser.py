@@ -88,7 +88,7 @@ class Standardiser(Storable):
         if astray.any():
             raise InputError(
                 f"Layer {name!r} is on another scale than the training data, for {astray.sum():,} of "
-                f"{len(values):,} patients: their values average {np.nanmean(values[astray]):.3g} where the "
-                f"training values average {self.mean.mean():.3g}, and lie {np.sqrt(np.mean(z[astray] ** 2)):.1f} "
+                f"{len(values):,} patients: their values average {np.nanmean(values[astray]):z.2f} where the "
+                f"training values average {self.mean.mean():z.2f}, and lie {np.sqrt(np.mean(z[astray] ** 2)):.1f} "
                 f"standard deviations from the training means where about 1 is usual. {_REMEDY}"
             )

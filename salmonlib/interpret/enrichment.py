@@ -98,11 +98,6 @@ def coverage(
     return pd.DataFrame(rows, columns=["library", "sets", "tested", "matched"])
 
 
-def top_terms(table: pd.DataFrame, fdr: float = 0.05, most: int = 1) -> pd.DataFrame:
-    """Keep the ``most`` strongest rows of each group that have ``q`` below ``fdr`` and two genes or more."""
-    return enriched(table, fdr).groupby("group", sort=False).head(most)
-
-
 def enriched(table: pd.DataFrame, fdr: float = 0.05) -> pd.DataFrame:
     """Keep the rows with ``q`` below ``fdr``. One shared gene is no pattern, so it takes two."""
     return table[(table["q"] < fdr) & (table["overlap"] > 1)]

@@ -35,6 +35,5 @@ def _label(term: str, hub: str) -> str:
 
 
 def _clipped(term: str) -> str:
-    return (
-        term if len(term) <= _TERM_LENGTH else term[:_TERM_LENGTH].rsplit(" ", 1)[0][: _TERM_LENGTH - 1] + "…"
-    )
+    """Keep a long term's last words: its first are often only "Positive regulation of"."""
+    return term if len(term) <= _TERM_LENGTH else "…" + term[-_TERM_LENGTH:].split(" ", 1)[-1]

@@ -76,5 +76,5 @@ def calibration(table: pd.DataFrame, outcome: str = "risk at the horizon") -> Ax
     axes.set(
         xlim=(0, top), ylim=(-0.02 * top, top), xlabel=f"Predicted {outcome}", ylabel=f"Observed {outcome}"
     )
-    axes.legend(loc="lower right")
+    axes.legend()
     return axes

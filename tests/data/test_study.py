@@ -48,7 +48,6 @@ def test_a_study_file_as_people_type_it(write, tmp_path, saved):
     cohort = study.load()
     assert cohort.clinical.to_dict("list") == {"age": [50], "007": ["x"]}
     assert list(cohort.origin.hashes) == ["in/clinical.csv", "in/mrna.csv"]
-    assert not cohort.origin.public
 
 
 @pytest.mark.parametrize(

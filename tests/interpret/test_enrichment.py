@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import false_discovery_control, fisher_exact
 
-from salmonlib.interpret.enrichment import coverage, enrich, enriched, top_terms
+from salmonlib.interpret.enrichment import coverage, enrich, enriched
 
 GENES = [f"G{i}" for i in range(300)]
 
@@ -51,7 +51,7 @@ def test_equals_gseapy_but_for_its_adjustment_over_hits_alone():
 def test_a_planted_set_comes_first_with_its_genes():
     library = random_library(1) | {"planted": GENES[:20]}
     table = enrich({("mrna", 1): GENES[:10], "other": GENES[100:103]}, GENES, {"lib": library})
-    (top,) = top_terms(table).itertuples()
+    (top,) = enriched(table).drop_duplicates("group").itertuples()
     assert (top.group, top.term, top.overlap, top.fold_enrichment) == (("mrna", 1), "planted", 10, 15)
     assert top.genes.split(";") == GENES[:10]
 
@@ -73,7 +73,7 @@ def test_one_shared_gene_is_not_enrichment():
 )
 def test_nothing_to_test_gives_an_empty_table(groups, libraries):
     table = enrich(groups, GENES, libraries)
-    assert table.empty and top_terms(table).empty and table["q"].dtype == float
+    assert table.empty and enriched(table).empty and table["q"].dtype == float
 
 
 def test_coverage_tells_unknown_names_from_small_sets():

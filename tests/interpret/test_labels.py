@@ -10,7 +10,12 @@ GENES = [f"G{i}" for i in range(2000)]
     "term, members, label",
     [
         pytest.param("Mitosis", GENES[:30], "Mitosis (G7)", id="enriched"),
-        pytest.param("very long " * 6, GENES[:30], "very long " * 3 + "very… (G7)", id="long term"),
+        pytest.param(
+            "Transcriptional regulation of white adipocyte differentiation",
+            GENES[:30],
+            "…of white adipocyte differentiation (G7)",
+            id="long term",
+        ),
         pytest.param("Mitosis", GENES[99:400], "G7", id="chance overlap"),
         pytest.param("Mitosis", GENES[:6], "G7", id="significant, but a sliver of the module"),
     ],
