@@ -8,7 +8,7 @@ from salmonlib.analysis.labels import input_names
 from salmonlib.analysis.prose import Prose, count, escape, interval, listing, sentences, signed
 from salmonlib.analysis.run import Run, stage
 from salmonlib.analysis.wording import CLINICAL, SALMON, cause_specific_note
-from salmonlib.core.errors import InputError
+from salmonlib.core.errors import InputError, UnavailableError
 from salmonlib.data.cohort import Cohort
 from salmonlib.data.loading import load_cohort
 from salmonlib.evaluation.external import Validation, validate
@@ -192,13 +192,16 @@ def _on_scan_b(run: Run) -> tuple[Validation, int, list[str]]:
 
 
 def external(run: Run) -> Validation | None:
-    """Return the validation on SCAN-B, for the cohorts that it suits. Its download may be unreachable."""
-    return _on_scan_b(run)[0] if run.study.builtin in VALIDATED else None
+    """Return the validation on SCAN-B, or None if that does not suit the cohort or cannot be downloaded."""
+    try:
+        return _on_scan_b(run)[0] if run.study.builtin in VALIDATED else None
+    except UnavailableError:
+        return None
 
 
 def describe_external(run: Run) -> Prose:
     """Say what was validated on SCAN-B, or how to validate on a cohort of one's own."""
-    if external(run) is None:
+    if run.study.builtin not in VALIDATED:
         return Prose(
             "This run has no second cohort, so **the model has not been validated externally**. When you have one, "
             "describe it in a study file, with the same layers and covariates under the same names, and run:\n\n"
@@ -206,7 +209,13 @@ def describe_external(run: Run) -> Prose:
             "`BUILD` is the folder that `salmonlib build` wrote. The command reports these three things, with both "
             "cohorts' case mix. Add `--standardise` if the cohort was measured on another scale."
         )
-    _, genes, covariates = _on_scan_b(run)
+    try:
+        _, genes, covariates = _on_scan_b(run)
+    except UnavailableError:
+        return Prose(
+            "**The test on SCAN-B was not run**, because that cohort could not be downloaded. With a network, "
+            "run `salmonlib fetch scan-b`, and then this chapter again."
+        )
     absent = run.cohort.clinical.columns.difference(covariates, sort=False)
     return sentences(
         "The second cohort is a sample of SCAN-B, a population-based study of breast cancer in Sweden "

@@ -206,13 +206,14 @@ def test_the_second_cohort_is_scored_on_shared_inputs_and_its_outcomes_move_no_s
     assert shuffled.predictions.equals(prediction.external(run).predictions)
 
 
-def test_an_unreachable_second_cohort_stops_the_chapter(make_cohort, monkeypatch):
+def test_an_unreachable_second_cohort_leaves_out_only_its_section(make_cohort, monkeypatch):
     def unreachable(name):
         raise UnavailableError("Run `salmonlib fetch`.")
 
     monkeypatch.setattr(prediction, "load_cohort", unreachable)
-    with pytest.raises(UnavailableError):
-        prediction.answer(run_of(make_cohort(50), "tcga-brca"))
+    run = run_of(make_cohort(50), "tcga-brca")
+    assert prediction.answer(run)[1] == "This run does not test the model on another cohort."
+    assert "salmonlib fetch scan-b" in prediction.describe_external(run)
 
 
 def test_scan_b_shares_genes_and_covariates_with_tcga_and_is_on_another_scale(downloads):
