@@ -85,8 +85,9 @@ def _source(row: Any) -> str:
 def api_page() -> str:
     """Describe the public names from their signatures and docstrings, in reStructuredText."""
     lines = ["Python interface", "=" * 16, "", "These names come with ``import salmonlib``.", ""]
-    first = sorted(salmonlib.__all__, key=lambda name: name not in ("Cohort", "OmicsModel", "Salmon"))
-    members = {name: getattr(salmonlib, name) for name in first}
+    members = {
+        name: getattr(salmonlib, name) for name in ("Cohort", "Salmon", "OmicsModel", *salmonlib.__all__)
+    }
     homes: dict[object, str] = {}
     lines += ["Classes", "-------", ""]
     lines += [_class(name, each, homes) for name, each in members.items() if inspect.isclass(each)]
