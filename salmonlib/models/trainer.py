@@ -116,7 +116,7 @@ def _shape(job: Job, schedule: Schedule) -> _Shape:
         for name, value in sorted(network.weights.items())
     )
     columns = tuple(_padded(len(part), 8) for part in (network.direct, *network.branches))
-    batches = tuple(_padded(len(rows) + 1, 8) for rows in _batches(job, schedule))
+    batches = tuple(_padded(len(rows) + 1, 16) for rows in _batches(job, schedule))
     return _Shape(weights, columns, batches, network.activation, network.squash)
 
 
