@@ -4,6 +4,6 @@
 class Storable:
     """Saved as its attributes: arrays, pandas objects, plain values, containers and other storables.
 
-    The class's module, its name and its attributes' names are part of the saved format. Changing one
-    takes a new format version and a migration in ``models/saving.py``.
+    The class must be listed in ``models/stored_names.py``. Its attributes' names are part of the saved
+    format: changing one takes a new format version and a migration.
     """

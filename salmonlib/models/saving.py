@@ -5,9 +5,7 @@ Loading runs no code from the files. It makes only arrays, tables and this packa
 
 import hashlib
 import json
-import re
 from collections.abc import Mapping
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -19,10 +17,10 @@ from safetensors import SafetensorError
 from salmonlib import __version__
 from salmonlib.core.errors import InputError
 from salmonlib.core.storable import Storable
+from salmonlib.models.stored_names import stored_class, stored_name
 
 FORMAT_VERSION = 1
 _STRUCTURE, _ARRAYS = "model.json", "weights.safetensors"
-_CLASS = re.compile(r"((?:data|stats|features|models|evaluation)(?:\.[a-z]\w*)+)\.(\w+)")
 
 
 def save_model(model: Storable, folder: str | Path) -> None:
@@ -86,9 +84,7 @@ def _encode(value: Any, arrays: dict[str, np.ndarray]) -> Any:
         case None | bool() | int() | float() | str():
             return value
         case Storable():
-            name = f"{type(value).__module__.removeprefix('salmonlib.')}.{type(value).__name__}"
-            if not _CLASS.fullmatch(name):
-                raise InputError(f"Only salmonlib's own models can be saved, and not {type(value).__name__}.")
+            name = stored_name(type(value))
             return {"object": [name, {key: _encode(item, arrays) for key, item in vars(value).items()}]}
         case np.ndarray() if value.dtype.kind in "biuf":
             arrays[key := str(len(arrays))] = np.array(value, order="C")
@@ -135,10 +131,6 @@ def _decode(value: Any, arrays: Mapping[str, np.ndarray]) -> Any:
 
 
 def _restore(name: str, attributes: dict[str, Any]) -> Storable:
-    found = _CLASS.fullmatch(name)
-    kind = getattr(import_module(f"salmonlib.{found[1]}"), found[2]) if found else None
-    if not (isinstance(kind, type) and issubclass(kind, Storable)):
-        raise ValueError(f"{name!r} is not part of a model")
-    restored = object.__new__(kind)
+    restored: Storable = object.__new__(stored_class(name))
     vars(restored).update(attributes)
     return restored

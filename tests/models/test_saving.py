@@ -1,4 +1,6 @@
+import importlib
 import json
+import pkgutil
 import subprocess
 import sys
 from pathlib import Path
@@ -7,7 +9,9 @@ import pandas as pd
 import pytest
 
 import salmonlib as sl
+from salmonlib.core.storable import Storable
 from salmonlib.models.saving import FORMAT_VERSION
+from salmonlib.models.stored_names import HOMES, stored_class, stored_name
 
 FIXTURES = Path(__file__).parent / "fixtures"
 
@@ -78,3 +82,39 @@ def test_what_cannot_be_saved_says_so_and_writes_nothing(cohort, tmp_path):
         sl.SurvivalForest(trees=8).fit(cohort).save(tmp_path)
     with pytest.raises(sl.InputError, match="not a saved model"):
         sl.load_model(tmp_path)
+
+
+def descendants(kind):
+    return {each for child in kind.__subclasses__() for each in {child} | descendants(child)}
+
+
+def test_every_storable_class_is_listed_once():
+    for module in pkgutil.walk_packages(sl.__path__, "salmonlib."):
+        if not module.name.endswith("__main__"):
+            importlib.import_module(module.name)
+    own = {kind for kind in descendants(Storable) if kind.__module__.startswith("salmonlib.")}
+    never_fitted = {"SurvivalModel", "OmicsModel", "_Perceptron", "DrugModel", "_Selecting"}
+    names = [stored_name(kind) for kind in own if kind.__name__ not in never_fitted]
+    assert sorted(names) == sorted(HOMES)
+    assert [stored_name(stored_class(name)) for name in HOMES] == list(HOMES)
+
+
+SORTS = FIXTURES / "format-1" / "sorts"
+
+
+@pytest.mark.parametrize("saved_again", [False, True])
+@pytest.mark.parametrize("name", sorted(path.parent.name for path in SORTS.glob("*/model.json")))
+def test_every_sort_of_model_in_format_1_gives_its_stored_predictions(name, saved_again, tmp_path):
+    new, model = sl.load_cohort(SORTS / "study.yml"), sl.load_model(SORTS / name)
+    expected = pd.read_csv(SORTS / "expected.csv", index_col=0)
+    if saved_again:
+        model.save(tmp_path)
+        model = sl.load_model(tmp_path)
+    if name.startswith("drug"):
+        found = model.predict(sl.DrugScreen({"mirna": new.layers["mirna"].iloc[:-1] - 5}))["d0"]
+    else:
+        found = model.predict(new)
+    assert found.to_dict() == pytest.approx(expected[name].dropna().to_dict(), abs=1e-5)
+    if name == "recalibrated":
+        alive = model.predict_survival(new, 36)[36].to_dict()
+        assert alive == pytest.approx(expected["recalibrated at 36"].to_dict(), abs=1e-5)

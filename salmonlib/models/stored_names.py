@@ -1,0 +1,56 @@
+"""The one table between the names in a saved model and the classes that they stand for."""
+
+from importlib import import_module
+
+from salmonlib.core.errors import InputError
+
+#: By stored name, where the class is now. A stored name never changes: when a class moves, change its value.
+HOMES = {
+    "features.covariates.CovariateEncoder": "features.covariates.CovariateEncoder",
+    "features.design.Design": "features.design.Design",
+    "features.layer.LayerFeatures": "features.layer.LayerFeatures",
+    "features.nca.NCASelector": "features.nca.NCASelector",
+    "features.selection.LateIntegration": "features.selection.LateIntegration",
+    "features.selection.LayerSelection": "features.selection.LayerSelection",
+    "features.standardiser.Standardiser": "features.standardiser.Standardiser",
+    "models.class_inputs.ClassDesign": "models.class_inputs.ClassDesign",
+    "models.class_network.ClassNetwork": "models.class_network.ClassNetwork",
+    "models.clinical.ClinicalCox": "models.clinical.ClinicalCox",
+    "models.drug_base.DrugMean": "models.drug_base.DrugMean",
+    "models.drug_base.LayerScale": "models.drug_base.LayerScale",
+    "models.drug_kernels.DrugKernelRidge": "models.drug_kernels.DrugKernelRidge",
+    "models.drug_kernels.LayerKernel": "models.drug_kernels.LayerKernel",
+    "models.drug_moli.MOLI": "models.drug_moli.MOLI",
+    "models.drug_network.DrugNetwork": "models.drug_network.DrugNetwork",
+    "models.drug_network.DrugSVM": "models.drug_network.DrugSVM",
+    "models.drug_regressor.NetworkRegressor": "models.drug_regressor.NetworkRegressor",
+    "models.drug_response.DrugResponse": "models.drug_response.DrugResponse",
+    "models.network.Network": "models.network.Network",
+    "models.perceptron.Perceptron": "models.perceptron.Perceptron",
+    "models.risk_classifier.RiskClassifier": "models.risk_classifier.RiskClassifier",
+    "models.rivals.CoxNnet": "models.rivals.CoxNnet",
+    "models.rivals.DeepSurv": "models.rivals.DeepSurv",
+    "models.rivals.ElasticNetCox": "models.rivals.ElasticNetCox",
+    "models.rivals.Linear": "models.rivals.Linear",
+    "models.rivals.RidgeCox": "models.rivals.RidgeCox",
+    "models.rivals.SurvivalForest": "models.rivals.SurvivalForest",
+    "models.salmon.Salmon": "models.salmon.Salmon",
+    "models.tuning.Ensemble": "models.tuning.Ensemble",
+}
+_STORED = {f"salmonlib.{home}": name for name, home in HOMES.items()}
+
+
+def stored_name(kind: type) -> str:
+    """Return the name under which a class is saved."""
+    name = _STORED.get(f"{kind.__module__}.{kind.__name__}")
+    if name is None:
+        raise InputError(f"Only salmonlib's own models can be saved, and not {kind.__name__}.")
+    return name
+
+
+def stored_class(name: str) -> type:
+    """Return the class of a stored name. Only that class's module is imported."""
+    if name not in HOMES:
+        raise ValueError(f"{name!r} is not part of a model")
+    module, _, class_name = HOMES[name].rpartition(".")
+    return getattr(import_module(f"salmonlib.{module}"), class_name)
