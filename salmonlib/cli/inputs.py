@@ -24,11 +24,26 @@ def init(
     text = draft_study(folder, target.parent)
     target.parent.mkdir(parents=True, exist_ok=True)
     target.write_text(text, encoding="utf-8")
+    # Only the values can raise some questions, such as whether 999 is a code.
+    if question := _first_question(target):
+        text += f"# {MARK}: reading stops here: {question}\n"
+        target.write_text(text, encoding="utf-8")
     typer.echo(f"Wrote {target}.")
     for number, line in enumerate(text.splitlines(), 1):
         if f"{MARK}:" in line:
             typer.echo(f"  line {number}: {line.strip()}")
     typer.echo(f'Next: salmonlib check "{target}"')
+
+
+def _first_question(study: Path) -> str:
+    """Read a study, and return on one line what stops that, if anything does."""
+    from salmonlib.data.loading import load_cohort
+
+    try:
+        load_cohort(study)
+    except InputError as error:
+        return "".join(character if character.isprintable() else " " for character in str(error))
+    return ""
 
 
 def check(
@@ -59,6 +74,7 @@ def _lines(report: dict[str, Any]) -> Iterator[str]:
     if endpoint := report["endpoint"]:
         cause = " (cause-specific)" if endpoint["cause_specific"] else ""
         yield f"Outcome: {endpoint['name']}{cause}, {report['events']:,} {endpoint['events']}"
+        yield f"Taken for the event: {some(report['event_values'], 8) or 'no value'}"
         yield "Follow-up: {min:g} to {max:g} months, median {median:g}".format(**report["follow_up_months"])
     else:
         yield "Outcome: none, so these patients can only be scored"

@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pandas as pd
 
+from salmonlib.core.matching import ROW_NUMBER
+
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -13,7 +15,7 @@ def _as_text(value: object) -> object:
 
 def write_csv(table: pd.DataFrame, path: Path) -> None:
     """Write a CSV file in which no text is a formula to a spreadsheet. A named index becomes a column."""
-    table = table.reset_index(drop=not any(table.index.names))
+    table = table.reset_index(drop=not any(table.index.names) or table.index.name == ROW_NUMBER)
     for column in table.select_dtypes(exclude=["number", "bool"]):
         table[column] = table[column].astype(object).map(_as_text)
     path.parent.mkdir(parents=True, exist_ok=True)

@@ -9,6 +9,7 @@ from salmonlib.core.errors import InputError, some
 from salmonlib.data.genes import feature_names
 from salmonlib.data.ledger import Ledger
 from salmonlib.data.patients import Roster
+from salmonlib.data.readings import Reading, Written
 from salmonlib.data.tables import Table
 from salmonlib.data.values import name_key
 
@@ -98,20 +99,29 @@ def mutation_burden(table: Table, roster: Roster, ledger: Ledger, count: str = "
     return listed.groupby("patient")["somatic"].sum().astype(float)
 
 
-def mutation_layer(table: Table, name: str, roster: Roster, ledger: Ledger) -> pd.DataFrame:
-    """Return patients by genes: 1 where a somatic mutation alters the protein, else 0."""
+def mutation_layer(
+    table: Table, name: str, roster: Roster, ledger: Ledger, to_score: bool = False
+) -> pd.DataFrame:
+    """Return patients by genes: 1 where a somatic mutation alters the protein, else 0.
+
+    Patients who are only ``to_score`` need not have any such mutation.
+    """
     listed = _mutations(table, name, roster, ledger)
     patients = pd.Index(listed["patient"].unique())
-    listed = listed[listed["somatic"] & listed["gene"].notna()]
+    altering = listed["somatic"] & listed["gene"].notna()
     if "effect" in listed:
-        listed = listed[listed["effect"].astype(str).str.contains(_ALTERS_PROTEIN, case=False)]
-    if listed.empty:
+        altering &= listed["effect"].astype(str).str.contains(_ALTERS_PROTEIN, case=False)
+    if not (altering.any() or to_score):
         raise InputError(
             f"{table.source} lists no mutation that alters a protein. Leave out the layer {name!r}."
         )
-    codes, written = pd.factorize(listed["gene"])
-    columns, genes = pd.factorize(pd.Index(feature_names(written)), sort=True)
-    values = np.zeros((len(patients), len(genes)), np.float32)
-    values[patients.get_indexer(listed["patient"]), columns[codes]] = 1
-    ledger.scales[name] = "1 where a somatic mutation alters the gene's protein, and 0 elsewhere."
-    return pd.DataFrame(values, patients, genes)
+    spellings = pd.Index(listed["gene"][altering if altering.any() else slice(None)].fillna("none").unique())
+    values = np.zeros((len(patients), len(spellings)), np.float32)
+    values[
+        patients.get_indexer(listed["patient"][altering]), spellings.get_indexer(listed["gene"][altering])
+    ] = 1
+    written = pd.DataFrame(values, patients, spellings)
+    reading = Reading("mutations", genes=dict(zip(spellings, feature_names(spellings), strict=True)))
+    layer = reading.convert(written, "mutation")
+    ledger.scales[name], ledger.layers[name] = reading.describe(), Written(written, reading, layer)
+    return layer

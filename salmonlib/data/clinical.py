@@ -6,29 +6,37 @@ import pandas as pd
 
 from salmonlib.core.errors import InputError, some
 from salmonlib.data import outcomes
+from salmonlib.data.codes import ask_about_columns, without_codes
 from salmonlib.data.cohort import Endpoint
 from salmonlib.data.covariates import to_annotation, to_covariate
 from salmonlib.data.leaks import refuse_later
 from salmonlib.data.ledger import Ledger
 from salmonlib.data.limits import check_limit
 from salmonlib.data.patients import PATIENT_COLUMNS, SAMPLE_COLUMNS, patient_id, source_sites
+from salmonlib.data.readings import Reading, Written
 from salmonlib.data.study_file import ClinicalSpec
 from salmonlib.data.tables import Table
-from salmonlib.data.values import name_key, to_categories
+from salmonlib.data.values import name_key, parse_numbers, to_categories
 
 #: Above any age in years or months.
-_OLDEST = 1500
+OLDEST = 1500
+DAYS_PER_YEAR = 365.25
 
 
 @dataclass
 class Clinical:
-    """Tables that share one index of patients. ``outcome`` has the columns time and event, or none."""
+    """Tables that share one index of patients. ``outcome`` has the columns time, event and contradicted, or none."""
 
     outcome: pd.DataFrame
     covariates: pd.DataFrame
     annotations: pd.DataFrame
     endpoint: Endpoint
     known_at_baseline: list[str]
+    categorical: list[str]
+    #: The values of the event's column that mean the event.
+    event_values: list[str]
+    #: Where the ids are not those of the table's column of patients, that column.
+    owners: pd.Series | None
 
 
 def wanted_columns(spec: ClinicalSpec) -> list[str]:
@@ -87,12 +95,16 @@ def read_clinical(
     ids = patient_ids(table, spec)
     ledger.notes += table.notes
     ledger.drop("patient", [f"row {row}" for row in ids.index[ids.isna()]], "clinical", "has no id")
-    table = Table(table.cells[ids.notna()], table.source, table.mark)
+    table = _without_codes(Table(table.cells[ids.notna()], table.source, table.mark), spec)
+    samples = samples and (_without_codes(samples[0], spec), samples[1])
     ids = ids.dropna()
     patients = pd.Index(ids.unique(), name="patient")
 
+    def home_of(name: str) -> tuple[Table, pd.Series]:
+        return samples if samples and not table.find(name) and samples[0].find(name) else (table, ids)
+
     def by_patient(name: str, role: str) -> pd.Series:
-        home, owners = samples if samples and not table.find(name) and samples[0].find(name) else (table, ids)
+        home, owners = home_of(name)
         column = home.column(name)[owners.index]
         if role == "batch":
             typed = to_categories(home.text(name)[owners.index])
@@ -102,12 +114,24 @@ def read_clinical(
             typed = to_covariate(column, home.source, home.mark, _listed(name, spec.categorical))
         return _one_each(typed, owners, home.source, name).reindex(patients)
 
-    outcome, endpoint = _outcome(table, spec, ids, ledger)
-    covariates = pd.DataFrame(
-        {name: by_patient(column, "covariate") for name, column in spec.covariates.items()}, patients
-    )
-    for name in filter(is_age, covariates.select_dtypes("number")):
-        covariates[name] = _years(covariates[name], table.source, ledger)
+    if spec.event:
+        _ask_about_codes({name: home_of(name)[0] for name in (*spec.time, *spec.covariates.values())}, spec)
+    outcome, endpoint, event_values = _outcome(table, spec, ids, ledger)
+    covariates = pd.DataFrame(index=patients)
+    for name, column in spec.covariates.items():
+        home, owners = home_of(column)
+        typed = by_patient(column, "covariate")
+        cells = home.column(column)[owners.index].groupby(owners).first().reindex(patients)
+        in_days = False
+        if pd.api.types.is_numeric_dtype(typed):
+            cells, in_days = typed, is_age(name) and 2 * (typed > OLDEST).sum() > typed.count()
+            if spec.event and is_age(name) and not in_days:
+                _refuse_coded_ages(typed.rename(column), home.source)
+        if in_days:
+            ledger.notes.append(f"{name} was read as days, and converted to years.")
+        covariates[name] = typed / DAYS_PER_YEAR if in_days else typed
+        reading = Reading("days" if in_days else "as given", missing=tuple(spec.codes(column)))
+        ledger.covariates[name] = Written(cells, reading, covariates[name])
     batch = source_sites(patients)
     means_barcodes = (
         batch is not None and name_key(spec.batch) in ("site", "tss") and not table.find(str(spec.batch))
@@ -124,7 +148,34 @@ def read_clinical(
             declared.append(name)
         elif spec.event:
             refuse_later(column)  # a new name must not hide it
-    return Clinical(outcome, covariates, pd.DataFrame(annotations, patients), endpoint, declared)
+    categorical = [name for name, column in spec.covariates.items() if _listed(column, spec.categorical)]
+    named = next((name for name in table.cells.columns if name_key(name) in PATIENT_COLUMNS), None)
+    owners = table.text(named).groupby(ids).first() if named and named != ids.name else None
+    described = pd.DataFrame(annotations, patients)
+    return Clinical(outcome, covariates, described, endpoint, declared, categorical, event_values, owners)
+
+
+def _without_codes(table: Table, spec: ClinicalSpec) -> Table:
+    """Empty the cells that the study file calls missing, in the columns that it uses."""
+    wanted = {
+        name_key(name) for name in (*wanted_columns(spec), *outcomes.DEATH_DAYS, *outcomes.CONTACT_DAYS)
+    }
+    cells = table.cells.copy() if spec.missing else table.cells
+    for position, name in enumerate(cells.columns):
+        if spec.codes(name) and name_key(name) in wanted - {name_key(spec.id)}:
+            cells.isetitem(position, without_codes(cells.iloc[:, position], spec.codes(name), table.mark))
+    return Table(cells, table.source, table.mark)
+
+
+def _ask_about_codes(homes: dict[str, Table], spec: ClinicalSpec) -> None:
+    """Ask once about all the times and covariates. ``homes`` gives each one's table."""
+    numbers = {}
+    for name, home in homes.items():
+        if not (spec.settles_codes(name) or _listed(name, spec.categorical)):
+            values = parse_numbers(home.text(name), home.mark)
+            # A patient with a negative time is dropped, whatever it stands for.
+            numbers[name] = values[values >= 0] if name in spec.time else values
+    ask_about_columns(numbers, some(dict.fromkeys(home.source for home in homes.values())))
 
 
 def is_age(name: object) -> bool:
@@ -132,18 +183,14 @@ def is_age(name: object) -> bool:
     return "age" in name_key(name).split("_")
 
 
-def _years(ages: pd.Series, source: str, ledger: Ledger) -> pd.Series:
-    """Convert GDC's ages in days, and refuse codes such as -99 among ages in years."""
-    if 2 * (ages > _OLDEST).sum() > ages.count():
-        ledger.notes.append(f"{ages.name} was read as days, and converted to years.")
-        return ages / 365.25
+def _refuse_coded_ages(ages: pd.Series, source: str) -> None:
+    """Refuse codes such as -99 among ages in years."""
     coded = ages[(ages < 0) | (ages == 999)]
     if len(coded) and 2 * (ages > 10).sum() > ages.count():
         raise InputError(
-            f"{source}: patient {coded.index[0]} has {coded.iloc[0]:g} for {ages.name!r}, which is no age. "
-            "If that is a code for missing, empty the cell."
+            f"{source}: patient {coded.index[0]} has {coded.iloc[0]:g} for {ages.name!r}, which is no age. If that "
+            f"is a code for missing, add `missing: {{{ages.name}: [{coded.iloc[0]:g}]}}` under `clinical:`."
         )
-    return ages
 
 
 def _listed(name: str, names: list[str]) -> bool:
@@ -152,13 +199,15 @@ def _listed(name: str, names: list[str]) -> bool:
 
 def _outcome(
     table: Table, spec: ClinicalSpec, ids: pd.Series, ledger: Ledger
-) -> tuple[pd.DataFrame, Endpoint]:
+) -> tuple[pd.DataFrame, Endpoint, list[str]]:
     if not spec.event:
-        return pd.DataFrame(index=pd.Index(ids.unique(), name="patient")), Endpoint()
+        return pd.DataFrame(index=pd.Index(ids.unique(), name="patient")), Endpoint(), []
     events, censored_values = outcomes.read_events(table, spec.event, spec.event_value)
     endpoint = outcomes.choose_endpoint(table, spec, censored_values)
     columns = outcomes.time_columns(table, spec.time, endpoint)
-    months = outcomes.read_months(table, columns, spec.time_unit, events)
+    months, contradicted = outcomes.read_months(table, columns, spec.time_unit, events, endpoint)
+    if not spec.event_value:
+        outcomes.ask_if_reversed(table, spec.event, events, months)
     for name in spec.covariates.values():
         if _listed(name, [*columns, spec.event]):
             raise InputError(
@@ -173,9 +222,10 @@ def _outcome(
         {
             "event": _one_each(events, ids, table.source, spec.event),
             "time": _one_each(months, ids, table.source, some(columns)),
+            "contradicted": contradicted.groupby(ids, sort=False).any(),
         }
     )
-    return outcome, endpoint
+    return outcome, endpoint, sorted(table.text(spec.event)[events == 1].unique())
 
 
 def _one_each(values: pd.Series, ids: pd.Series, source: str, name: str) -> pd.Series:

@@ -11,9 +11,12 @@ import numpy as np
 import pandas as pd
 
 from salmonlib.core.errors import InputError, some, suggest
+from salmonlib.core.matching import selected
 from salmonlib.data.covariates import describe, to_covariate
-from salmonlib.data.leaks import refuse_leaks
+from salmonlib.data.leaks import refuse_leaks, refuse_outcomes_in_layers
 from salmonlib.data.outcome_check import check_outcome
+from salmonlib.data.readings import Written
+from salmonlib.data.twins import find_twins, twins_error
 
 KINDS = ("mrna", "mirna", "methylation", "protein", "cnv", "mutation", "eigengenes", "other")
 DROPPED_COLUMNS = ["what", "id", "source", "reason"]
@@ -44,6 +47,13 @@ class Origin:
     #: By file name, its SHA-256.
     hashes: Mapping[str, str] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
+    #: The values of the event's column that were taken for the event.
+    event_values: tuple[str, ...] = ()
+    #: Whether TMB counts ``mutations`` or ``genes``, if it came from a list of mutations.
+    tmb_counts: str | None = None
+    #: The layers and the covariates as they were written.
+    layers: Mapping[str, Written] = field(default_factory=dict, repr=False)
+    covariates: Mapping[str, Written] = field(default_factory=dict, repr=False)
 
 
 class Cohort:
@@ -57,7 +67,7 @@ class Cohort:
         Covariates known at baseline: numbers, ordered categories or text. Text follows the rules for
         files: stages and grades get their order, and other text becomes lower-case categories.
     time : Series, optional
-        Follow-up in months. Leave it out, with ``event``, for patients who are only to be scored.
+        Follow-up in months, or as durations. Leave it out, with ``event``, for patients who are only to be scored.
     event : Series, optional
         True where follow-up ended in the event, False where it was censored.
     kinds : dict, optional
@@ -70,6 +80,13 @@ class Cohort:
         Layers whose features were already chosen by variance, and are not filtered again.
     known_at_baseline : collection of str, optional
         Covariates to accept although their names or values look like part of the outcome.
+    categorical : collection of str, optional
+        Covariates that get an effect for each level, although they hold numbers or stages.
+
+    Raises
+    ------
+    InputError
+        If a covariate or a feature gives the outcome away, or two patients have one profile.
     """
 
     def __init__(
@@ -85,6 +102,7 @@ class Cohort:
         endpoint: Endpoint | None = None,
         origin: Origin | None = None,
         known_at_baseline: Iterable[str] = (),
+        categorical: Iterable[str] = (),
     ) -> None:
         indexed = [t for t in (time, clinical, *layers.values()) if isinstance(t, pd.Series | pd.DataFrame)]
         if not indexed:
@@ -92,7 +110,11 @@ class Cohort:
         self.patients: pd.Index = indexed[0].index.rename("patient")
         self.layers = {name: self._layer(name, table) for name, table in layers.items()}
         clinical = self._aligned("clinical", clinical)
-        typed = {name: to_covariate(column, "clinical") for name, column in clinical.items()}
+        self.categorical = frozenset(categorical)
+        typed = {
+            name: to_covariate(column, "clinical", categorical=name in self.categorical)
+            for name, column in clinical.items()
+        }
         self.clinical = pd.DataFrame(typed, self.patients, clinical.columns)
         self.known_at_baseline = frozenset(known_at_baseline)
         self.burdens = self._aligned("burdens", burdens)
@@ -109,8 +131,15 @@ class Cohort:
         self.time: Any = None
         self.event: Any = None
         if time is not None:
-            time, event = check_outcome(self._column("time", time), self._column("event", event))
+            given = [*indexed, event] if isinstance(event, pd.Series) else indexed
+            one_order = isinstance(time, pd.Series) or all(_in_order(t.index, self.patients) for t in given)
+            time, event = check_outcome(
+                self._column("time", time, one_order), self._column("event", event, one_order)
+            )
             refuse_leaks(self.clinical, time, event, self.known_at_baseline)
+            refuse_outcomes_in_layers(self.layers | {"burdens": self.burdens}, time, event)
+            if twins := find_twins(self.layers, self.patients, time, event):
+                raise twins_error(twins, self.patients)
             self.time = pd.Series(time, self.patients, name="time")
             self.event = pd.Series(event, self.patients, name="event")
 
@@ -140,9 +169,14 @@ class Cohort:
             raise InputError(f"Layer {name!r} has infinite values. Take log(x + 1) instead of log(x).")
         return pd.DataFrame(values, self.patients, table.columns, copy=False)
 
-    def _column(self, name: str, values: Any) -> Any:
+    def _column(self, name: str, values: Any, one_order: bool) -> Any:
         if isinstance(values, pd.Series):
             return self._aligned(name, values.to_frame()).iloc[:, 0]
+        if not one_order:
+            raise InputError(
+                f"The tables have their patients in different orders, so the order of `{name}` is unknown. "
+                "Give it as a Series that is indexed by patient."
+            )
         if len(values) != len(self):
             raise InputError(f"{name} has {len(values)} values for {len(self)} patients.")
         return values
@@ -157,8 +191,8 @@ class Cohort:
         return self.time.to_numpy(), self.event.to_numpy()
 
     def subset(self, patient_ids: Iterable[Any]) -> "Cohort":
-        """Return the cohort of these patients, in this order."""
-        ids = pd.Index(list(patient_ids))
+        """Return the cohort of these patients, in this order, or of those whom a boolean Series marks."""
+        ids = selected(self.patients, patient_ids)
         positions = self.patients.get_indexer(ids)
         if (positions < 0).any():
             raise InputError(f"The cohort has no patients {some(ids[positions < 0])}.")
@@ -221,3 +255,17 @@ class Cohort:
         layers = ", ".join(f"{name} ({table.shape[1]:,})" for name, table in self.layers.items())
         covariates = some([*self.clinical, *self.burdens], 8)
         return f"<Cohort: {self._headline()}; layers: {layers}; covariates: {covariates}>"
+
+
+def _in_order(index: pd.Index, patients: pd.Index) -> bool:
+    """Tell whether the patients who are in both come in the same order."""
+    return bool(index[index.isin(patients)].equals(patients[patients.isin(index)]))
+
+
+def check_cohort(cohort: object) -> None:
+    """Refuse anything else where a cohort is needed."""
+    if not isinstance(cohort, Cohort):
+        raise InputError(
+            f"This needs a Cohort, and was given a {type(cohort).__name__}. Make one with `load_cohort`, from "
+            "a study file or a name, or with `Cohort`, from tables."
+        )

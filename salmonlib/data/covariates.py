@@ -2,6 +2,7 @@
 
 import re
 
+import numpy as np
 import pandas as pd
 
 from salmonlib.core.errors import InputError
@@ -74,10 +75,10 @@ def _lower(text: pd.Series) -> pd.Series:
     return text.map(str.casefold, na_action="ignore").astype(object)
 
 
-def _signs_as_words(values: pd.Series) -> pd.Series:
+def _signs_as_words(values: pd.Series, expected: bool = False) -> pd.Series:
     """Beside a plus, or under a receptor's name, a minus is a result and not a missing value."""
     signs = values.astype(str).str.strip()
-    if not ((signs == "+").any() or re.match(r"(er|pg?r|her2)(_|$)", name_key(values.name))):
+    if not (expected or (signs == "+").any() or re.match(r"(er|pg?r|her2)(_|$)", name_key(values.name))):
         return values
     return values.astype(object).mask(signs == "+", "positive").mask(signs.isin(["-", "–", "−"]), "negative")
 
@@ -88,22 +89,42 @@ def to_covariate(
     """Type a covariate. Categories are lower-cased, so that new patients' spelling cannot matter.
 
     Numbers and ordered categories that are typed already stay as they are. ``categorical`` makes
-    categories of what would be read as numbers or refused, such as sites that are numbered.
+    unordered categories of what would be numbers, stages or refused, such as sites that are numbered.
     """
     given = values.dtype if isinstance(values.dtype, pd.CategoricalDtype) else None
     if not categorical and (pd.api.types.is_numeric_dtype(values) or (given is not None and given.ordered)):
         return values
     text = _lower(to_text(_signs_as_words(values)))
-    categorical = categorical or given is not None
-    if (ordered := _ordered(text, source, lenient=categorical)) is not None:
-        return ordered
-    if not categorical and _mostly_numbers(text, mark):
+    lenient = categorical or given is not None
+    if (ordered := _ordered(text, source, lenient)) is not None:
+        return ordered.cat.as_unordered() if categorical else ordered
+    if not lenient and _mostly_numbers(text, mark):
         return to_numbers(
             values, source, mark, " If these are categories, list the column under `categorical:`."
         )
     categories = to_categories(text)
     already_clean = given is not None and set(categories.cat.categories) <= set(given.categories)
-    return categories.astype(object).astype(given) if already_clean else categories
+    return categories.astype(object).astype(given).cat.as_unordered() if already_clean else categories
+
+
+def typed_like(cells: pd.Series, levels: list[str] | None) -> pd.Series:
+    """Type a covariate as it was typed in training, with these ``levels`` or as numbers, each cell by itself.
+
+    Text that is none of the levels stays a category of its own, and text among numbers becomes infinite.
+    """
+    if levels is None:
+        text = to_text(cells)
+        return parse_numbers(text).mask(
+            lambda numbers: numbers.isna() & text.notna() & (text != "None"), np.inf
+        )
+    text = _lower(to_text(_signs_as_words(cells, {"positive", "negative"} <= set(levels))))
+    for order, names in ORDERS.items():
+        if levels and set(levels) <= set(names):
+            spellings = [spelling for spelling in text.dropna().unique() if not _UNSTAGED.fullmatch(spelling)]
+            ranks = _ranks(spellings, order, bare=True)
+            found = {spelling: names[rank] if rank >= 0 else None for spelling, rank in ranks.items()}
+            text = text.map({spelling: found.get(spelling, spelling) for spelling in spellings})
+    return text.astype("category")
 
 
 def to_annotation(values: pd.Series, source: str, mark: str | None = ".") -> pd.Series:

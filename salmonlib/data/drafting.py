@@ -122,10 +122,13 @@ def _patients(draft: _Draft, tables: list[Found]) -> tuple[Roster, list[Found]]:
     named = id_column(table)
     ids = table.cells.columns[0] if named is None else named
     draft.add(2, f"id: {_quoted(ids)}", f"{MARK}: is this the patient's id?" if named is None else "")
-    roster = Roster(table.text(ids).dropna().map(patient_id).unique())
+    patients = table.text(ids).map(patient_id, na_action="ignore")
+    roster = Roster(patients.dropna().unique())
     _outcome(draft, table)
     others = [other for other in tables if other is not found]
     samples = _sample_table(others, roster)
+    if not samples:
+        roster.add_clinical(table, patients)
     covariates, refused = propose_covariates([table, *([samples[1]] if samples else [])])
     draft.add(2, f"covariates: {_listed(covariates)}", "only what was known when follow-up began")
     for reason in refused:

@@ -45,6 +45,12 @@ def date_genes(name: str) -> list[str] | None:
     return sorted({gene for spelling in spellings if (gene := _names().aliases.get(spelling))})
 
 
+def is_gene(name: str) -> bool:
+    """Tell whether a name is a human gene's symbol or alias, alone or before a bar and an id."""
+    key = name.partition("|")[0].upper()
+    return key in _names().symbols or key in _names().aliases
+
+
 def to_symbols(names: Iterable[object]) -> list[str]:
     """Return each name's current human symbol, or the name itself where no single gene fits.
 

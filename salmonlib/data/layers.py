@@ -8,20 +8,26 @@ import numpy as np
 import pandas as pd
 
 from salmonlib.core.errors import InputError, some
+from salmonlib.data.codes import ask_about_layer
+from salmonlib.data.copies import outcomes_in_layer
 from salmonlib.data.dates import from_serial
-from salmonlib.data.genes import date_genes, feature_names
-from salmonlib.data.leaks import names_an_outcome
+from salmonlib.data.genes import date_genes, feature_names, is_gene
+from salmonlib.data.leaks import is_known_later, names_an_outcome
 from salmonlib.data.ledger import Ledger
 from salmonlib.data.limits import check_limit
 from salmonlib.data.matrices import Matrix
-from salmonlib.data.patients import Roster
-from salmonlib.data.scale import SENTENCES, detect_scale, to_log
+from salmonlib.data.patients import Roster, which_sample
+from salmonlib.data.readings import Reading, Written
+from salmonlib.data.scale import ask_about_scale, choose_reading
+from salmonlib.data.study_file import LayerSpec
 from salmonlib.data.values import name_key, not_a_number
 
 GENE_LEVEL = ("mrna", "methylation", "cnv", "mutation")
 _SYMBOL_COLUMN = re.compile(r"((hugo|gene|hgnc)_?)?symbol|gene(_?name)?|composite_element_ref")
 _ID_COLUMN = re.compile(r"(entrez|ncbi|ensembl|gene|locus)(_?gene)?_?id|entrez|ensembl")
 _COMPARED_ROWS, _MOVED_AT_ONCE = 5000, 100_000
+#: How many pairs of samples of one patient can show that they are no replicates.
+_FEWEST_PAIRS, _COMPARED_PAIRS = 5, 50
 #: Names such as TP53, ENSG00000141510 or cg00000029, which need no search for clinical words.
 _ACCESSION = re.compile(r"[A-Z]+\d|cg\d")
 #: STAR's and HTSeq's tallies of the reads that fell in no gene.
@@ -34,15 +40,18 @@ def to_layer(
     kind: str,
     roster: Roster,
     ledger: Ledger,
-    scale: str = "auto",
+    spec: LayerSpec | None = None,
     clinical: Collection[str] = (),
+    outcome: pd.DataFrame | None = None,
 ) -> pd.DataFrame:
     """Return patients by features, for the patients of ``roster`` who have a usable sample.
 
-    Features named in ``clinical``, or like an outcome, are left out: one sheet often holds both.
-    The matrix's values may be overwritten.
+    Features that are named in ``clinical``, are named like an outcome or copy the ``outcome`` are left out: one
+    sheet often holds both. An ``outcome`` without columns marks patients who are only to be scored. Their
+    scale and codes raise no question, since the model knows them. The matrix's values may be overwritten.
     """
     ledger.notes += matrix.notes
+    spec = spec or LayerSpec(path=matrix.source)
     values, samples, features = _oriented(matrix, name, roster, ledger)
     check_limit(matrix.source, "features", len(features))
     chosen = roster.choose(samples, name, ledger).sort_values()
@@ -51,22 +60,71 @@ def to_layer(
             f"{matrix.source} has no {' or '.join(roster.sample_types)} tumour among {some(samples)}. "
             "To use other tumours, list them, as in `sample_types: [primary, metastatic]`."
         )
-    kept = _measurements(features, name, set(map(name_key, clinical)), ledger)
+    kept = _measurements(features, name, kind, set(map(name_key, clinical)), ledger)
+    pairs = np.array(roster.replicates(samples)[:_COMPARED_PAIRS], int).reshape(-1, 2)
+    replicates = values[np.ix_(pairs.ravel(), kept)]
     values = _take(_take(values, kept, axis=1), chosen.to_numpy(), axis=0)
-    empty = np.isnan(np.fmax.reduce(values, axis=1, initial=np.nan))
-    if empty.all():
+    features = [features[i] for i in kept]
+    if spec.missing:
+        values[np.isin(values, np.array(spec.missing, values.dtype))] = np.nan
+    if outcome is not None and "time" in outcome:
+        values, features = _without_outcomes(values, features, outcome.loc[chosen.index], name, ledger)
+    if np.isnan(np.fmax.reduce(values, axis=None, initial=np.nan)):
         raise InputError(
             f"{matrix.source} has no value for any of the patients. Check that it is the right file."
         )
-    scale = detect_scale(values, kind, matrix.source) if scale == "auto" else scale
-    if scale == "counts":
-        empty |= ~(np.fmax.reduce(values, axis=1) > 0)
-    to_log(values, scale)
-    ledger.scales[name] = SENTENCES[scale]
-    names = _named([features[i] for i in kept], name, kind, ledger)
-    layer = _merged(values, names, name, kind, ledger).set_axis(chosen.index, copy=False)
+    written = pd.DataFrame(values, chosen.index, _named(features, name, kind, ledger), copy=False)
+    ask = outcome is None or "time" in outcome
+    if ask and spec.missing != []:
+        ask_about_layer(values, matrix.source)
+    reading = choose_reading(
+        values, kind, "counts" if matrix.holds_counts and spec.scale == "auto" else spec.scale
+    )
+    settled_by = "key" if spec.scale != "auto" else "column" if matrix.holds_counts else "values"
+    if ask and settled_by == "values":
+        ask_about_scale(values, kind, reading.scale, matrix.source)
+    reading = replace(reading, missing=tuple(map(str, spec.missing or ()))).totalling(written)
+    if _differ_in_kind(replicates, reading, kind):
+        first, second = (samples[i] for i in pairs[0])
+        raise which_sample(
+            first, second, name, f"like the {len(pairs) - 1} other such pairs they differ in one direction"
+        )
+    layer = reading.convert(written, kind)
+    ledger.scales[name] = reading.describe()
+    if reading.zeros_missing and (zeros := np.count_nonzero(values == 0)):
+        ledger.notes.append(
+            f"{name}: {zeros:,} zeros lie far below every other value, and were read as missing."
+        )
+    repeats = written.columns[written.columns.duplicated()]
+    ledger.drop("feature", repeats, name, "a repeat, merged with the feature's first copy")
+    empty = np.isnan(np.fmax.reduce(layer.to_numpy(), axis=1))
     ledger.drop("sample", [samples[i] for i in chosen[empty]], name, "has no values")
-    return layer[~empty] if empty.any() else layer
+    layer = layer[~empty] if empty.any() else layer
+    ledger.layers[name] = Written(written, reading, layer, settled_by)
+    return layer
+
+
+def _without_outcomes(
+    values: np.ndarray, features: list[str], outcome: pd.DataFrame, name: str, ledger: Ledger
+) -> tuple[np.ndarray, list[str]]:
+    """Leave out copies of the outcome, before they can sway the scale or the totals of counts."""
+    known = outcome.notna().all(axis=1).to_numpy()
+    time, event = outcome["time"].to_numpy(), outcome["event"].to_numpy() == 1
+    copies = outcomes_in_layer(values, np.where(known, time, np.nan), event)
+    for position, part in copies.items():
+        ledger.drop("feature", [features[position]], name, f"a copy of {part}")
+    kept = np.delete(np.arange(len(features)), list(copies))
+    return _take(values, kept, axis=1), [features[i] for i in kept]
+
+
+def _differ_in_kind(replicates: np.ndarray, reading: Reading, kind: str) -> bool:
+    """Tell whether the first of each pair of rows differs from the second in one way, as replicates would not."""
+    if len(replicates) < 2 * _FEWEST_PAIRS:
+        return False
+    table = replace(reading, shares=None).convert(pd.DataFrame(replicates), kind)
+    changes = table.iloc[::2].reset_index(drop=True) - table.iloc[1::2].reset_index(drop=True)
+    size = changes.mean().abs()
+    return bool(((size > 5 * changes.sem()) & (size > 0.5 * table.std())).mean() > 0.1)
 
 
 def _take(values: np.ndarray, positions: np.ndarray, axis: int) -> np.ndarray:
@@ -86,7 +144,9 @@ def _take(values: np.ndarray, positions: np.ndarray, axis: int) -> np.ndarray:
     return packed
 
 
-def _measurements(features: list[str], name: str, clinical: set[str], ledger: Ledger) -> np.ndarray:
+def _measurements(
+    features: list[str], name: str, kind: str, clinical: set[str], ledger: Ledger
+) -> np.ndarray:
     """Return the positions of the features that are measurements, and record the rest."""
     kept = []
     for position, feature in enumerate(features):
@@ -96,11 +156,18 @@ def _measurements(features: list[str], name: str, clinical: set[str], ledger: Le
             ledger.drop("feature", [feature], name, "a tally of unassigned reads")
         elif feature.endswith("_PAR_Y"):
             ledger.drop("feature", [feature], name, "the Y chromosome's empty copy of a gene on X")
-        elif not _ACCESSION.match(feature) and (name_key(feature) in clinical or names_an_outcome(feature)):
+        elif not _ACCESSION.match(feature) and _is_clinical(feature, kind, clinical):
             ledger.drop("feature", [feature], name, "a clinical column or an outcome")
         else:
             kept.append(position)
     return np.array(kept, dtype=int)
+
+
+def _is_clinical(feature: str, kind: str, clinical: set[str]) -> bool:
+    if name_key(feature) in clinical or names_an_outcome(feature):
+        return True
+    # Pathways and proteins have names such as "inflammatory response". Genes do not.
+    return kind in GENE_LEVEL and is_known_later(feature) and not is_gene(feature)
 
 
 def _oriented(
@@ -211,15 +278,3 @@ def _named(features: list[str], name: str, kind: str, ledger: Ledger) -> list[st
     # Two rows called 1-Mar are two genes, MARCH1 and MARC1, and must not be merged.
     repeat = pd.Series(symbols).groupby(symbols, sort=False).cumcount() if unclear else [0] * len(symbols)
     return [f"{s} ({n + 1})" if n and s in unclear else s for s, n in zip(symbols, repeat, strict=True)]
-
-
-def _merged(values: np.ndarray, names: list[str], name: str, kind: str, ledger: Ledger) -> pd.DataFrame:
-    """Average the copies of a feature, which needs no other patient. Any copy marks a gene as mutated."""
-    features = pd.Index(names)
-    if not features.has_duplicates:
-        return pd.DataFrame(values, columns=features, copy=False)
-    later, repeated = features.duplicated(), features.duplicated(keep=False)
-    copies = pd.DataFrame(values[:, repeated].T).groupby(features[repeated], sort=False)
-    values[:, repeated & ~later] = copies.agg("max" if kind == "mutation" else "mean").to_numpy().T
-    ledger.drop("feature", features[later], name, "a repeat, merged with the feature's first copy")
-    return pd.DataFrame(_take(values, np.flatnonzero(~later), axis=1), columns=features[~later], copy=False)

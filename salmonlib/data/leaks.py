@@ -1,20 +1,20 @@
-"""Refusing covariates that give the outcome away."""
+"""Refusing covariates and features that give the outcome away."""
 
-import math
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 import numpy as np
 import pandas as pd
 
-from salmonlib.core.errors import InputError
+from salmonlib.core.errors import InputError, some
+from salmonlib.data.copies import copied_outcome, outcomes_in_layer, survived_for
 from salmonlib.data.values import name_key
 
 _KNOWN_LATER = re.compile(
     r"(^|_)(os|dfs|pfs|pfi|dfi|dss|css|rfs|efs|dmfs|mfs|ttp|pcr|nte|fu|futime|dead|died|alive|event)($|_)"
     r"|surviv(al|ed|or)|surv_|vital|death|deceased|censor|follow_?up|last_(contact|known)|recur|relaps|progress|respon[sd]|outcome"
     r"|disease_?free|(tumou?r|cancer|neoplasm|disease)_?status|new_?(tumou?r|neoplasm)|^time$|time_to"
-    r"|recist|^(os|[dpre]fs|[pd]fi|dss)(time|months|days|years|status|event)"
+    r"|recist|cycles|^(os|[dpre]fs|[pd]fi|dss)(time|months|days|years|status|event)"
 )
 #: Much narrower, since features have names such as EFS, Survivin and "inflammatory response".
 _OUTCOME = re.compile(
@@ -38,12 +38,35 @@ def refuse_leaks(
     clinical: pd.DataFrame, time: np.ndarray, event: np.ndarray, declared: Collection[str]
 ) -> None:
     """Raise for a covariate that is known only later or copies the outcome, unless it is ``declared``."""
-    for name, values in clinical.drop(columns=list(declared), errors="ignore").items():
+    for name, column in clinical.drop(columns=list(declared), errors="ignore").items():
         refuse_later(name)
-        if _copies_time(values, time):
-            raise _leak(name, "is a copy of the follow-up time")
-        if _copies_event(values, event):
-            raise _leak(name, "is a copy of the event")
+        if pd.api.types.is_numeric_dtype(column):
+            values, ordered = column.to_numpy(float, na_value=np.nan), True
+        else:
+            values, ordered = column.cat.codes.where(column.notna()).to_numpy(float), column.cat.ordered
+        if part := copied_outcome(values, time, event):
+            raise _leak(name, f"is a copy of {part}")
+        if months := survived_for(values, ordered, time, event):
+            raise _leak(
+                name,
+                f"has values that hardly occur in patients who were followed for under {months:.3g} months. "
+                "Like a treatment, it seems to be known only during follow-up",
+            )
+
+
+def refuse_outcomes_in_layers(
+    layers: Mapping[str, pd.DataFrame], time: np.ndarray, event: np.ndarray
+) -> None:
+    """Raise for a feature that copies the outcome."""
+    for name, table in layers.items():
+        if found := outcomes_in_layer(_numbers(table), time, event):
+            copies = some(f"{table.columns[k]!r} copies {part}" for k, part in found.items())
+            raise InputError(f"In {name!r}, {copies}. That would leak the answer: drop those columns.")
+
+
+def _numbers(table: pd.DataFrame) -> np.ndarray:
+    values = table.to_numpy()
+    return values if values.dtype.kind == "f" else table.to_numpy(float, na_value=np.nan)
 
 
 def refuse_later(name: str) -> None:
@@ -57,26 +80,3 @@ def _leak(name: str, cause: str) -> InputError:
         f"The covariate {name!r} {cause}, so it would leak the answer. Remove it from the covariates. "
         "If it really was known when follow-up began, list it in `known_at_baseline`."
     )
-
-
-def _copies_time(values: pd.Series, time: np.ndarray) -> bool:
-    """Ranks see through any change of unit or scale."""
-    if not pd.api.types.is_numeric_dtype(values):
-        return False
-    pairs = pd.DataFrame({"value": values.to_numpy(float, na_value=np.nan), "time": time}).dropna()
-    if len(pairs) < 10 or pairs.nunique().min() < 5:
-        return False
-    return bool(abs(np.corrcoef(pairs.rank().to_numpy().T)[0, 1]) > 0.985)
-
-
-def _copies_event(values: pd.Series, event: np.ndarray) -> bool:
-    """Tell whether the levels, or just being missing, split the patients by event beyond any chance."""
-    present = values.notna().to_numpy()
-    for codes, events in ((pd.factorize(values[present])[0], event[present]), (present.astype(int), event)):
-        sizes, deaths = np.bincount(codes), np.bincount(codes, events)
-        if len(sizes) > 1 and ((deaths == 0) | (deaths == sizes)).all():
-            n, k = len(events), int(events.sum())
-            log_orders = math.lgamma(n + 1) - math.lgamma(k + 1) - math.lgamma(n - k + 1)
-            if log_orders - len(sizes) * math.log(2) > math.log(1e4):
-                return True
-    return False

@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from salmonlib.data.cohort import DROPPED_COLUMNS, Origin
+from salmonlib.data.readings import Written
 
 
 @dataclass
@@ -16,6 +17,8 @@ class Ledger:
     rows: list[tuple[str, str, str, str]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     scales: dict[str, str] = field(default_factory=dict)
+    layers: dict[str, Written] = field(default_factory=dict)
+    covariates: dict[str, Written] = field(default_factory=dict)
 
     def drop(self, what: str, ids: Iterable[object], source: str, reason: str) -> None:
         """Record that these patients, samples or features of a table are left out, and why."""

@@ -46,6 +46,8 @@ class Matrix:
     notes: list[str] = field(default_factory=list)
     #: What any further header rows call the columns.
     other_names: list[list[str]] = field(default_factory=list)
+    #: Whether the name of the values' column says that they are read counts.
+    holds_counts: bool = False
 
     def to_frame(self) -> pd.DataFrame:
         """Return the numbers, indexed by the first column of labels."""
@@ -136,7 +138,8 @@ def _from_rows(layout: Layout, source: str, dtype: type) -> Matrix:
     text = pd.DataFrame(names, numbers, [header[i] for i in labels], dtype=object).apply(to_text)
     others = [list(map(tidy, itertools.compress(row, wanted))) for row in layout.subheaders]
     others = [names for names in others if len(names) == len(columns)]
-    return Matrix(values, columns, text, source, layout.notes, others)
+    holds_counts = measure in ("raw_count", "raw_counts", "read_count")
+    return Matrix(values, columns, text, source, layout.notes, others, holds_counts)
 
 
 def _cells(rows: list[str]) -> pa.Array:

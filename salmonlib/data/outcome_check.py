@@ -1,13 +1,23 @@
 """The one check of times and events that every statistic and model relies on."""
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 
 from salmonlib.core.errors import InputError
+from salmonlib.core.matching import matched
+
+DAYS_PER_MONTH = 30.4375
 
 
 def check_outcome(time: ArrayLike, event: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
-    """Return ``time`` as floats and ``event`` as booleans, both of shape (patients,)."""
+    """Return ``time`` as floats and ``event`` as booleans, both of shape (patients,). Durations become months."""
+    time, event = matched(time=time, event=event)
+    holds = pd.api.types.infer_dtype(np.ravel(time))
+    if holds in ("datetime64", "datetime", "date"):
+        raise InputError("`time` holds dates. Subtract the date on which follow-up began.")
+    if holds in ("timedelta64", "timedelta"):
+        time = pd.to_timedelta(np.ravel(time)) / pd.Timedelta(days=DAYS_PER_MONTH)
     try:
         times, events = np.asarray(time, dtype=float), np.asarray(event, dtype=float)
     except (TypeError, ValueError):

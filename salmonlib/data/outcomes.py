@@ -3,16 +3,16 @@
 import re
 from dataclasses import replace
 
-import numpy as np
 import pandas as pd
 
 from salmonlib.core.errors import InputError, some, suggest
 from salmonlib.data.cohort import Endpoint
+from salmonlib.data.outcome_check import DAYS_PER_MONTH
 from salmonlib.data.study_file import ClinicalSpec, EndpointSpec
 from salmonlib.data.tables import Table
 from salmonlib.data.values import name_key
 
-MONTHS_PER = {"days": 1 / 30.4375, "weeks": 7 / 30.4375, "months": 1.0, "years": 12.0}
+MONTHS_PER = {"days": 1 / DAYS_PER_MONTH, "weeks": 7 / DAYS_PER_MONTH, "months": 1.0, "years": 12.0}
 DEATH_DAYS = ("days_to_death", "death_days_to", "demographic_days_to_death")
 CONTACT_DAYS = (
     "days_to_last_follow_up",
@@ -22,6 +22,7 @@ CONTACT_DAYS = (
 )
 
 _LONGEST_MONTHS = 1200
+_ASK = "Which value is the event? Say so with `event_value:` under `clinical:`"
 _UNITS = {"days": "days?|d", "weeks": "weeks?|wks?", "months": "months?|mos?|mths?", "years": "years?|yrs?"}
 _CODES = dict.fromkeys(("1", "true", "t", "yes", "y"), True) | dict.fromkeys(
     ("0", "false", "f", "no", "n"), False
@@ -30,7 +31,12 @@ _EVENT_WORDS = "dead|deceased|died|death|event|recurred|recurrence|relapsed?|pro
 _CENSORED_WORDS = (
     rf"alive|living|censored|disease ?-?free|(no|not) ({_EVENT_WORDS})|(progression|recurrence)[ -]?free"
 )
-_REVERSED_NAME = re.compile(r"censor|(^|_)(cens|cnsr|alive|living|survived)($|_)")
+#: In a column with one of these in its name, 1 or "yes" may well mean that the patient was spared.
+_SPARED_NAME = re.compile(
+    r"censor|alive|living|surviv(ed|or|ing|es?(_|$))|(^|_)(cens|cnsr|no|not|without)(_|$)"
+)
+_EVENT_NAME = re.compile(r"dead|deceased|died|death|mortal|event|recur|relaps|progress|metasta|fail")
+_STATUS_NAME = re.compile(r"stat|indicator|(^|_)(os|[dpre]fs|[pd]fi|dss|dmfs)(_|$)")
 
 #: By the words of a column's name or of ``endpoint:``. The intervals censor deaths without the disease.
 _ENDPOINTS = {
@@ -77,6 +83,33 @@ def _meaning(spelling: str) -> bool | None:
     return True if re.fullmatch(f"({_EVENT_WORDS})(/({_EVENT_WORDS}))?", spelling) else None
 
 
+def _allows_either_reading(column: str, codes: list[str]) -> bool:
+    """Tell whether a column's name leaves open what its codes, such as 1 or "yes", stand for."""
+    key = name_key(re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", "_", column))
+    if not codes or _SPARED_NAME.search(key):
+        return bool(codes)
+    if _EVENT_NAME.search(key) and "free" not in key:
+        return False
+    of_survival = bool(re.search("surviv|free", key))
+    if set(codes) <= {"0", "1"}:  # By convention a status of 1 is the event.
+        return of_survival and not (_STATUS_NAME.search(key) or key.endswith("event"))
+    return not key.endswith("event") and (of_survival or not _STATUS_NAME.search(key))
+
+
+def ask_if_reversed(table: Table, column: str, events: pd.Series, months: pd.Series) -> None:
+    """Stop where bare codes put the events last. The longest follow-up is mostly that of the censored."""
+    known = events.notna() & months.notna()
+    had_event, place = events[known] == 1, months[known].rank(pct=True)
+    coded = table.text(column).dropna().map(_spelling).isin(_CODES).all()
+    if not coded or min(had_event.sum(), (~had_event).sum()) < 15 or _EVENT_NAME.search(name_key(column)):
+        return
+    if place[had_event].mean() - place[~had_event].mean() > 0.3:
+        raise InputError(
+            f"{table.source}, column {column!r}: read as usual, the events come after nearly all the censoring, "
+            f"so its codes may be the other way round. {_ASK}."
+        )
+
+
 def read_events(table: Table, column: str, event_values: list[str]) -> tuple[pd.Series, list[str]]:
     """Return 1 for an event, 0 for censoring and NaN where missing, and the values that meant censoring."""
     written = table.text(column)
@@ -99,14 +132,13 @@ def read_events(table: Table, column: str, event_values: list[str]) -> tuple[pd.
     else:
         understood = {spelling: _meaning(spelling) for spelling in found}
         unknown = written[text.isin([spelling for spelling in found if understood[spelling] is None])]
-        ask = "Which value is the event? Say so with `event_value:` under `clinical:`"
         if len(unknown):
             raise InputError(
-                f"{where} holds {some(sorted(written.dropna().unique()), 6)}. {ask}, "
+                f"{where} holds {some(sorted(written.dropna().unique()), 6)}. {_ASK}, "
                 f"or correct {unknown.iloc[0]!r} in row {unknown.index[0]} if it is a slip."
             )
-        if _REVERSED_NAME.search(name_key(column)) and any(spelling in _CODES for spelling in found):
-            raise InputError(f"{where} holds {some(found)}, and its name allows either reading. {ask}.")
+        if _allows_either_reading(column, [spelling for spelling in found if spelling in _CODES]):
+            raise InputError(f"{where} holds {some(found)}, and its name allows either reading. {_ASK}.")
         meanings = {spelling: bool(meaning) for spelling, meaning in understood.items()}
     return text.map(meanings).astype(float), [spelling for spelling in found if not meanings[spelling]]
 
@@ -162,8 +194,10 @@ def time_columns(table: Table, names: list[str], endpoint: Endpoint) -> list[str
     return sorted(names, key=lambda name: bool(re.search("follow|contact|alive|censor", name_key(name))))
 
 
-def read_months(table: Table, columns: list[str], unit: str | None, events: pd.Series) -> pd.Series:
-    """Return follow-up in months, with NaN where it is missing."""
+def read_months(
+    table: Table, columns: list[str], unit: str | None, events: pd.Series, endpoint: Endpoint
+) -> tuple[pd.Series, pd.Series]:
+    """Return follow-up in months, with NaN where it is missing, and who is censored although their event has a time."""
     times = []
     for name in columns:
         where = f"{table.source}, column {name!r}"
@@ -180,11 +214,41 @@ def read_months(table: Table, columns: list[str], unit: str | None, events: pd.S
                 f"{where}, row {times[-1].idxmax()}: read as {used}, this is a follow-up of "
                 f"{times[-1].max() / 12:,.0f} years, over a century. Correct `time_unit`, or that value."
             )
-    months = pd.Series(np.where(events == 1, times[0], times[-1]), events.index)
+    months, contradicted = times[0], pd.Series(False, events.index)
+    if len(times) == 2:
+        months, contradicted = _from_pair(times, events, endpoint, f"{table.source}: {' and '.join(columns)}")
     for value, who in ((1, "had the event"), (0, "are censored")):
         if (events == value).sum() >= 5 and months[events == value].isna().all():
             raise InputError(
                 f"{table.source}: {some(columns)} gives no time for the patients who {who}. "
                 "Name a column that times everybody, or two, as in `time: [to_event, to_last_contact]`."
             )
-    return months
+    return months, contradicted
+
+
+def _from_pair(
+    times: list[pd.Series], events: pd.Series, endpoint: Endpoint, columns: str
+) -> tuple[pd.Series, pd.Series]:
+    """Time the events by the first column and the censored by the second, if that is what they hold."""
+    to_event, to_contact = times
+    censored = events == 0
+    timed = censored & (to_event > 0)
+    # The first column may time everybody, or hold one filler for all the censored.
+    if (to_event[timed] == to_contact[timed]).sum() > censored.sum() / 2:
+        timed &= to_event != to_contact
+    elif to_event[timed].nunique() == 1 and timed.sum() == censored.sum() > 2:
+        timed[:] = False
+    one_time = (events == 1).sum() > 2 and to_event[events == 1].nunique() == 1 < to_contact[
+        events == 1
+    ].nunique()
+    most = 0.9 if endpoint.cause_specific else 0.5
+    if one_time or timed.sum() > max(2, most * censored.sum()):
+        raise InputError(
+            f"{columns} are not the time of the event and the time of the last contact: the first is "
+            f"{'the same for every event' if one_time else 'filled in for the censored too'}. If they are entry and "
+            "exit, put their difference in a column of its own, and name that under `time:`."
+        )
+    months = to_event.where(events == 1, to_contact)
+    if endpoint.cause_specific:  # Those are the deaths from other causes, which end the follow-up.
+        return months.mask(timed, to_event), pd.Series(False, events.index)
+    return months, timed

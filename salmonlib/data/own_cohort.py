@@ -80,32 +80,42 @@ def _listing(spec: FileSpec, folder: Path, roster: Roster, ledger: Ledger) -> Ta
     return Table(cells, spec.path, tables[0].mark)
 
 
-def _layer(spec: CohortSpec, name: str, folder: Path, roster: Roster, ledger: Ledger) -> pd.DataFrame:
+def _layer(
+    spec: CohortSpec, name: str, folder: Path, roster: Roster, ledger: Ledger, outcome: pd.DataFrame
+) -> pd.DataFrame:
     layer, kind, clinical = spec.layers[name], spec.kinds[name], spec.clinical
     paths = expand(folder, layer.path)
     if kind == "mutation" and burdens.lists_mutations(
         read_table(paths[0], layer.sheet, rows=1).cells.columns
     ):
-        return burdens.mutation_layer(_listing(layer, folder, roster, ledger), name, roster, ledger)
+        listing = _listing(layer, folder, roster, ledger)
+        return burdens.mutation_layer(listing, name, roster, ledger, to_score=not clinical.event)
     # In another table, a gene may well share its name with a covariate, as AR and PGR do.
     shared = (layer.path, layer.sheet) == (clinical.path, clinical.sheet)
     not_features = (
         wanted_columns(clinical) if shared else [*clinical.time, clinical.event or "event", "batch"]
     )
-    return to_layer(read_samples(paths, layer, roster), name, kind, roster, ledger, layer.scale, not_features)
+    return to_layer(
+        read_samples(paths, layer, roster), name, kind, roster, ledger, layer, not_features, outcome
+    )
 
 
 def _read(spec: CohortSpec, folder: Path, title: str, hashes: dict[str, str]) -> Cohort:
     ledger = Ledger()
     table = upright(_one_table(spec.clinical, folder, wanted_columns(spec.clinical)), spec.clinical)
-    roster = Roster(patient_ids(table, spec.clinical).dropna().unique(), spec.sample_types)
+    ids = patient_ids(table, spec.clinical)
+    roster = Roster(ids.dropna().unique(), spec.sample_types)
     by_sample = None
     if spec.samples:
         sample_table = _one_table(spec.samples, folder, [])
-        chosen = roster.choose(roster.add_samples(sample_table, spec.samples).to_list(), "samples", Ledger())
-        by_sample = (sample_table, pd.Series(chosen.index, sample_table.cells.index[chosen.to_numpy()]))
+        samples = roster.add_samples(sample_table, spec.samples)
+        if any(sample_table.find(name) and not table.find(name) for name in wanted_columns(spec.clinical)):
+            chosen = roster.choose(samples.to_list(), "samples", Ledger())
+            by_sample = (sample_table, pd.Series(chosen.index, sample_table.cells.index[chosen.to_numpy()]))
+    else:
+        roster.add_clinical(table, ids)
     clinical = read_clinical(table, spec.clinical, ledger, by_sample)
-    layers = {name: _layer(spec, name, folder, roster, ledger) for name in spec.layers}
+    layers = {name: _layer(spec, name, folder, roster, ledger, clinical.outcome) for name in spec.layers}
     found = {}
     if spec.segments:
         found["CNB"] = burdens.copy_number_burden(
@@ -115,4 +125,5 @@ def _read(spec: CohortSpec, folder: Path, title: str, hashes: dict[str, str]) ->
         listing = _listing(spec.mutations, folder, roster, ledger)
         found["TMB"] = burdens.mutation_burden(listing, roster, ledger, spec.mutations.count)
     filtered = [name for name, layer in spec.layers.items() if layer.filtered]
-    return assemble(clinical, layers, ledger, found, spec.kinds, filtered, name=title, hashes=hashes)
+    known = {"name": title, "hashes": hashes, "tmb_counts": spec.mutations and spec.mutations.count}
+    return assemble(clinical, layers, ledger, found, spec.kinds, filtered, **known)

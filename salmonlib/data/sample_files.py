@@ -88,4 +88,5 @@ def read_samples(paths: list[Path], spec: LayerSpec, roster: Roster) -> Matrix:
         columns.append(pd.Series(matrix.values[:, position or 0].copy(), index, name=sample))
         check_limit(spec.path, "values in one table", len(columns) * len(index))
     labels = pd.DataFrame({"feature": columns[0].index})
-    return Matrix(np.column_stack(columns), [str(column.name) for column in columns], labels, spec.path)
+    samples, holds_counts = [str(column.name) for column in columns], keys[position or 0] in VALUE_COLUMNS
+    return Matrix(np.column_stack(columns), samples, labels, spec.path, holds_counts=holds_counts)

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from salmonlib.core.errors import InputError, some, suggest
+from salmonlib.core.matching import selected
 from salmonlib.data.cohort import Origin
 
 
@@ -124,7 +125,7 @@ def _numbers(name: str, table: pd.DataFrame) -> pd.DataFrame:
 def _positions(known: pd.Index, wanted: Iterable[Any] | None, what: str) -> Any:
     if wanted is None:
         return slice(None)
-    names = pd.Index([wanted] if isinstance(wanted, str) else list(wanted))
+    names = selected(known, wanted)
     positions = known.get_indexer(names)
     if len(absent := names[positions < 0]):
         raise InputError(f"The screen has no {what} {some(absent)}. {suggest(absent[0], known)}")

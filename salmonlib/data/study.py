@@ -1,7 +1,7 @@
 """A study: a cohort, a title and parameters."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -35,6 +35,13 @@ class Study:
         if self.spec is None:
             return load_builtin(str(self.builtin))
         return load_own(self.spec, Path(self.source).parent, self.title)
+
+    def without_outcomes(self) -> "Study":
+        """Return the study of the same patients, to be scored whatever is known of their follow-up."""
+        if self.spec is None:
+            return self
+        clinical = self.spec.clinical.model_copy(update={"time": [], "event": None})
+        return replace(self, spec=self.spec.model_copy(update={"clinical": clinical}))
 
 
 def read_study(source: str | Path = "tcga-brca") -> Study:

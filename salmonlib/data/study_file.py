@@ -6,7 +6,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 
 from salmonlib.core.errors import InputError, suggest
 from salmonlib.data.cohort import KINDS
-from salmonlib.data.parameters.base import Names
+from salmonlib.data.parameters.base import Listed, Names
 from salmonlib.data.values import name_key
 
 _Word = BeforeValidator(lambda value: name_key(value) if isinstance(value, str) else value)
@@ -79,6 +79,20 @@ class ClinicalSpec(FileSpec):
     known_at_baseline: Names = []
     annotations: Names = []
     batch: str | None = None
+    #: The codes for missing, for all columns or by column. An empty list says that there are none.
+    missing: dict[str, Names] | Names | None = None
+
+    def codes(self, column: str) -> list[str]:
+        """Return the codes for missing in a column."""
+        if not isinstance(self.missing, dict):
+            return self.missing or []
+        return next((codes for name, codes in self.missing.items() if name_key(name) == name_key(column)), [])
+
+    def settles_codes(self, column: str) -> bool:
+        """Tell whether the study file has said that a column holds no other codes."""
+        if isinstance(self.missing, dict):
+            return name_key(column) in map(name_key, self.missing)
+        return self.missing == []
 
     @model_validator(mode="after")
     def _whole_outcome(self) -> "ClinicalSpec":
@@ -95,13 +109,17 @@ class SamplesSpec(FileSpec):
     id: str | None = None
     patient: str | None = None
     type: str | None = None
+    #: The values of ``type``, or else the ids, of the samples to use. A ``*`` stands for any text.
+    tumour: _OneOrMore = []
 
 
 class LayerSpec(FileSpec):
     """An omics layer."""
 
     kind: Annotated[str, _Word] | None = None
-    scale: Annotated[Literal["auto", "counts", "linear", "log"], _Word] = "auto"
+    scale: Annotated[Literal["auto", "counts", "log_counts", "linear", "log"], _Word] = "auto"
+    #: The codes for missing. An empty list says that there are none.
+    missing: Annotated[list[float], Listed] | None = None
     filtered: bool = False
     #: In files of one sample each, the column of values.
     column: str | None = None

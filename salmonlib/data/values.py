@@ -129,11 +129,16 @@ def to_numbers(values: pd.Series, source: str, mark: str | None = ".", remedy: s
     return numbers
 
 
+def category_key(spelling: str) -> str:
+    """Return the form in which two spellings of one category are equal."""
+    return spelling.casefold().replace(" ", "").rstrip(".")
+
+
 def to_categories(text: pd.Series) -> pd.Series:
     """Merge spellings that differ only in case, spaces or a full stop, under the commonest of them."""
     spellings: dict[str, str] = {}
     merged = {
-        spelling: spellings.setdefault(spelling.casefold().replace(" ", "").rstrip("."), spelling)
+        spelling: spellings.setdefault(category_key(spelling), spelling)
         for spelling in text.value_counts().sort_index().sort_values(ascending=False, kind="stable").index
     }
     return text.map(merged).astype(pd.CategoricalDtype(sorted(spellings.values())))

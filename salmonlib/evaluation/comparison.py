@@ -2,11 +2,10 @@
 
 from collections.abc import Mapping
 
-import numpy as np
 import pandas as pd
 
-from salmonlib.core.errors import InputError
-from salmonlib.evaluation.cross_validation import CrossValidation
+from salmonlib.core.errors import InputError, suggest
+from salmonlib.evaluation.cross_validation import MEASURES, CrossValidation
 from salmonlib.stats.difference import Difference, corrected_test, judged
 
 
@@ -15,11 +14,40 @@ def compare(result: CrossValidation, baseline: CrossValidation, measure: str = "
 
     Positive always favours ``result``: for the Brier score, it is how much lower that is.
     """
-    tests = [[test for _, test in each.splits] for each in (result, baseline)]
-    if len(tests[0]) != len(tests[1]) or not all(map(np.array_equal, *tests)):
-        raise InputError("Models can be compared only on the same folds: give both the same `cv` and `seed`.")
+    _check_comparable(result, baseline, measure)
     gain = result.scores[measure] - baseline.scores[measure]
     return corrected_test(-gain if measure == "brier" else gain, result.test_share)
+
+
+def _check_comparable(result: CrossValidation, baseline: CrossValidation, measure: str) -> None:
+    for each in (result, baseline):
+        if not isinstance(each, CrossValidation):
+            raise InputError(
+                f"`compare` takes two results of `cross_validate`, and not a {type(each).__name__}."
+            )
+        if measure not in each.scores:
+            raise InputError(
+                f"The result has no measure {measure!r}: ask `cross_validate` for it in `measures`. "
+                f"{suggest(measure, each.scores.columns.intersection(list(MEASURES)))}"
+            )
+    if _tested(result, "split", "patient") != _tested(baseline, "split", "patient"):
+        raise InputError(
+            "Models can be compared only on the same folds of the same patients: give both the same cohort, "
+            "`cv` and `seed`."
+        )
+    if _tested(result, "patient", "time", "event") != _tested(baseline, "patient", "time", "event"):
+        raise InputError(
+            "Models can be compared only on the same outcomes, and these have other times or events."
+        )
+    if measure != "concordance" and result.horizon != baseline.horizon:
+        raise InputError(
+            f"The measure {measure!r} was taken at {result.horizon:g} months for one model and at "
+            f"{baseline.horizon:g} for the other. Give both the same `horizon`."
+        )
+
+
+def _tested(result: CrossValidation, *columns: str) -> set[tuple]:
+    return set(result.predictions.filter(columns).itertuples(index=False, name=None))
 
 
 def compare_all(

@@ -1,6 +1,6 @@
 """Judging a model on patients that it has not seen."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence, Sized
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,8 +8,9 @@ import pandas as pd
 
 from salmonlib.core.cache import Cache
 from salmonlib.core.errors import InputError, suggest
+from salmonlib.core.matching import ROW_NUMBER
 from salmonlib.core.parallel import workers
-from salmonlib.data.cohort import Cohort
+from salmonlib.data.cohort import Cohort, check_cohort
 from salmonlib.models.base import SurvivalModel
 from salmonlib.stats.concordance import concordance_index
 from salmonlib.stats.curves import usable_horizon
@@ -36,17 +37,21 @@ class CrossValidation:
         One row per split: ``split``, ``repeat``, ``fold`` (all counted from 0), ``patients``, ``events``, and
         the measures. A test fold with no comparable pair has no concordance.
     predictions : DataFrame
-        One row per test patient and split: ``patient``, ``split``, ``repeat``, ``fold``, ``risk``, ``high_risk``
-        (above the training median) and, given a horizon, ``probability`` of the event by then.
+        One row per test patient and split: ``patient``, ``split``, ``repeat``, ``fold``,
+        ``time``, ``event``, ``risk``, ``high_risk`` (above the training median) and, given a horizon,
+        ``probability`` of the event by then.
     models : list
         The model fitted on each split's training patients.
     splits : list of (train, test) positions
+    horizon : float or None
+        The month at which the probabilities, and all measures but the concordance, were taken.
     """
 
     scores: pd.DataFrame
     predictions: pd.DataFrame
     models: list[SurvivalModel]
     splits: list[Split]
+    horizon: float | None = None
 
     @property
     def test_share(self) -> float:
@@ -93,6 +98,7 @@ def cross_validate(
     cache : Cache, optional
         Lets several models share each fold's modules.
     """
+    _check_arguments(model, cohort)
     time, event = cohort.outcome()
     measures = list(dict.fromkeys(["concordance", *([measures] if isinstance(measures, str) else measures)]))
     for name in measures:
@@ -101,18 +107,19 @@ def cross_validate(
     months = np.zeros(0)
     if horizon is not None or len(measures) > 1:
         months = np.linspace(0, usable_horizon(time, event, horizon), _BRIER_POINTS + 1)
-    splits = (
-        make_splits(event, int(cv), repeats, seed)
-        if isinstance(cv, int | np.integer)
-        else _checked(cv, len(cohort))
-    )
+    if isinstance(cv, Iterable) and not isinstance(cv, str):
+        splits = _checked(cv, len(cohort))
+    else:
+        splits = make_splits(event, _whole("cv", cv), _whole("repeats", repeats), seed)
     with workers(n_jobs, scheduler):
         fitted = model.fit_with_inputs(cohort, [train for train, _ in splits], cache)
 
     scores, predictions = [], []
     for (trained, x), (_, test) in zip(fitted, splits, strict=True):
         risk = trained.risk(x[test])
-        predictions.append({"risk": risk, "high_risk": risk > trained.cut_})
+        predictions.append(
+            {"time": time[test], "event": event[test], "risk": risk, "high_risk": risk > trained.cut_}
+        )
         survival = None
         if len(months):
             survival = trained.survival(x[test], months)
@@ -124,15 +131,41 @@ def cross_validate(
     tested = numbers.loc[numbers.index.repeat([len(test) for test in tests])].reset_index(drop=True)
     tested.insert(0, "patient", cohort.patients[np.concatenate(tests)])
     columns = {name: np.concatenate([part[name] for part in predictions]) for name in predictions[0]}
+    tested = tested.assign(**columns).rename_axis(ROW_NUMBER)
     return CrossValidation(
-        numbers.join(pd.DataFrame(scores)), tested.assign(**columns), [m for m, _ in fitted], splits
+        numbers.join(pd.DataFrame(scores)),
+        tested,
+        [trained for trained, _ in fitted],
+        splits,
+        float(months[-1]) if len(months) else None,
     )
 
 
+def _check_arguments(model: object, cohort: object) -> None:
+    if isinstance(model, type):
+        raise InputError(f"{model.__name__} is a class. Make a model of it: `{model.__name__}()`.")
+    if not hasattr(model, "fit_with_inputs"):
+        raise InputError(
+            f"`cross_validate` takes a model of survival, such as `Salmon()`, and then a cohort. Its first "
+            f"argument is a {type(model).__name__}. For drug models, use `cross_validate_drugs`."
+        )
+    check_cohort(cohort)
+
+
+def _whole(name: str, value: object) -> int:
+    if not (isinstance(value, int | float | np.number) and value >= 1 and float(value).is_integer()):
+        splits = ", or a list of (train, test) positions" if name == "cv" else ""
+        raise InputError(f"`{name}` cannot be {value!r}. Give a whole number above zero{splits}.")
+    return int(value)
+
+
 def _checked(cv: Iterable[Split], patients: int) -> list[Split]:
-    splits = [(np.asarray(train), np.asarray(test)) for train, test in cv]
-    if not splits:
-        raise InputError("`cv` holds no splits.")
+    pairs = list(cv)
+    if not pairs or not all(isinstance(pair, Sized) and len(pair) == 2 for pair in pairs):
+        raise InputError(
+            "`cv` holds no splits. Give a number of folds, or a list of (train, test) positions."
+        )
+    splits = [(np.asarray(train), np.asarray(test)) for train, test in pairs]
     for number, (train, test) in enumerate(splits):
         for part in (train, test):
             if part.dtype.kind not in "iu" or not len(part) or part.min() < 0 or part.max() >= patients:

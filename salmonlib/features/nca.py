@@ -13,6 +13,7 @@ from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from salmonlib.core.errors import InputError
+from salmonlib.core.matching import matched
 from salmonlib.core.parallel import parallel_map
 from salmonlib.core.storable import Storable
 from salmonlib.features.nca_objective import Block, find_weights, neighbour_probabilities, weight_path
@@ -95,6 +96,7 @@ class NCASelector(SelectorMixin, BaseEstimator, Storable):
         self._validate_params()
         if y is None:
             raise InputError("NCASelector requires y to be passed, but the target y is None.")
+        X, y = matched(X=X, y=y)
         x = validate_data(self, X, dtype=[np.float64, np.float32], ensure_min_samples=2)
         targets = _targets(y, self.target)
         check_consistent_length(x, targets)

@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from salmonlib.core.matching import matched
+
 #: The measures of Malik et al., by their column names.
 MEASURES = {
     "accuracy": "Accuracy",
@@ -21,6 +23,7 @@ MEASURES = {
 
 def confusion(label: ArrayLike, called: ArrayLike, weight: ArrayLike | None = None) -> np.ndarray:
     """Return the summed weights ``[[tn, fp], [fn, tp]]``: true class in rows, called class in columns."""
+    label, called, weight = matched(label=label, called=called, weight=weight)
     cell = 2 * np.asarray(label, dtype=bool) + np.asarray(called, dtype=bool)
     return (
         np.bincount(cell, None if weight is None else np.asarray(weight, float), 4)
@@ -41,6 +44,7 @@ def auc(label: ArrayLike, score: ArrayLike, weight: ArrayLike | None = None) -> 
 
 
 def _roc(label: ArrayLike, score: ArrayLike, weight: ArrayLike | None) -> np.ndarray:
+    label, score, weight = matched(label=label, score=score, weight=weight)
     positive = np.asarray(label, dtype=bool)
     weights = np.ones(len(positive)) if weight is None else np.asarray(weight, float)
     level = np.unique(-np.asarray(score, float), return_inverse=True)[1] + 1

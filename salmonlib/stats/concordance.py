@@ -4,9 +4,11 @@ from typing import Any
 
 import numba
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 
 from salmonlib.core.errors import InputError
+from salmonlib.core.matching import matched
 from salmonlib.data.outcome_check import check_outcome
 
 # Up to this many patients, comparing all pairs with vector instructions beats sorting each risk vector.
@@ -23,6 +25,7 @@ def concordance_index(time: ArrayLike, event: ArrayLike, risk: ArrayLike) -> Any
     Parameters
     ----------
     time, event : array of shape (patients,)
+        Series are matched by their index, and a DataFrame of risks by its columns.
     risk : array of shape (patients,) or (models, patients)
         Higher means earlier death.
 
@@ -42,6 +45,11 @@ def pair_counts(
 
     With ``weights``, a pair counts as much as the weight of its patient who died first.
     """
+    if isinstance(risk, pd.DataFrame):
+        time, event, by_patient = matched(time=time, event=event, risk=risk.T)
+        risk = by_patient.T.to_numpy()
+    else:
+        time, event, risk = matched(time=time, event=event, risk=risk)
     times, events = check_outcome(time, event)
     risks = np.asarray(risk, dtype=float)
     if risks.ndim not in (1, 2) or risks.shape[-1] != len(times):

@@ -1,11 +1,14 @@
 """Kaplan-Meier curves, the log-rank test, and weights that make up for censoring."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import special
 
 from salmonlib.core.errors import InputError
+from salmonlib.core.matching import matched
 from salmonlib.data.outcome_check import check_outcome
 
 DEFAULT_HORIZON = 60.0
@@ -19,6 +22,16 @@ def _life_table(time: np.ndarray, event: np.ndarray, grid: np.ndarray) -> tuple[
     return at_risk, np.bincount(slot, event, len(grid))
 
 
+def _grouped(time: ArrayLike, event: ArrayLike, groups: Any) -> tuple[np.ndarray, np.ndarray, Any]:
+    time, event, groups = matched(time=time, event=event, groups=groups)
+    times, events = check_outcome(time, event)
+    if groups is not None and np.shape(groups) != times.shape:
+        raise InputError(
+            f"`groups` has shape {np.shape(groups)}, and needs one value for each of {len(times)} patients."
+        )
+    return times, events, groups
+
+
 def step(
     grid: np.ndarray, values: np.ndarray, at: ArrayLike, start: float, before: bool = False
 ) -> np.ndarray:
@@ -30,9 +43,10 @@ def kaplan_meier(time: ArrayLike, event: ArrayLike, groups: ArrayLike | None = N
     """Estimate survival (Kaplan and Meier 1958), with a 95% log-log interval.
 
     Returns one row per group and distinct time, from time zero: ``group``, ``time``, ``survival``,
-    ``low``, ``high``, and ``at_risk``, the number followed at least that long.
+    ``low``, ``high``, and ``at_risk``, the number followed at least that long. Series are matched by their
+    index.
     """
-    times, events = check_outcome(time, event)
+    times, events, groups = _grouped(time, event, groups)
     labels = pd.Categorical(np.full(len(times), "all") if groups is None else groups)
     curves = []
     for group in labels.remove_unused_categories().categories:
@@ -59,9 +73,10 @@ def survival_at(time: ArrayLike, event: ArrayLike, months: ArrayLike) -> np.ndar
 def logrank_test(time: ArrayLike, event: ArrayLike, groups: ArrayLike) -> tuple[float, float]:
     """Test whether groups survive alike (Mantel 1966). Returns chi-squared and its p-value.
 
-    Patients without a group are left out. With nothing to compare, the result is (0, 1).
+    Patients without a group are left out. With nothing to compare, the result is (0, 1). Series are matched
+    by their index.
     """
-    times, events = check_outcome(time, event)
+    times, events, groups = _grouped(time, event, groups)
     codes, names = pd.factorize(pd.Series(groups))
     if len(names) < 2:
         return 0.0, 1.0

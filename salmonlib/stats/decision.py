@@ -5,6 +5,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from salmonlib.core.errors import InputError
+from salmonlib.core.matching import matched
 from salmonlib.stats.curves import horizon_labels
 
 
@@ -28,6 +29,7 @@ def net_benefit(
     limits = np.asarray(thresholds, dtype=float)
     if not ((limits >= 0) & (limits < 1)).all():
         raise InputError("A threshold is a probability: at least 0, and below 1.")
+    time, event, probability = matched(time=time, event=event, probability=probability)
     died, weight = horizon_labels(time, event, horizon)
     flagged = np.asarray(probability) >= limits[:, None]
     true, false = flagged @ (weight * died), flagged @ (weight * ~died)

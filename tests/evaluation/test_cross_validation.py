@@ -37,7 +37,8 @@ def test_nothing_in_a_test_fold_moves_another_test_patient(model, make_cohort):
         )
     changed = cohort.replace(layers=layers, clinical=clinical, time=time, event=event)
     before, after = (sl.cross_validate(model, c, splits, horizon=36).predictions for c in (cohort, changed))
-    pd.testing.assert_frame_equal(before[:5], after[:5], rtol=0, atol=1e-9)
+    scored = ["patient", "risk", "high_risk", "probability"]
+    pd.testing.assert_frame_equal(before[scored][:5], after[scored][:5], rtol=0, atol=1e-9)
     assert not np.allclose(before["risk"][len(test) :], after["risk"][len(test) :])
 
 
@@ -93,3 +94,31 @@ def test_comparisons_favour_the_better_model_by_every_measure(make_cohort):
 def test_unsound_splits_are_refused(cohort, split, message):
     with pytest.raises(ValueError, match=message):
         sl.cross_validate(sl.ClinicalCox(), cohort, [split])
+
+
+def test_a_whole_number_of_folds_may_be_a_float(cohort):
+    assert len(sl.cross_validate(sl.ClinicalCox(), cohort, 5.0, repeats=2.0).splits) == 10
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda cohort: sl.cross_validate(sl.ClinicalCox(), cohort, 2.5), "whole number"),
+        (lambda cohort: sl.cross_validate(sl.ClinicalCox(), cohort, "5"), "whole number"),
+        (lambda cohort: sl.cross_validate(sl.ClinicalCox(), cohort, [0, 1]), "holds no splits"),
+        (lambda cohort: sl.cross_validate(sl.Salmon, cohort), r"`Salmon\(\)`"),
+        (lambda cohort: sl.cross_validate(cohort, sl.Salmon()), "first argument is a Cohort"),
+        (lambda cohort: sl.cross_validate(sl.Salmon(), "tcga-brca"), "load_cohort"),
+        (lambda cohort: sl.importance(sl.RiskClassifier(), cohort), "result of `cross_validate"),
+        (
+            lambda cohort: sl.importance(
+                sl.cross_validate(sl.RiskClassifier(layers=["mirna"], alpha=0.01, penalty=9), cohort, 2),
+                cohort,
+            ),
+            r"selection\.weights",
+        ),
+    ],
+)
+def test_a_slip_in_the_arguments_says_what_to_do(cohort, call, message):
+    with pytest.raises(sl.InputError, match=message):
+        call(cohort)
