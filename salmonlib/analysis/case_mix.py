@@ -1,5 +1,6 @@
 """A cohort's summary in the form of a paper's Table 1."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -19,14 +20,15 @@ def readable(mix: pd.DataFrame, endpoint: Endpoint) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["Characteristic", "Value", "Missing"])
 
 
-def side_by_side(mixes: pd.DataFrame, endpoint: Endpoint) -> pd.DataFrame:
+def side_by_side(mixes: pd.DataFrame, endpoints: Mapping[str, Endpoint]) -> pd.DataFrame:
     """Write one column per ``cohort``, for the characteristics that the first cohort has."""
-    parts = {str(name).capitalize(): mix for name, mix in mixes.groupby("cohort", sort=False)}
+    parts = {str(name): mix for name, mix in mixes.groupby("cohort", sort=False)}
     order = list(dict.fromkeys(next(iter(parts.values()))["characteristic"]))
     cells: dict[tuple[int, str], dict[str, str]] = {}
     for name, mix in parts.items():
         for row in mix[mix["characteristic"].isin(order)].itertuples():
-            cells.setdefault((order.index(row.characteristic), _name(row, endpoint)), {})[name] = _value(row)
+            key = order.index(row.characteristic), _name(row, endpoints[name])
+            cells.setdefault(key, {})[name.capitalize()] = _value(row)
     rows = [{"Characteristic": key[1]} | cells[key] for key in sorted(cells, key=lambda key: key[0])]
     return pd.DataFrame(rows).fillna("–")
 

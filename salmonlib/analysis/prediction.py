@@ -7,6 +7,7 @@ from salmonlib.analysis import stages
 from salmonlib.analysis.labels import input_names
 from salmonlib.analysis.prose import Prose, count, escape, interval, listing, sentences, signed
 from salmonlib.analysis.run import Run, stage
+from salmonlib.analysis.validation import read_patients
 from salmonlib.analysis.wording import CLINICAL, SALMON, cause_specific_note
 from salmonlib.core.errors import InputError, UnavailableError
 from salmonlib.data.cohort import Cohort
@@ -118,9 +119,7 @@ def read_curves(run: Run) -> Prose:
     """Give the risk at the horizon, and how far it moves with the training patients."""
     scored, patient, horizon = _scored(run), profile(run), np.array([run.horizon])
     models = stages.salmon_folds(run).models
-    risks = [
-        1 - model.survival(model.design_.matrix(patient, check=False), horizon).item() for model in models
-    ]
+    risks = [1 - model.survival(model.design_.matrix(patient), horizon).item() for model in models]
     return sentences(
         f"The risk within {run.horizon:g} months is {scored['probability']:.0%} by SALMON and "
         f"{scored['clinical_probability']:.0%} by the clinic alone.",
@@ -210,7 +209,7 @@ def describe_external(run: Run) -> Prose:
             "cohorts' case mix. Add `--standardise` if the cohort was measured on another scale."
         )
     try:
-        _, genes, covariates = _on_scan_b(run)
+        found, genes, covariates = _on_scan_b(run)
     except UnavailableError:
         return Prose(
             "**The test on SCAN-B was not run**, because that cohort could not be downloaded. With a network, "
@@ -225,4 +224,5 @@ def describe_external(run: Run) -> Prose:
         f"Both models lack {listing(absent)}, so neither is the model of the other chapters."
         if len(absent)
         else "",
+        read_patients(found),
     )

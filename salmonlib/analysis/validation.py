@@ -3,9 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from salmonlib.analysis.prose import Prose, escape, interval, p_value, sentences
+from salmonlib.analysis import case_mix
+from salmonlib.analysis.prose import Prose, count, escape, interval, p_value, sentences
 from salmonlib.analysis.wording import CLINICAL, cause_specific_note, plain, read_row
 from salmonlib.evaluation.external import Validation
+from salmonlib.evaluation.overlap import IN_TRAINING, MAYBE_IN_TRAINING
 
 _NAMES = {"model": "Full model", "clinical": CLINICAL}
 
@@ -15,9 +17,32 @@ def measures(result: Validation) -> pd.DataFrame:
     return result.measures.dropna(subset="mean").replace({"model": _NAMES})
 
 
+def side_by_side(result: Validation) -> pd.DataFrame:
+    """Return both cohorts' case mix, each with its own endpoint's name for the events."""
+    return case_mix.side_by_side(
+        result.case_mix, {"training": result.trained_endpoint, "validation": result.endpoint}
+    )
+
+
 def concordances(result: Validation) -> pd.DataFrame:
     """Return the two models' concordances and their intervals."""
     return measures(result).query("measure == 'concordance'")
+
+
+def read_patients(result: Validation) -> Prose:
+    """Say who was judged, and who was left out."""
+    trained = int(result.left_out.isin([IN_TRAINING, MAYBE_IN_TRAINING]).sum())
+    unscored = len(result.left_out) - trained
+    return sentences(
+        f"The model is judged on {count(len(result.predictions), 'patient')}.",
+        f"Another {trained:,} are left out, because it was trained on them or cannot tell them from those."
+        if trained
+        else "",
+        f"Another {unscored:,} are left out, because it cannot score them." if unscored else "",
+        ""
+        if result.overlap_checked
+        else "This model cannot recognise single training patients here, so make sure that none is among these.",
+    )
 
 
 def read_ranking(result: Validation) -> Prose:
@@ -35,6 +60,11 @@ def read_ranking(result: Validation) -> Prose:
 
 def read_calibration(result: Validation) -> Prose:
     """Read the calibration slope, and observed over expected events."""
+    if result.recalibrated is None:
+        return Prose(
+            f"The model was trained on {escape(result.trained_endpoint.name)}, and this cohort's endpoint is "
+            f"{escape(result.endpoint.name)}. Its risks are not those of this event, so only its ranking is judged."
+        )
     slope, ratio = result.measure("calibration slope"), result.measure("observed / expected")
     spread = _against_one(slope, "the scores spread too far", "the scores do not spread far enough")
     level = _against_one(ratio, "the predicted risks are too high", "the predicted risks are too low")
@@ -77,7 +107,9 @@ def read_groups(result: Validation) -> Prose:
 
 def plain_summary(result: Validation) -> str:
     """Return the findings for a terminal, without Markdown's backslashes."""
-    return plain("\n\n".join(read(result) for read in (read_ranking, read_calibration, read_groups)))
+    return plain(
+        "\n\n".join(read(result) for read in (read_patients, read_ranking, read_calibration, read_groups))
+    )
 
 
 def _against_one(row: pd.Series, below: str, above: str) -> str:

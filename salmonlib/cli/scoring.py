@@ -38,13 +38,18 @@ def predict(
 ) -> None:
     """Score new patients with a saved model."""
     from salmonlib.core.export import write_csv
+    from salmonlib.data.files import sha256
     from salmonlib.evaluation.scoring import score_patients, survival_model
+    from salmonlib.features.eligibility import commonest
     from salmonlib.models.saving import load_model
 
     if out.is_dir():
         raise InputError(f"{out} is a folder. Give --out the name of a file, such as {out / 'risk.csv'}.")
-    if out.is_file() and not _holds_scores(out):
-        raise InputError(f"{out} exists, and `salmonlib predict` did not write it. Give --out another name.")
+    if out.is_file() and not _is_own_output(out):
+        raise InputError(
+            f"{out} exists, and `salmonlib predict` did not write it, or it has been edited since. "
+            "Give --out another name, or delete the file."
+        )
     if save_model and not standardise:
         raise InputError("--save-model keeps the scaling that --standardise finds: give both, or neither.")
     if save_model and save_model.exists() and any(save_model.iterdir()):
@@ -52,12 +57,18 @@ def predict(
             f"{save_model} is not empty. Give --save-model a new folder, so that no model is lost."
         )
     with _notes():
-        fitted, cohort = load_model(model), _load(study)
+        fitted, cohort = load_model(model), _load(study, outcomes=False)
         if standardise:
             fitted = survival_model(fitted, "--standardise").standardised_on(cohort)
         table = score_patients(fitted, cohort, horizon)
     write_csv(table, out)
-    if "lacks" in table and (lacking := (table["lacks"] != "").sum()):
+    _receipt(out).write_text(sha256(out), encoding="utf-8")
+    scored = table[table["reason"] == ""]
+    if failed := len(table) - len(scored):
+        _note(
+            f"No score for {failed:,} of the patients: see the column `reason`. {commonest(table['reason'])}"
+        )
+    if "lacks" in table and (lacking := (scored["lacks"] != "").sum()):
         _note(
             f"{lacking} of the patients lack a layer, and are scored as average in it: see the column `lacks`."
         )
@@ -65,7 +76,7 @@ def predict(
         _note("Standardised scores only rank patients. `salmonlib validate` recalibrates them on outcomes.")
     if save_model:
         fitted.save(save_model)
-    typer.echo(f"Scored {len(table):,} patient{'s' * (len(table) != 1)}. See {out}")
+    typer.echo(f"Scored {len(scored):,} patient{'s' * (len(scored) != 1)}. See {out}")
 
 
 def validate(
@@ -91,17 +102,24 @@ def validate(
     typer.echo(f"{plain_summary(result)}\n\nDone. See {out / 'summary.md'}")
 
 
-def _holds_scores(path: Path) -> bool:
-    """Tell an earlier table of scores, or an empty file, from one that must not be lost."""
-    start = b"patient,risk,"
-    with path.open("rb") as file:
-        return file.read(len(start)) in (start, b"")
+def _receipt(path: Path) -> Path:
+    """Return the hidden file that holds the hash of a table of scores as it was written."""
+    return path.with_name(f".{path.name}.sha256")
 
 
-def _load(study: str) -> "Cohort":
-    from salmonlib.data.loading import load_cohort
+def _is_own_output(path: Path) -> bool:
+    """Tell an unedited table of scores, or an empty file, from one that must not be lost."""
+    from salmonlib.data.files import sha256
 
-    cohort = load_cohort(study)
+    receipt = _receipt(path)
+    return not path.stat().st_size or (receipt.is_file() and receipt.read_bytes() == sha256(path).encode())
+
+
+def _load(study: str, outcomes: bool = True) -> "Cohort":
+    from salmonlib.data.study import read_study
+
+    described = read_study(study)
+    cohort = (described if outcomes else described.without_outcomes()).load()
     dropped = cohort.origin.dropped
     for reason, number in dropped["reason"][dropped["what"] == "patient"].value_counts().items():
         _note(f"{number} of the patients left out ({reason}). `salmonlib check` lists them.")

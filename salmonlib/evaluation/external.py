@@ -8,9 +8,11 @@ import pandas as pd
 from scipy import special
 
 from salmonlib.core.errors import InputError
-from salmonlib.data.cohort import Cohort, Endpoint
+from salmonlib.data.cohort import Cohort, Endpoint, check_cohort
+from salmonlib.evaluation.overlap import training_patients
 from salmonlib.evaluation.scoring import model_horizon, score_patients, survival_model
 from salmonlib.evaluation.within import FEWEST_EVENTS
+from salmonlib.features.eligibility import commonest
 from salmonlib.models.base import SurvivalModel
 from salmonlib.models.case_mix import case_mix
 from salmonlib.models.cox import fit_cox, partial_likelihood
@@ -34,17 +36,24 @@ class Validation:
     #: Kaplan-Meier curves of the groups at the model's frozen cut, and their log-rank p-value.
     curves: pd.DataFrame
     logrank_p: float
-    #: Predicted against observed risk at the horizon. It is empty for a model that gives only ranks.
+    #: Predicted against observed risk at the horizon. It is empty where only ranks are judged.
     calibration: pd.DataFrame
     #: Both cohorts' summaries, told apart by ``cohort`` (``training`` or ``validation``).
     case_mix: pd.DataFrame
-    #: One row per patient.
+    #: One row per patient who was judged.
     predictions: pd.DataFrame
     #: The model on this cohort's scale, with this cohort's baseline hazard and cut, for later patients.
-    recalibrated: SurvivalModel
+    #: It is None if the cohort has another endpoint than the model.
+    recalibrated: SurvivalModel | None
     horizon: float
     standardised: bool
+    #: This cohort's endpoint, and the one that the model was trained on.
     endpoint: Endpoint
+    trained_endpoint: Endpoint
+    #: By patient, why they were left out: they were in training, or the model cannot score them.
+    left_out: pd.Series
+    #: Whether the model was able to look for its training patients here.
+    overlap_checked: bool
 
     def measure(self, name: str, model: str = "model") -> pd.Series:
         """Return one measure's ``mean``, ``low`` and ``high``."""
@@ -64,6 +73,9 @@ def validate(
 ) -> Validation:
     """Score a fitted model on patients whom it has not seen. Nothing is refitted before it is scored.
 
+    Its training patients, under any ids, and those whom it cannot score are left out and counted. On another
+    endpoint than its own, only its ranking is judged.
+
     Parameters
     ----------
     horizon : float, optional
@@ -75,30 +87,38 @@ def validate(
         Resamples of the patients behind the intervals of the concordances and their difference.
     """
     survival_model(model, "Validation")
-    time, event = cohort.outcome()
-    if event.sum() < FEWEST_EVENTS:
-        raise InputError(
-            f"Validation needs at least {FEWEST_EVENTS} {cohort.endpoint.events}, and these {len(cohort):,} "
-            f"patients have {event.sum()}. Use `salmonlib predict` to score them without judging the model."
-        )
+    check_cohort(cohort)
+    _require_events(cohort)
     if not hasattr(model, "clinical_"):
         raise InputError("Validation takes a model from `fit`, which keeps the clinical model beside it.")
-    months = usable_horizon(time, event, horizon)
-    months = model_horizon(model, months) if horizon else min(months, model_horizon(model))
+    in_training, overlap_checked = training_patients(model, cohort)
+    cohort = cohort.subset(cohort.patients.difference(in_training.index, sort=False))
+    _require_events(cohort, in_training)
     scored = model.standardised_on(cohort) if standardise else model
-    ranks_only = scored.standardised_
-    table = score_patients(scored, cohort, None if ranks_only else months)
+    same_endpoint = model.predicts(cohort.endpoint)
+    calibrated = same_endpoint and not scored.standardised_
+    months = usable_horizon(*cohort.outcome(), horizon)
+    months = model_horizon(model, months) if horizon else min(months, model_horizon(model))
+    table = score_patients(scored, cohort, months if calibrated else None)
+    judged = table["clinical_risk"].notna()
+    unscored = table["reason"][~judged].replace("", "The clinical-only model cannot score this patient.")
+    left_out = pd.concat([in_training, unscored])
+    cohort, table = cohort.subset(judged), table[judged].drop(columns="reason")
+    _require_events(cohort, left_out)
+    if not same_endpoint:
+        table = table.drop(columns=["probability", "horizon", "clinical_probability"], errors="ignore")
+
+    time, event = cohort.outcome()
     risks = table[["risk", "clinical_risk"]].to_numpy().T
     concordances, difference = _bootstrap(time, event, risks, bootstraps, seed)
     rows = []
     for name, frozen, risk, concordance in zip(
         ("model", "clinical"), (model, model.clinical_), risks, concordances, strict=True
     ):
-        rows += [
-            (name, "concordance", *concordance),
-            (name, "calibration slope", *calibration_slope(time, event, risk)),
-            (name, "observed / expected", *_observed_over_expected(frozen, time, event, risk)),
-        ]
+        rows.append((name, "concordance", *concordance))
+        if same_endpoint:
+            rows.append((name, "calibration slope", *calibration_slope(time, event, risk)))
+            rows.append((name, "observed / expected", *_observed_over_expected(frozen, time, event, risk)))
     groups = pd.Categorical.from_codes((risks[0] > model.cut_).astype(int), ["low risk", "high risk"])
     mixes = {"training": model.case_mix_, "validation": case_mix(cohort)}
     return Validation(
@@ -106,13 +126,32 @@ def validate(
         difference=difference,
         curves=kaplan_meier(time, event, groups),
         logrank_p=logrank_test(time, event, groups)[1],
-        calibration=pd.DataFrame() if ranks_only else calibration(time, event, table["probability"], months),
+        calibration=calibration(time, event, table["probability"], months) if calibrated else pd.DataFrame(),
         case_mix=pd.concat(mixes, names=["cohort"]).reset_index("cohort").reset_index(drop=True),
         predictions=table,
-        recalibrated=scored.recalibrated_on(cohort),
+        recalibrated=scored.recalibrated_on(cohort) if same_endpoint else None,
         horizon=months,
-        standardised=ranks_only,
+        standardised=scored.standardised_,
         endpoint=cohort.endpoint,
+        trained_endpoint=Endpoint(**model.endpoint_),
+        left_out=left_out,
+        overlap_checked=overlap_checked,
+    )
+
+
+def _require_events(cohort: Cohort, left_out: pd.Series | None = None) -> None:
+    events = cohort.outcome()[1].sum()
+    if events >= FEWEST_EVENTS:
+        return
+    if left_out is None or left_out.empty:
+        raise InputError(
+            f"Validation needs at least {FEWEST_EVENTS} {cohort.endpoint.events}, and these {len(cohort):,} "
+            f"patients have {events}. Use `salmonlib predict` to score them without judging the model."
+        )
+    raise InputError(
+        f"{len(left_out):,} of the {len(left_out) + len(cohort):,} patients are left out. {commonest(left_out)} "
+        f"Validation needs at least {FEWEST_EVENTS} {cohort.endpoint.events} among new patients, and the rest have "
+        f"{events}. Give it another cohort; `cross_validate` judges a method on its own training patients."
     )
 
 

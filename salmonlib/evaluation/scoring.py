@@ -7,14 +7,15 @@ import pandas as pd
 
 from salmonlib.core.errors import InputError
 from salmonlib.data.cohort import Cohort
-from salmonlib.features.standardiser import measured
-from salmonlib.models.base import SurvivalModel
+from salmonlib.models.base import SurvivalModel, above
 
 _FIVE_YEARS = 60.0
 
 
 def survival_model(model: Any, purpose: str) -> SurvivalModel:
     """Return the model, or refuse one of another kind for this purpose."""
+    if isinstance(model, type):
+        raise InputError(f"{purpose} takes a fitted model, and {model.__name__} is a class: fit one first.")
     if not isinstance(model, SurvivalModel):
         raise InputError(
             f"{purpose} takes a survival model such as Salmon, and this is a {type(model).__name__}."
@@ -41,28 +42,36 @@ def score_patients(model: Any, cohort: Cohort, horizon: float | None = None) -> 
     median), the ``probability`` of the event within ``horizon`` months, the ``clinical_risk`` and
     ``clinical_probability`` of the clinical-only model, and the layers that the patient ``lacks``. One that
     was standardised on another cohort and not recalibrated gives only ranks: no group and no probability.
+    A patient who cannot be scored has only a ``reason``.
     """
     if not isinstance(model, SurvivalModel):
         return _classified(model, cohort, horizon)
-    table = model.predict(cohort).to_frame("risk")
+    found = model.eligible(cohort)
+    scored = found.passing()
     if model.standardised_ and horizon is not None:
         raise InputError(
             "A standardised model gives no probability until it is recalibrated: leave out the horizon."
         )
-    months = model_horizon(model, horizon)
-    clinical = getattr(model, "clinical_", None)
-    if not model.standardised_:
-        table["high_risk"] = table["risk"] > model.cut_
-        table["probability"] = 1 - model.predict_survival(cohort, months).iloc[:, 0]
-        table["horizon"] = months
-    if clinical is not None:
-        table["clinical_risk"] = clinical.predict(cohort)
-        if not model.standardised_:
-            table["clinical_probability"] = 1 - clinical.predict_survival(cohort, months).iloc[:, 0]
-    present = {layer: measured(cohort.layers[layer].to_numpy()) for layer in model.design_.layers}
-    table["lacks"] = [
-        ";".join(layer for layer in present if not present[layer][k]) for k in range(len(cohort))
-    ]
+    months = None if model.standardised_ else model_horizon(model, horizon)
+    table = _risks(model, scored, months).reindex(cohort.patients)
+    if months:
+        table.insert(1, "high_risk", above(table["risk"], model.cut_))
+        table["horizon"] = pd.Series(months, scored.patients)
+    if clinical := getattr(model, "clinical_", None):
+        # It may read covariates that the model does not, so it checks the patients itself.
+        baseline = clinical.eligible(cohort.subset(scored.patients))
+        fitting = baseline.cohort.subset(baseline.reasons == "")
+        table = table.join(_risks(clinical, fitting, months).add_prefix("clinical_"))
+    absent = ~found.cohort.coverage()[list(model.design_.layers)]
+    table["lacks"] = [";".join(absent.columns[row]) for row in absent.to_numpy(bool)]
+    return table.assign(reason=found.reasons)
+
+
+def _risks(model: SurvivalModel, scored: Cohort, months: float | None) -> pd.DataFrame:
+    x = model.design_.matrix(scored) if len(scored) else np.zeros((0, len(model.design_.centre)))
+    table = pd.DataFrame({"risk": model.risk(x)}, scored.patients)
+    if months:
+        table["probability"] = 1 - model.survival(x, np.array([months]))[:, 0]
     return table
 
 
@@ -75,5 +84,7 @@ def _classified(model: Any, cohort: Cohort, horizon: float | None) -> pd.DataFra
         )
     if horizon not in (None, model.horizon_):
         raise InputError(f"This classifier was trained for {model.horizon_:g} months: leave out the horizon.")
-    probability = model.predict(cohort)
-    return pd.DataFrame({"risk": probability, "probability": probability, "horizon": model.horizon_})
+    found = model.eligible(cohort)
+    probability = model.probability(found.passing())
+    table = pd.DataFrame({"risk": probability, "probability": probability, "horizon": model.horizon_})
+    return table.reindex(cohort.patients).assign(reason=found.reasons)

@@ -1,7 +1,7 @@
 """Turning clinical covariates into numbers, by what the training patients show."""
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -9,6 +9,7 @@ import pandas as pd
 
 from salmonlib.core.errors import InputError, some, suggest
 from salmonlib.core.storable import Storable
+from salmonlib.data.values import category_key
 
 Rows = np.ndarray | slice
 
@@ -94,36 +95,64 @@ class CovariateEncoder(Storable):
         levels = self.levels_[name]
         if levels is None or column.levels is None or levels == column.levels:
             return column.values
-        known = {level.strip().casefold(): k for k, level in enumerate(levels)}
-        codes = np.array([known.get(level.strip().casefold(), np.nan) for level in column.levels] + [np.nan])
+        known = {category_key(level): k for k, level in enumerate(levels)}
+        codes = np.array([known.get(category_key(level), np.nan) for level in column.levels] + [np.nan])
         return codes[np.nan_to_num(column.values, nan=-1).astype(int)]
 
-    def check(self, frame: pd.DataFrame | Mapping[str, Column]) -> None:
-        """Refuse new patients' covariates that cannot mean what they did in training; report unseen categories."""
+    def reasons(
+        self, frame: pd.DataFrame | Mapping[str, Column], burdens: Collection[str] = ()
+    ) -> dict[int, str]:
+        """Say, by position, whose covariates cannot mean what they did in training. Report unseen categories."""
         columns = as_columns(frame)
+        reasons, known = {}, {}
         for name, levels in self.levels_.items():
             if name not in columns:
                 raise InputError(f"The model needs the covariate {name!r}. {suggest(name, columns)}")
             column = columns[name]
-            given = ~np.isnan(column.values)
-            if not given.any():
-                continue
-            if (levels is None) != (column.levels is None):
-                trained = "a number" if levels is None else f"one of {some(levels, 6)}"
-                raise InputError(
+            miscoded = _miscoded(column, levels)
+            if levels is None:
+                low, high = self.range_[name]
+                least, most = _plausible(low, high, name in burdens)
+                for k in np.flatnonzero((column.values < least) | (column.values > most)):
+                    reasons[int(k)] = (
+                        f"The covariate {name!r} is on another scale: it is far outside the {low:g} to {high:g} of "
+                        "training. Check its unit, and list any code for missing under `missing:`."
+                    )
+            trained = "a number" if levels is None else f"one of {some(levels, 6)}"
+            for k in np.flatnonzero(miscoded):
+                reasons[int(k)] = (
                     f"In training, the covariate {name!r} was {trained}. Code it in the same way."
                 )
-            if column.levels is None:
-                low, high = self.range_[name]
-                typical, room = np.median(column.values[given]), 3 * (high - low)
-                if room and not low - room <= typical <= high + room:
-                    raise InputError(
-                        f"The covariate {name!r} is on another scale: it is typically {typical:g}, and ran from "
-                        f"{low:g} to {high:g} in training. Check its unit."
-                    )
-            elif (unseen := given & np.isnan(self._values(name, column))).any():
+            known[name] = ~np.isnan(self._values(name, column)) | miscoded
+            if column.levels and (unseen := ~np.isnan(column.values) & ~known[name]).any():
                 names = some(column.levels[int(k)] for k in np.unique(column.values[unseen]))
                 message = (
                     f"Training did not see {name} = {names}, so it is missing for {unseen.sum()} patients."
                 )
                 warnings.warn(message, stacklevel=2)
+        if clinical := [name for name in known if name not in burdens]:
+            for k in np.flatnonzero(~np.any([known[name] for name in clinical], axis=0)):
+                reasons[int(k)] = (
+                    f"Every covariate is missing. The model needs at least one of {some(clinical, 8)}."
+                )
+        return reasons
+
+
+def _miscoded(column: Column, levels: list[str] | None) -> np.ndarray:
+    """Mark the words in a covariate that was numbers, and the numbers in one that was words."""
+    if (levels is None) != (column.levels is None):
+        return ~np.isnan(column.values)
+    if levels is None or column.levels is None:
+        return np.isinf(column.values)
+    had_numbers = any(level.isdecimal() for level in levels)
+    return np.isin(
+        column.values, [k for k, level in enumerate(column.levels) if level.isdecimal() and not had_numbers]
+    )
+
+
+def _plausible(low: float, high: float, is_burden: bool) -> tuple[float, float]:
+    """Return the limits for a new value of a number that ran from ``low`` to ``high`` in training."""
+    room = 3 * (high - low) or np.inf
+    if low >= max(5, high / 10) and not is_burden:  # Like an adult's age, it stays well clear of zero.
+        return max(low / 5, low - room), high + room
+    return (max(0, low - room) if low == 0 or low >= 1 else low - room), high + room

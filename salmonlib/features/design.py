@@ -11,12 +11,14 @@ import numpy as np
 import pandas as pd
 
 from salmonlib.core.cache import Cache
-from salmonlib.core.errors import InputError, suggest
+from salmonlib.core.errors import InputError
 from salmonlib.core.parallel import parallel_map
 from salmonlib.core.storable import Storable
-from salmonlib.data.cohort import Cohort
+from salmonlib.data.cohort import Cohort, check_cohort
 from salmonlib.features.covariates import Column, CovariateEncoder, as_columns
+from salmonlib.features.eligibility import Eligible
 from salmonlib.features.layer import LayerFeatures
+from salmonlib.features.rereading import Readings
 from salmonlib.features.standardiser import Standardiser, measured
 
 #: A cohort needs this many patients to be standardised on itself.
@@ -54,6 +56,7 @@ class Design(Storable):
     logged: list[str]
     centre: np.ndarray
     scale: np.ndarray
+    readings: Readings
 
     def span(self, layer: str | None) -> np.ndarray:
         """Return the columns of a layer, or with None those of the burdens and covariates."""
@@ -75,18 +78,29 @@ class Design(Storable):
             rows.append((source, name, "burden" if source in self.burdens else "covariate"))
         return pd.DataFrame(rows, columns=["source", "name", "kind"])
 
-    def matrix(self, cohort: Cohort, check: bool = True) -> np.ndarray:
-        """Return the inputs, of shape (patients, columns). ``check`` refuses patients who do not fit."""
-        columns = _direct_columns(cohort, self.burdens, self.logged)
-        if check:
-            self.covariates.check(columns)
-        parts = []
+    def eligible(self, cohort: Cohort) -> Eligible:
+        """Read new patients as the training patients were read, and check each one alone."""
+        check_cohort(cohort)
+        cohort = self.readings.covariates_like(cohort, self.covariates)
+        found = Eligible(cohort, pd.Series("", cohort.patients, name="reason"))
         for name, features in self.layers.items():
-            table = layer_of(cohort, name)
-            values = (
-                features.checked(name, table) if check else table.reindex(columns=features.columns).to_numpy()
-            )
-            parts.append(_outputs(features, values))
+            found = with_layer(found, self.readings, name, features.columns)
+            found = found.failing(features.reasons(name, found.cohort.layers[name]))
+        found = found.failing(
+            self.covariates.reasons(_direct_columns(cohort, self.burdens, self.logged), self.burdens)
+        )
+        if self.layers and not self.covariates.levels_:
+            unmeasured = np.flatnonzero(~found.cohort.coverage()[list(self.layers)].any(axis=1))
+            found = found.failing(dict.fromkeys(unmeasured.tolist(), "Every layer of the model is missing."))
+        return found
+
+    def matrix(self, cohort: Cohort) -> np.ndarray:
+        """Return the inputs (patients, columns) of patients from the training files, or of `eligible` ones."""
+        columns = _direct_columns(cohort, self.burdens, self.logged)
+        parts = [
+            _outputs(each, each.standardiser_.align(cohort.layers[name]))
+            for name, each in self.layers.items()
+        ]
         return (_joined(parts, self.covariates, columns, len(cohort)) - self.centre) / self.scale
 
     def share(self, cohort: Cohort, x: np.ndarray, group: Group) -> tuple[np.ndarray, np.ndarray]:
@@ -110,14 +124,30 @@ class Design(Storable):
 
     def standardised_on(self, cohort: Cohort) -> "Design":
         """Return a copy that standardises each gene by this cohort's own mean and standard deviation."""
-        design = replace(self, layers=copy.deepcopy(self.layers))
+        check_cohort(cohort)
+        design = replace(
+            self, layers=copy.deepcopy(self.layers), centre=self.centre.copy(), scale=self.scale.copy()
+        )
+        own = Readings.of(cohort, self.layers)
+        design.readings = replace(self.readings, layers=own.layers, recorded=True)
         for name, features in design.layers.items():
-            values = features.standardiser_.align(name, layer_of(cohort, name))
+            table, old = own.layer(cohort, name, features.columns)[0], features.standardiser_
+            lacking, values = old.gap_reasons(name, table), old.align(table)
+            if len(lacking) > measured(table.to_numpy()).sum() / 2:
+                raise InputError(next(iter(lacking.values())))
+            values = np.delete(values, list(lacking), axis=0)
             if (patients := measured(values).sum()) < SELF_STANDARDISED:
                 raise InputError(
                     f"Standardising on a cohort needs {SELF_STANDARDISED} patients, and {patients} have {name!r}."
                 )
-            features.standardiser_ = Standardiser.of(values, features.columns)
+            new = features.standardiser_ = Standardiser.of(values, features.columns)
+            if (
+                features.loadings_ is None
+            ):  # These inputs keep their units, so the design's own scaling moves.
+                columns = self.span(name)
+                stretch = np.where(np.isfinite(new.scale + old.scale), new.scale, 0) / old.scale
+                design.centre[columns] = new.mean + (self.centre[columns] - old.mean) * stretch
+                design.scale[columns] *= np.where(stretch > 0, stretch, np.inf)
         return design
 
 
@@ -125,6 +155,7 @@ def fit_designs(
     recipe: Recipe, cohort: Cohort, trains: Sequence[np.ndarray], cache: Cache | None = None
 ) -> list[tuple[Design, np.ndarray]]:
     """Fit a design on each training set. Each comes with its matrix for all the cohort's patients."""
+    readings = Readings.of(cohort, recipe.layers)
     fitted = {
         name: fit_layer(features, cohort, name, trains, recipe.device, cache)
         for name, features in recipe.layers.items()
@@ -140,7 +171,12 @@ def fit_designs(
         x -= centre
         x /= scale
         designs.append(
-            (Design(layers, covariates, list(recipe.burdens), list(recipe.logged), centre, scale), x)
+            (
+                Design(
+                    layers, covariates, list(recipe.burdens), list(recipe.logged), centre, scale, readings
+                ),
+                x,
+            )
         )
     return designs
 
@@ -198,13 +234,12 @@ def _direct_columns(cohort: Cohort, burdens: Sequence[str], logged: Sequence[str
     return columns | {name: Column(np.log2(columns[name].values + 1)) for name in logged if name in columns}
 
 
-def layer_of(cohort: Cohort, name: str) -> pd.DataFrame:
-    """Return a layer that a fitted model needs, or refuse a cohort without it."""
-    if name not in cohort.layers:
-        raise InputError(
-            f"The model needs the layer {name!r}, which this cohort lacks. {suggest(name, cohort.layers)}"
-        )
-    return cohort.layers[name]
+def with_layer(found: Eligible, readings: Readings, name: str, needed: pd.Index) -> Eligible:
+    """Read one layer of the patients as a model does, and fail those whose values will not do."""
+    table, reasons = readings.layer(found.cohort, name, needed)
+    cohort = copy.copy(found.cohort)
+    cohort.layers = cohort.layers | {name: table}
+    return found._replace(cohort=cohort).failing(reasons)
 
 
 def _scaling(x: np.ndarray, scaling: str) -> tuple[np.ndarray, np.ndarray]:

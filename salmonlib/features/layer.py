@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from salmonlib.core.errors import InputError, some
+from salmonlib.core.errors import some
 from salmonlib.core.storable import Storable
 from salmonlib.features.eigengenes import principal_axes
 from salmonlib.features.filters import KEPT, judge_features
@@ -62,9 +62,8 @@ class LayerFeatures(Storable):
         )
         kept = np.flatnonzero(fate == KEPT) if len(values) >= 3 else np.arange(0)
         self.fates_ = {str(reason): int((fate == reason).sum()) for reason in dict.fromkeys(fate)}
-        self.standardiser_ = Standardiser(columns[kept], mean[kept], deviation[kept])
+        self.standardiser_ = Standardiser(columns, values, kept, mean, deviation)
         z = self.standardiser_.apply(values if len(kept) == len(fate) else values[:, kept], values.dtype.type)
-        self.standardiser_.note_range(z)
         self.loadings_: np.ndarray | None = None
         self.spread_ = np.zeros(0)
         if self.kind == "eigengenes" or not len(kept):
@@ -101,22 +100,22 @@ class LayerFeatures(Storable):
         z = self.standardiser_.apply(values, features=features)
         return z @ (np.eye(len(self.columns)) if self.loadings_ is None else self.loadings_)[features]
 
-    def transform(self, table: pd.DataFrame, name: str = "") -> pd.DataFrame:
-        """Return the eigengenes and components of any patients, after checking that they fit."""
-        return pd.DataFrame(self.project(self.checked(name or self.kind, table)), table.index, self.names_)
+    def transform(self, table: pd.DataFrame) -> pd.DataFrame:
+        """Return the eigengenes and components of any patients. It checks nothing: `reasons` does."""
+        return pd.DataFrame(self.project(self.standardiser_.align(table)), table.index, self.names_)
 
-    def checked(self, name: str, table: pd.DataFrame) -> np.ndarray:
-        """Return new patients' values in the order of `columns`, or refuse them with the cause."""
-        values = self.standardiser_.align(name, table)
-        absent = np.isnan(values).all(axis=0)
+    def reasons(self, name: str, table: pd.DataFrame) -> dict[int, str]:
+        """Say, by position, why the layer of some new patients cannot be used."""
+        # A tumour with ten times the usual mutations is real.
+        reasons = {} if self.kind == "mutation" else self.standardiser_.scale_reasons(name, table)
+        gaps, present = np.isnan(self.standardiser_.align(table)), measured(table.to_numpy())
         for module, members in self.modules_.items():
-            named = self.columns[members].isin(table.columns)
-            if absent[members].mean() > 0.5 and (not named.all() or len(members) > 1) and not absent.all():
-                raise InputError(
-                    f"Layer {name!r} lacks {absent[members].sum()} of the {len(members)} genes of {module}: "
-                    f"{some(self.columns[members[absent[members]]])}. Its eigengene cannot be computed; "
-                    "train a model on the genes that both cohorts have."
+            if len(members) == 1 and self.columns[members[0]] in table.columns:
+                continue  # A gap in a layer of eigengenes is like any other gap.
+            for k in np.flatnonzero((gaps[:, members].mean(axis=1) > 0.5) & present):
+                absent = self.columns[members[gaps[k, members]]]
+                reasons[int(k)] = (
+                    f"Layer {name!r} lacks {len(absent)} of the {len(members)} genes of {module}: {some(absent)}. "
+                    "Its eigengene cannot be computed; train a model on the genes that both cohorts have."
                 )
-        if self.kind != "mutation":  # A tumour with ten times the usual mutations is real.
-            self.standardiser_.check_scale(name, values)
-        return values
+        return reasons | self.standardiser_.gap_reasons(name, table)

@@ -33,3 +33,13 @@ def impute(values: np.ndarray, donors: np.ndarray, neighbours: int = NEIGHBOURS)
         with config_context(working_memory=64):  # megabytes of distances at a time
             filled[gaps] = imputer.transform(filled[gaps])
     return filled
+
+
+def group_means(values: np.ndarray) -> np.ndarray:
+    """Return the means of groups of similar rows, each of at least `NEIGHBOURS` rows where there are as many."""
+    if len(values) < 2 * NEIGHBOURS or not values.size:
+        return values.sum(axis=0, keepdims=True) / max(len(values), 1)
+    centred = values - values.mean(axis=0)
+    widest = np.linalg.svd(centred, full_matrices=False)[2][0]
+    ordered = values[np.argsort(centred @ widest, kind="stable")]
+    return np.vstack([group_means(half) for half in np.array_split(ordered, 2)])

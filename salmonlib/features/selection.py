@@ -9,11 +9,12 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 
 from salmonlib.core.errors import InputError, some
+from salmonlib.core.matching import matched
 from salmonlib.core.parallel import parallel_map
 from salmonlib.core.storable import Storable
 from salmonlib.features.filters import moments
 from salmonlib.features.nca import NCASelector
-from salmonlib.features.neighbours import impute, well_measured
+from salmonlib.features.neighbours import group_means, impute, well_measured
 
 #: A layer with fewer labelled samples than this gives no features.
 FEWEST_SAMPLES = 4
@@ -65,16 +66,17 @@ class LayerSelection(Storable):
         self.mean, self.scale = np.zeros((2, 0))
         if len(chosen):
             self.mean, self.scale = filled[:, chosen].mean(axis=0), filled[:, chosen].std(axis=0)
-        # Sorted, so that a saved model does not tell which donor was which row of the training table.
-        donors = (filled[:, chosen] - self.mean) / self.scale
-        self.donors = donors[np.lexsort(donors.T)] if len(chosen) else donors
+        # A saved model holds no patient's row, so gaps are filled from the nearest group's mean.
+        self.donors, self.neighbours = group_means((filled[:, chosen] - self.mean) / self.scale), 1
         self.counts |= {"candidates": len(candidates), "selected": len(chosen), "samples": len(values)}
         self.counts["imputed"] = int(np.isnan(values).sum())
 
     def transform(self, table: pd.DataFrame) -> np.ndarray:
         """Return the selected features in training standard deviations, with gaps filled from neighbours."""
         values = table.reindex(columns=self.features).to_numpy(float)
-        return impute((values - self.mean) / self.scale, self.donors)
+        filled = impute((values - self.mean) / self.scale, self.donors, self.neighbours)
+        filled[np.isnan(values).all(axis=1)] = 0
+        return filled
 
 
 class LateIntegration(BaseEstimator, Storable):
@@ -126,8 +128,9 @@ class LateIntegration(BaseEstimator, Storable):
                 isinstance(value, int | np.integer) and value >= 1
             ):
                 raise InputError(f"{name} cannot be {value!r}: give a whole number, 1 or more.")
+        *tables, y = matched(**{f"layer {name}": table for name, table in layers.items()}, y=y)
         select = partial(LayerSelection, y=np.asarray(y), settings=self)
-        self.layers_ = dict(zip(layers, parallel_map(select, layers.values()), strict=True))
+        self.layers_ = dict(zip(layers, parallel_map(select, tables), strict=True))
         return self
 
     def transform(self, layers: Mapping[str, pd.DataFrame]) -> pd.DataFrame:

@@ -1,4 +1,4 @@
-"""Standardising a layer by its training patients, and refusing new patients whom that does not fit."""
+"""Standardising a layer by its training patients, and finding the new patients whom that does not fit."""
 
 from typing import Self
 
@@ -7,18 +7,20 @@ import pandas as pd
 
 from salmonlib.core.errors import InputError, some
 from salmonlib.core.storable import Storable
+from salmonlib.data.codes import is_usual_code
 from salmonlib.features.filters import moments
+from salmonlib.features.usual_range import COHORT_LIMIT, PATIENT_LIMIT, UsualRange
 
-#: The share of a layer's features that new patients may lack.
+#: The share of a layer's features that a new patient may lack.
 MOST_ABSENT = 0.3
-#: How far from the training patients' profiles, in units of half their central 95% range, new ones may lie:
-#: the median of a cohort, the median of fewer than `_COHORT` patients, and anyone at all. In the TCGA and
-#: SCAN-B layers no patient lies beyond 2.7, and a natural logarithm in place of log2 moves expression 2.3 or more.
-_COHORT_LIMIT, _FEW_LIMIT, _ANYONE_LIMIT = 1.5, 3.5, 10
+#: From this many patients on, a file can show a change of scale that is too small to see in any one of them.
 _COHORT = 10
+#: A value this many standard deviations out is a code for missing, if it is spelt like one.
+_CODE_DEVIATIONS = 10
 _REMEDY = (
-    "Process the new patients as the training patients were. A whole cohort can instead be standardised "
-    "on itself (`model.standardised_on(cohort)`, or --standardise), which gives ranks only."
+    "Process the new patients as the training patients were, or give the layer's `scale:` in their study file. "
+    "A whole cohort can instead be standardised on itself (`model.standardised_on(cohort)`, or --standardise), "
+    "which gives ranks only."
 )
 
 
@@ -30,16 +32,20 @@ def measured(values: np.ndarray) -> np.ndarray:
 class Standardiser(Storable):
     """The training mean and standard deviation of each feature. A missing value becomes the mean."""
 
-    def __init__(self, columns: pd.Index, mean: np.ndarray, scale: np.ndarray) -> None:
-        self.columns, self.mean, self.scale = columns, mean, np.where(scale > 0, scale, 1)
+    def __init__(
+        self, names: pd.Index, values: np.ndarray, kept: np.ndarray, mean: np.ndarray, deviation: np.ndarray
+    ) -> None:
+        """Take the ``kept`` features of training values (patients, features), whose moments are known."""
+        self.columns, self.mean = names[kept], mean[kept]
+        # A feature that is constant in training carries nothing, whatever a new patient has in it.
+        self.scale = np.where(deviation[kept] > 0, deviation[kept], np.inf)
+        self.range = UsualRange.of(values, kept, self.mean, self.scale)
 
     @classmethod
     def of(cls, values: np.ndarray, columns: pd.Index) -> Self:
         """Learn from training patients, of shape (patients, features)."""
         values = values[measured(values)]
-        standardiser = cls(columns, *moments(values)[1:])
-        standardiser.note_range(standardiser.apply(values))
-        return standardiser
+        return cls(columns, values, np.arange(len(columns)), *moments(values)[1:])
 
     def apply(
         self, values: np.ndarray, dtype: type = np.float64, features: np.ndarray | slice = slice(None)
@@ -50,45 +56,46 @@ class Standardiser(Storable):
         z[np.isnan(z)] = 0
         return z
 
-    def note_range(self, z: np.ndarray) -> None:
-        """Remember the usual profile of the training patients, and how far it varies."""
-        low, high = np.quantile(self._profile(z), [0.025, 0.975], axis=1) if z.size else np.zeros((2, 3))
-        # Few patients understate the range.
-        self.usual, self.reach = (low + high) / 2, (high - low) / 2 * (1 + 20 / max(len(z), 1)) + 0.02
+    def align(self, table: pd.DataFrame) -> np.ndarray:
+        """Return the table's values in the training order."""
+        return table.reindex(columns=self.columns).to_numpy()
 
-    def _profile(self, z: np.ndarray) -> np.ndarray:
-        """Return each patient's level, log spread, and contrast between high and low features."""
-        contrast = (self.mean - self.mean.mean()) / self.scale
-        contrast /= np.linalg.norm(contrast) * np.sqrt(len(contrast)) or 1
-        spread = np.log(np.einsum("ij,ij->i", z, z) / z.shape[1] + 0.01) / 2
-        return np.array([z.mean(axis=1), spread, z @ contrast.astype(z.dtype)], dtype=float)
+    def gap_reasons(self, name: str, table: pd.DataFrame) -> dict[int, str]:
+        """Say, by position, which patients have the layer but too little of it."""
+        gaps = np.isnan(self.align(table))
+        failing = (gaps.sum(axis=1) > MOST_ABSENT * gaps.shape[1]) & measured(table.to_numpy())
+        examples = some(table.columns.sort_values()) if failing.any() else ""
+        return {
+            int(
+                k
+            ): f"Layer {name!r} lacks {gaps[k].sum():,} of the {gaps.shape[1]:,} features (genes) that the "
+            f"model needs, such as {some(self.columns[gaps[k]][:3])}; the file has {examples}. "
+            "Check the gene names, or train a model on the genes that both cohorts have."
+            for k in np.flatnonzero(failing)
+        }
 
-    def align(self, name: str, table: pd.DataFrame) -> np.ndarray:
-        """Return the table's values in the training order, or refuse it if it lacks too many features."""
-        values = table.reindex(columns=self.columns).to_numpy()
-        absent = np.isnan(values).all(axis=0)
-        if absent.sum() > MOST_ABSENT * len(absent) and measured(table.to_numpy()).any():
+    def scale_reasons(self, name: str, table: pd.DataFrame) -> dict[int, str]:
+        """Say, by position, which patients are on another scale than the training patients, or hold a code.
+
+        Raises if even those who pass lie, as a group, where few training patients do: they then pass by luck.
+        """
+        values = self.align(table)
+        distance = self.range.distance(values)
+        message = f"Layer {name!r} is on another scale than the training data"
+        reasons = {int(k): f"{message}. {_REMEDY}" for k in np.flatnonzero(distance > PATIENT_LIMIT)}
+        extreme = np.abs(values - self.mean) > _CODE_DEVIATIONS * self.scale
+        codes = [
+            value for value in np.unique(values[extreme & (np.abs(values) >= 9)]) if is_usual_code(value)
+        ]
+        for code in codes:
+            for k in np.flatnonzero((extreme & (values == code)).any(axis=1)):
+                reasons[int(k)] = (
+                    f"Layer {name!r} holds {code:g}, far from any training value. If that is a code for missing, "
+                    f"give the layer `missing: [{code:g}]`."
+                )
+        passing = distance[distance <= PATIENT_LIMIT]
+        if np.isfinite(distance).sum() >= _COHORT and len(passing) and np.median(passing) > COHORT_LIMIT:
             raise InputError(
-                f"Layer {name!r} lacks {absent.sum():,} of the {len(absent):,} features (genes) that the model "
-                f"needs, such as {some(self.columns[absent][:3])}; it has {some(table.columns)}. "
-                "Check the gene names, or train a model on the genes that both cohorts have."
+                f"{message}: nearly all of these patients lie outside its usual range. {_REMEDY}"
             )
-        return values
-
-    def check_scale(self, name: str, values: np.ndarray) -> None:
-        """Refuse aligned values that are on another scale than the training patients'."""
-        values = values[measured(values)]
-        if not values.size:
-            return
-        z = self.apply(values)
-        away = (self._profile(z).T - self.usual) / self.reach
-        astray = np.abs(away).max(axis=1) > _ANYONE_LIMIT
-        if np.abs(np.median(away, axis=0)).max() > (_COHORT_LIMIT if len(z) >= _COHORT else _FEW_LIMIT):
-            astray[:] = True
-        if astray.any():
-            raise InputError(
-                f"Layer {name!r} is on another scale than the training data, for {astray.sum():,} of "
-                f"{len(values):,} patients: their values average {np.nanmean(values[astray]):z.2f} where the "
-                f"training values average {self.mean.mean():z.2f}, and lie {np.sqrt(np.mean(z[astray] ** 2)):.1f} "
-                f"standard deviations from the training means where about 1 is usual. {_REMEDY}"
-            )
+        return reasons

@@ -6,9 +6,10 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from salmonlib.core.errors import InputError
+from salmonlib.core.errors import InputError, some
+from salmonlib.core.matching import selected
 from salmonlib.core.parallel import parallel_map
-from salmonlib.data.cohort import Cohort
+from salmonlib.data.cohort import Cohort, check_cohort
 from salmonlib.evaluation.cross_validation import CrossValidation
 from salmonlib.features.design import Group, fit_layer
 from salmonlib.features.groups import NO_MODULE, WHOLE_LAYER, input_groups
@@ -40,7 +41,7 @@ def importance(
         By default the whole cohort's modules, each layer's other genes, each layer and each covariate.
     method : {"permutation", "zeroing"}
         Shuffle a group among the test patients, or set it to zero on the model's scale, as the paper does.
-    within : boolean array, optional
+    within : boolean Series or array, optional
         Shuffle and score only these patients.
 
     Returns
@@ -50,8 +51,11 @@ def importance(
     """
     if method not in ("permutation", "zeroing"):
         raise InputError(f"Importance is by 'permutation' or by 'zeroing', not by {method!r}.")
-    if not result.models:
-        raise InputError("This cross-validation has not kept its models, which importance needs.")
+    _check_result(result)
+    tests = _test_positions(result, cohort)
+    if within is not None:
+        chosen = cohort.patients.isin(selected(cohort.patients, within))
+        tests = [test[chosen[test]] for test in tests]
     if groups is None:
         design, everybody = result.models[0].design_, [np.arange(len(cohort))]
         layers = {
@@ -59,7 +63,6 @@ def importance(
             for name, features in design.layers.items()
         }
         groups = input_groups(layers, design.covariates.sources_)
-    tests = [test if within is None else test[np.asarray(within)[test]] for _, test in result.splits]
     tasks = [
         (model, test, [seed, k]) for k, (model, test) in enumerate(zip(result.models, tests, strict=True))
     ]
@@ -68,6 +71,34 @@ def importance(
     )
     names = pd.DataFrame([(g.source, g.name, _kind(g)) for g in groups], columns=["source", "name", "kind"])
     return pd.concat([names.assign(split=k, drop=drop) for k, drop in enumerate(drops)], ignore_index=True)
+
+
+def _check_result(result: CrossValidation) -> None:
+    if not isinstance(result, CrossValidation):
+        raise InputError(
+            f"Importance is measured on held-out patients, and a {type(result).__name__} has none. "
+            "Give it the result of `cross_validate(model, cohort)`."
+        )
+    if not result.models:
+        raise InputError("This cross-validation has not kept its models, which importance needs.")
+    if not isinstance(result.models[0], SurvivalModel):
+        raise InputError(
+            "Importance takes the folds of a survival model, such as Salmon. The features of a RiskClassifier "
+            "are ranked in `model.design_.selection.weights()`."
+        )
+
+
+def _test_positions(result: CrossValidation, cohort: Cohort) -> list[np.ndarray]:
+    """Find each split's test patients in the cohort, which may have them in another order."""
+    check_cohort(cohort)
+    tested = result.predictions
+    positions = cohort.patients.get_indexer(tested["patient"])
+    if (positions < 0).any():
+        raise InputError(
+            f"The cohort lacks the patients {some(tested['patient'][positions < 0].unique())}. Give the cohort "
+            "that was cross-validated."
+        )
+    return [positions[tested["split"] == split] for split in range(len(result.splits))]
 
 
 def _kind(group: Group) -> str:
@@ -86,7 +117,7 @@ def _drops(
     if len(test) < 2 or not groups:
         return np.full(len(groups), np.nan)
     patients, rng = cohort.subset(cohort.patients[test]), np.random.default_rng(seed)
-    x = model.design_.matrix(patients, check=False)
+    x = model.design_.matrix(patients)
     # Every group gets the same shuffles, so that groups differ by their data and not by their luck.
     orders = np.array([rng.permutation(len(test)) for _ in range(permutations)])
     risks = []

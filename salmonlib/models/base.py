@@ -15,8 +15,11 @@ from sklearn.exceptions import NotFittedError
 from salmonlib.core.cache import Cache
 from salmonlib.core.errors import InputError, suggest
 from salmonlib.core.storable import Storable
-from salmonlib.data.cohort import Cohort
+from salmonlib.data.cohort import Cohort, Endpoint, check_cohort
+from salmonlib.data.values import name_key
 from salmonlib.features.design import Design, Recipe, fit_designs
+from salmonlib.features.eligibility import Eligible
+from salmonlib.features.fingerprints import fingerprints
 from salmonlib.features.groups import input_groups
 from salmonlib.features.layer import LayerFeatures, lmqcm_defaults
 from salmonlib.models.case_mix import case_mix
@@ -51,6 +54,8 @@ class SurvivalModel(BaseEstimator, Storable):
         After `fit`, the clinical-only model of the same patients.
     case_mix_, endpoint_ : DataFrame, dict
         After `fit`, a summary of the training patients, and what their outcome means.
+    fingerprints_ : dict
+        After `fit`, salted hashes of the training profiles, by which `validate` leaves those patients out.
     """
 
     design_: Design
@@ -80,10 +85,12 @@ class SurvivalModel(BaseEstimator, Storable):
         """Fit every step, from the filters to the baseline hazard, on these patients."""
         from salmonlib.models.clinical import ClinicalCox
 
+        check_cohort(cohort)
         everybody = [np.arange(len(cohort))]
         self.__dict__.update(vars(self.fit_many(cohort, everybody, cache)[0]))
         self.clinical_ = ClinicalCox().fit_many(cohort, everybody)[0]
         self.case_mix_, self.endpoint_ = case_mix(cohort), asdict(cohort.endpoint)
+        self.fingerprints_ = fingerprints(cohort) if len(self.design_.centre) else {}
         return self
 
     def fit_many(
@@ -129,38 +136,51 @@ class SurvivalModel(BaseEstimator, Storable):
             -np.outer(np.exp(self.risk(x) - self.cut_), step(self.baseline_[0], self.baseline_[1], months, 0))
         )
 
-    def _inputs(self, cohort: Cohort) -> np.ndarray:
+    def eligible(self, cohort: Cohort) -> Eligible:
+        """Read new patients as the training patients were read, and check each one alone."""
         if not hasattr(self, "design_"):
             raise NotFittedError(f"This {type(self).__name__} has not been fitted: call `fit` first.")
-        return self.design_.matrix(cohort)
+        return self.design_.eligible(cohort)
+
+    def reasons(self, cohort: Cohort) -> pd.Series:
+        """Return why each patient gets no score. The text is empty for those who get one."""
+        return self.eligible(cohort).reasons
 
     def predict(self, cohort: Cohort) -> pd.Series:
-        """Return each patient's risk; higher means earlier death. No patient's depends on another's."""
-        return pd.Series(self.risk(self._inputs(cohort)), cohort.patients, name="risk")
+        """Return each patient's risk; higher means earlier death. No patient's depends on another's.
+
+        A patient who does not fit the training data gets NaN, with a warning; `reasons` says why. If nobody
+        fits, it raises `InputError`.
+        """
+        scored = self.eligible(cohort).scored()
+        risk = self.risk(self.design_.matrix(scored))
+        return pd.Series(risk, scored.patients, name="risk").reindex(cohort.patients)
 
     def predict_survival(self, cohort: Cohort, months: ArrayLike) -> pd.DataFrame:
         """Return the chance of being alive, patients by months. It is NaN beyond the training follow-up."""
-        at = np.atleast_1d(np.asarray(months, dtype=float))
-        survival = self.survival(self._inputs(cohort), at)
-        return pd.DataFrame(np.where(at <= self.follow_up_, survival, np.nan), cohort.patients, at)
+        at, scored = np.atleast_1d(np.asarray(months, dtype=float)), self.eligible(cohort).scored()
+        survival = np.where(at <= self.follow_up_, self.survival(self.design_.matrix(scored), at), np.nan)
+        return pd.DataFrame(survival, scored.patients, at).reindex(cohort.patients)
 
     def contributions(self, cohort: Cohort) -> pd.DataFrame:
         """Return how much each module and covariate raises each patient's risk, against its training average.
 
         Columns are (source, name) pairs. Modules can share genes, so a row need not add up to the risk.
         """
-        x = self._inputs(cohort)
+        scored = self.eligible(cohort).scored()
+        x = self.design_.matrix(scored)
         groups = [
             g
             for g in input_groups(self.design_.layers, self.design_.covariates.sources_)
             if g.members or not g.is_layer
         ]
-        shares, risk = (self.design_.share(cohort, x, group) for group in groups), self.risk(x)
+        shares, risk = (self.design_.share(scored, x, group) for group in groups), self.risk(x)
         effects = [risk - self.risk_after(x, columns, -share[None])[0] for columns, share in shares]
         columns = pd.MultiIndex.from_arrays(
             [[g.source for g in groups], [g.name for g in groups]], names=["source", "name"]
         )
-        return pd.DataFrame(np.reshape(effects, (len(groups), len(x))).T, cohort.patients, columns)
+        table = pd.DataFrame(np.reshape(effects, (len(groups), len(x))).T, scored.patients, columns)
+        return table.reindex(cohort.patients)
 
     def standardised_on(self, cohort: Cohort) -> Self:
         """Return a copy for data on this cohort's scale. That erases case mix, so it only ranks patients."""
@@ -173,12 +193,24 @@ class SurvivalModel(BaseEstimator, Storable):
         """Whether the model gives ranks only, having been standardised on a cohort and not recalibrated."""
         return self.baseline_ is None
 
+    def predicts(self, endpoint: Endpoint) -> bool:
+        """Tell whether this is the endpoint that the model was trained on."""
+        trained = getattr(self, "endpoint_", asdict(endpoint))
+        same_name = name_key(trained["name"]) == name_key(endpoint.name)
+        return same_name and trained["cause_specific"] == endpoint.cause_specific
+
     def recalibrated_on(self, cohort: Cohort) -> Self:
         """Return a copy with the same risks, whose cut and baseline hazard come from this cohort's outcomes."""
-        model = copy.copy(self)
-        model.set_baseline(self.predict(cohort).to_numpy(), *cohort.outcome())
+        if not self.predicts(cohort.endpoint):
+            raise InputError(
+                f"The model was trained on {self.endpoint_['name']}, and this cohort's endpoint is "
+                f"{cohort.endpoint.name}, so it cannot be recalibrated here. If the two are the same, give the "
+                "study file the model's `endpoint:`."
+            )
+        model, scored = copy.copy(self), self.eligible(cohort).scored()
+        model.set_baseline(self.risk(self.design_.matrix(scored)), *scored.outcome())
         if hasattr(self, "clinical_"):
-            model.clinical_ = self.clinical_.recalibrated_on(cohort)
+            model.clinical_ = self.clinical_.recalibrated_on(cohort.subset(scored.patients))
         return model
 
     def save(self, folder: str | Path) -> None:
@@ -240,6 +272,11 @@ class OmicsModel(SurvivalModel):
         burdens = chosen_names("burden", self.burdens, list(cohort.burdens))
         clinical = chosen_names("covariate", self.clinical, list(cohort.clinical))
         return Recipe(layers, clinical, burdens, logged=burdens, device=self.device)
+
+
+def above(scores: pd.Series, cut: float) -> pd.Series:
+    """Return who is above a cut. A patient without a score is in neither group."""
+    return (scores > cut).astype("boolean").mask(scores.isna()) if scores.hasnans else scores > cut
 
 
 def for_layer(setting: ByLayer, layer: str, default: Any) -> Any:

@@ -9,7 +9,7 @@ from salmonlib.data.cohort import Cohort
 from salmonlib.stats.curves import still_followed
 
 OTHER = "(other)"
-_COLUMNS = ["characteristic", "level", "count", "known", "median", "low", "high"]
+COLUMNS = ["characteristic", "level", "count", "known", "median", "low", "high"]
 _MOST_LEVELS = 14
 
 
@@ -37,7 +37,7 @@ def case_mix(cohort: Cohort) -> pd.DataFrame:
     for table in (cohort.clinical, cohort.burdens):
         for name, column in table.items():
             rows += [{"characteristic": name} | row for row in _summary(column.dropna())]
-    table = pd.DataFrame(rows, columns=_COLUMNS).astype(dict.fromkeys(_COLUMNS[2:], float))
+    table = pd.DataFrame(rows, columns=COLUMNS).astype(dict.fromkeys(COLUMNS[2:], float))
     return table.assign(level=[level if isinstance(level, str) else "" for level in table["level"]])
 
 

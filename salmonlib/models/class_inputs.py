@@ -11,7 +11,9 @@ from sklearn.base import clone
 
 from salmonlib.core.storable import Storable
 from salmonlib.data.cohort import Cohort
-from salmonlib.features.design import layer_of
+from salmonlib.features.design import with_layer
+from salmonlib.features.eligibility import Eligible
+from salmonlib.features.rereading import Readings
 from salmonlib.features.selection import LateIntegration
 from salmonlib.features.standardiser import Standardiser
 from salmonlib.models.clinical import ClinicalCox
@@ -40,19 +42,25 @@ class ClassDesign(Storable):
     clinical: ClinicalCox
     selection: LateIntegration
     scales: dict[str, Standardiser]
+    readings: Readings
 
-    def inputs(self, cohort: Cohort, layers: Sequence[str], check: bool = True) -> Inputs:
-        """Return the inputs of any patients. ``check`` refuses those who do not fit the training data."""
-        covariates = self.clinical.design_.matrix(cohort, check)
-        death = 1 - self.clinical.survival(covariates, np.array([self.horizon]))[:, 0]
-        features = {}
+    def eligible(self, cohort: Cohort, layers: Sequence[str]) -> Eligible:
+        """Read new patients as the training patients were read, and check each one alone."""
+        found = self.clinical.design_.eligible(cohort)
         for name in layers:
-            table = layer_of(cohort, name)
-            if check and name in self.scales:
-                values = self.scales[name].align(name, table)
+            found = with_layer(found, self.readings, name, self.selection.layers_[name].weights.index)
+            if name in self.scales:
+                table = found.cohort.layers[name]
+                found = found.failing(self.scales[name].gap_reasons(name, table))
                 if cohort.kinds[name] != "mutation":
-                    self.scales[name].check_scale(name, values)
-            features[name] = self.selection.layers_[name].transform(table)
+                    found = found.failing(self.scales[name].scale_reasons(name, table))
+        return found
+
+    def inputs(self, cohort: Cohort, layers: Sequence[str]) -> Inputs:
+        """Return the inputs of patients from the training files, or of `eligible` ones."""
+        covariates = self.clinical.design_.matrix(cohort)
+        death = 1 - self.clinical.survival(covariates, np.array([self.horizon]))[:, 0]
+        features = {name: self.selection.layers_[name].transform(cohort.layers[name]) for name in layers}
         return Inputs(logit(death.clip(1e-4, 1 - 1e-4)), covariates, features)
 
 
@@ -75,15 +83,15 @@ def prepare_training(
 ) -> ClassTraining:
     """Label these patients at the horizon, fit the clinical model, and select features with ``selection``."""
     label, weight = horizon_labels(*cohort.outcome(), horizon)
-    known = weight > 0
+    known, readings = weight > 0, Readings.of(cohort, layers)
     tables = {name: cohort.layers[name] for name in layers}
     selection = clone(selection).fit(tables, np.where(known, label, np.nan))
     candidates = {name: tables[name][layer.weights.index] for name, layer in selection.layers_.items()}
     scales = {name: Standardiser.of(t.to_numpy(), t.columns) for name, t in candidates.items() if t.size}
     design = ClassDesign(
-        horizon, ClinicalCox().fit_many(cohort, [np.arange(len(cohort))])[0], selection, scales
+        horizon, ClinicalCox().fit_many(cohort, [np.arange(len(cohort))])[0], selection, scales, readings
     )
-    inputs = design.inputs(cohort.subset(cohort.patients[known]), layers, check=False)
+    inputs = design.inputs(cohort.subset(cohort.patients[known]), layers)
     label, labelled = label[known], {name: table[known] for name, table in candidates.items()}
     rarer = label if label.mean() <= 0.5 else ~label
     folds = [

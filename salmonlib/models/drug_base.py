@@ -49,15 +49,16 @@ class LayerScale(Storable):
                 f"Layer {self.name!r} lacks {len(absent):,} of the model's {len(self.features):,} features "
                 f"({some(absent)}). Train on the shared features, or leave the layer out."
             )
-        known = np.count_nonzero(~np.isnan(z))
-        # A few features of a single line can all be far out by chance.
-        if (
-            known >= 20
-            and np.count_nonzero((z > MAX_TYPICAL_DEVIATION) | (z < -MAX_TYPICAL_DEVIATION)) > known / 2
-        ):
+        known, far = (
+            np.count_nonzero(each, axis=1) for each in (~np.isnan(z), np.abs(z) > MAX_TYPICAL_DEVIATION)
+        )
+        # A few features of a line can all be far out by chance, and so can most of its calls.
+        astray = (known >= 20) & (far > known / 2)
+        if astray.mean() > 0.5 if self.calls else astray.any():
             raise InputError(
-                f"Layer {self.name!r} is on another scale than in the training lines: most values lie over "
-                f"{MAX_TYPICAL_DEVIATION} standard deviations from their means. Process both the same way."
+                f"Layer {self.name!r} is on another scale than in the training lines: most values of "
+                f"{some(screen.lines[astray])} lie over {MAX_TYPICAL_DEVIATION} standard deviations from their "
+                "means. Process both the same way."
             )
         return z
 

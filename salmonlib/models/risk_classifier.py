@@ -16,9 +16,10 @@ from salmonlib.core.cache import Cache
 from salmonlib.core.errors import InputError, suggest
 from salmonlib.core.parallel import parallel_map
 from salmonlib.core.storable import Storable
-from salmonlib.data.cohort import Cohort
+from salmonlib.data.cohort import Cohort, check_cohort
+from salmonlib.features.eligibility import Eligible
 from salmonlib.features.selection import LateIntegration
-from salmonlib.models.base import chosen_names
+from salmonlib.models.base import above, chosen_names
 from salmonlib.models.class_inputs import ClassTraining, Inputs, prepare_training
 from salmonlib.models.class_network import ClassNetwork, cross_entropy
 from salmonlib.models.saving import save_model
@@ -91,6 +92,7 @@ class RiskClassifier(BaseEstimator, Storable):
 
     def fit(self, cohort: Cohort) -> Self:
         """Fit every step, from the filters to the cut between the classes, on these patients."""
+        check_cohort(cohort)
         return self.learn(self.prepare(cohort, usable_horizon(*cohort.outcome(), self.horizon)))
 
     def prepare(self, cohort: Cohort, horizon: float, rows: np.ndarray | None = None) -> ClassTraining:
@@ -161,10 +163,7 @@ class RiskClassifier(BaseEstimator, Storable):
         horizon = usable_horizon(*cohort.outcome(), self.horizon)
         trainings = parallel_map(partial(self.prepare, cohort, horizon), trains)
         models = [clone(self).learn(training) for training in trainings]
-        return [
-            (model, model.matrix(model.design_.inputs(cohort, model.layers_, check=False)))
-            for model in models
-        ]
+        return [(model, model.matrix(model.design_.inputs(cohort, model.layers_))) for model in models]
 
     def matrix(self, inputs: Inputs) -> np.ndarray:
         """Return the clinical log-odds and the network's inputs, side by side."""
@@ -180,15 +179,30 @@ class RiskClassifier(BaseEstimator, Storable):
         hazard = step(times, cumulative, np.r_[months, self.horizon_], start=0)
         return (1 - self.risk(x))[:, None] ** (hazard[:-1] / (hazard[-1] or 1))
 
-    def predict(self, cohort: Cohort) -> pd.Series:
-        """Return each patient's probability of death within the horizon. No patient's depends on another's."""
+    def eligible(self, cohort: Cohort) -> Eligible:
+        """Read new patients as the training patients were read, and check each one alone."""
         self._require_fit()
-        x = self.matrix(self.design_.inputs(cohort, self.layers_))
-        return pd.Series(self.risk(x), cohort.patients, name="probability")
+        return self.design_.eligible(cohort, self.layers_)
+
+    def reasons(self, cohort: Cohort) -> pd.Series:
+        """Return why each patient gets no probability. The text is empty for those who get one."""
+        return self.eligible(cohort).reasons
+
+    def predict(self, cohort: Cohort) -> pd.Series:
+        """Return each patient's probability of death within the horizon. No patient's depends on another's.
+
+        A patient who does not fit the training data gets NaN, with a warning; `reasons` says why.
+        """
+        return self.probability(self.eligible(cohort).scored()).reindex(cohort.patients)
+
+    def probability(self, scored: Cohort) -> pd.Series:
+        """Return the probabilities of patients who are known to be `eligible`."""
+        x = self.matrix(self.design_.inputs(scored, self.layers_))
+        return pd.Series(self.risk(x), scored.patients, name="probability")
 
     def classify(self, cohort: Cohort) -> pd.Series:
-        """Return True for each patient in the high-risk class."""
-        return (self.predict(cohort) > self.cut_).rename("high_risk")
+        """Return True for each patient in the high-risk class, and NA for one without a probability."""
+        return above(self.predict(cohort), self.cut_).rename("high_risk")
 
     def save(self, folder: str | Path) -> None:
         """Write the model as safetensors and JSON; `load_model` reads it."""

@@ -17,9 +17,10 @@ from safetensors import SafetensorError
 from salmonlib import __version__
 from salmonlib.core.errors import InputError
 from salmonlib.core.storable import Storable
+from salmonlib.models import format_1
 from salmonlib.models.stored_names import stored_class, stored_name
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _STRUCTURE, _ARRAYS = "model.json", "weights.safetensors"
 
 
@@ -32,6 +33,7 @@ def save_model(model: Storable, folder: str | Path) -> None:
         "format_version": FORMAT_VERSION,
         "salmonlib": __version__,
         "sha256": hashlib.sha256(weights).hexdigest(),
+        "model_sha256": _checksum(encoded),
     }
     Path(folder).mkdir(parents=True, exist_ok=True)
     files = {_ARRAYS: weights, _STRUCTURE: json.dumps(header | {"model": encoded}, allow_nan=False).encode()}
@@ -57,19 +59,28 @@ def load_model(folder: str | Path) -> Any:
             )
         if saved["sha256"] != hashlib.sha256(weights).hexdigest():
             raise ValueError(f"{_ARRAYS} does not match {_STRUCTURE}")
-        return _decode(saved["model"], safetensors.numpy.load(weights))
+        model = _decode(saved["model"], safetensors.numpy.load(weights), saved["format_version"])
+        if saved["format_version"] == 1 and "model_sha256" not in saved:
+            format_1.try_out(model)
+        elif saved["format_version"] < 2 or saved["model_sha256"] != _checksum(saved["model"]):
+            raise ValueError(f"{_STRUCTURE} has been changed")
+        return model
     except InputError:
         raise
     except (
         ValueError,
-        KeyError,
+        LookupError,
         TypeError,
         AttributeError,
         ImportError,
-        RecursionError,
+        RuntimeError,
         SafetensorError,
     ) as error:
         raise InputError(f"The model in {folder} is damaged ({error}). Copy or save it again.") from error
+
+
+def _checksum(encoded: Any) -> str:
+    return hashlib.sha256(json.dumps(encoded).encode()).hexdigest()
 
 
 def _encode(value: Any, arrays: dict[str, np.ndarray]) -> Any:
@@ -108,14 +119,18 @@ def _encode(value: Any, arrays: dict[str, np.ndarray]) -> Any:
     raise InputError(f"A model that holds a {type(value).__name__} cannot be saved.")
 
 
-def _decode(value: Any, arrays: Mapping[str, np.ndarray]) -> Any:
+def _decode(value: Any, arrays: Mapping[str, np.ndarray], version: int) -> Any:
     if isinstance(value, list):
-        return [_decode(item, arrays) for item in value]
+        return [_decode(item, arrays, version) for item in value]
     if not isinstance(value, dict):
         return value
     ((kind, content),) = value.items()
     if kind == "object":
-        return _restore(content[0], {key: _decode(item, arrays) for key, item in content[1].items()})
+        name, attributes = (
+            content[0],
+            {key: _decode(item, arrays, version) for key, item in content[1].items()},
+        )
+        return _restore(name, format_1.migrated(name, attributes) if version == 1 else attributes)
     makers: dict[str, Any] = {
         "array": lambda key: arrays[key].copy(),
         "categorical": lambda parts: pd.Categorical.from_codes(*parts),
@@ -127,7 +142,7 @@ def _decode(value: Any, arrays: Mapping[str, np.ndarray]) -> Any:
         "table": lambda parts: pd.DataFrame(dict(enumerate(parts[0])), parts[1]).set_axis(parts[2], axis=1),
         "tuple": tuple,
     }
-    return makers[kind](_decode(content, arrays))
+    return makers[kind](_decode(content, arrays, version))
 
 
 def _restore(name: str, attributes: dict[str, Any]) -> Storable:

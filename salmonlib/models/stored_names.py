@@ -6,13 +6,18 @@ from salmonlib.core.errors import InputError
 
 #: By stored name, where the class is now. A stored name never changes: when a class moves, change its value.
 HOMES = {
+    "data.readings.Reading": "data.readings.Reading",
     "features.covariates.CovariateEncoder": "features.covariates.CovariateEncoder",
     "features.design.Design": "features.design.Design",
+    "features.fingerprints.CallHashes": "features.fingerprints.CallHashes",
+    "features.fingerprints.ProfileHashes": "features.fingerprints.ProfileHashes",
     "features.layer.LayerFeatures": "features.layer.LayerFeatures",
     "features.nca.NCASelector": "features.nca.NCASelector",
+    "features.rereading.Readings": "features.rereading.Readings",
     "features.selection.LateIntegration": "features.selection.LateIntegration",
     "features.selection.LayerSelection": "features.selection.LayerSelection",
     "features.standardiser.Standardiser": "features.standardiser.Standardiser",
+    "features.usual_range.UsualRange": "features.usual_range.UsualRange",
     "models.class_inputs.ClassDesign": "models.class_inputs.ClassDesign",
     "models.class_network.ClassNetwork": "models.class_network.ClassNetwork",
     "models.clinical.ClinicalCox": "models.clinical.ClinicalCox",

@@ -8,7 +8,7 @@ import matplotlib.pyplot as plt
 import pandas as pd
 from matplotlib.axes import Axes
 
-from salmonlib.analysis import case_mix, validation
+from salmonlib.analysis import validation
 from salmonlib.analysis.prose import escape
 from salmonlib.analysis.wording import curve_label
 from salmonlib.core.export import write_csv
@@ -22,7 +22,7 @@ RECALIBRATED = "recalibrated-model"
 def write_validation(result: Validation, out: Path, report: Callable[[str], None] = print) -> None:
     """Replace the last validation in ``out``. Files that it did not write stay as they are."""
     mpl.use("agg")
-    mix = case_mix.side_by_side(result.case_mix, result.endpoint)
+    mix = validation.side_by_side(result)
     gain = dict(zip(("mean", "low", "high"), result.difference[:3], strict=True))
     difference = pd.DataFrame([{"model": "difference", "measure": "concordance"} | gain])
     tables = {
@@ -31,6 +31,7 @@ def write_validation(result: Validation, out: Path, report: Callable[[str], None
         "survival": result.curves,
         "calibration": result.calibration,
         "predictions": result.predictions,
+        "left-out": result.left_out.to_frame(),
     }
     with replacing(out, "validate", report) as folder:
         for name, table in tables.items():
@@ -41,7 +42,8 @@ def write_validation(result: Validation, out: Path, report: Callable[[str], None
             assert figure is not None
             figure.savefig(folder / f"{name}.svg", metadata={"Date": None})
             plt.close(figure)
-        result.recalibrated.save(folder / RECALIBRATED)
+        if result.recalibrated is not None:
+            result.recalibrated.save(folder / RECALIBRATED)
         write(folder / "summary.md", _summary(result, mix))
 
 
@@ -65,6 +67,7 @@ def _summary(result: Validation, mix: pd.DataFrame) -> str:
     ]
     parts = [
         "# External validation",
+        validation.read_patients(result),
         "## Ranking",
         validation.read_ranking(result),
         "![The concordance of both models, with 95% bootstrap intervals](concordance.svg)",
@@ -72,7 +75,9 @@ def _summary(result: Validation, mix: pd.DataFrame) -> str:
         validation.read_calibration(result),
         "![Observed against predicted risk](calibration.svg)" if len(result.calibration) else "",
         f"`{RECALIBRATED}` has the same scores, with its baseline hazard and its cut taken from this cohort. Use it "
-        "for later patients who are measured as these were. Nothing above tests its absolute risks.",
+        "for later patients who are measured as these were. Nothing above tests its absolute risks."
+        if result.recalibrated is not None
+        else "",
         "## Risk groups",
         validation.read_groups(result),
         "![Kaplan-Meier curves of the groups at the frozen cut](survival.svg)",

@@ -74,4 +74,4 @@ def test_covariates_are_coded_by_the_training_rows():
     assert encoder.names_ == ["age", "stage", "site: b"]
     assert encoder.transform(frame)[[0, 3, 4]].tolist() == [[50, 0, 0], [60, 2, 1], [99, 1, 0.75]]
     with pytest.warns(UserWarning, match="did not see site = c"):
-        encoder.check(frame)
+        assert encoder.reasons(frame) == {}

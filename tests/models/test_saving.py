@@ -62,7 +62,7 @@ def test_every_released_format_gives_its_stored_predictions_in_a_new_process(ver
     [
         ("model.json", lambda b: b[:200], "damaged"),
         ("weights.safetensors", lambda b: b[:-1] + bytes([b[-1] ^ 1]), "damaged"),
-        ("model.json", lambda b: b.replace(b'"format_version": 1', b'"format_version": 99'), "Upgrade"),
+        ("model.json", lambda b: b.replace(b'"format_version": 2', b'"format_version": 99'), "Upgrade"),
         (
             "model.json",
             lambda b: b.replace(b"models.clinical.ClinicalCox", b"models.saving.Path"),

@@ -1,0 +1,118 @@
+"""How a patient's values are usually distributed, to tell data on another scale from an unusual patient."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from salmonlib.core.storable import Storable
+from salmonlib.features.filters import moments
+
+#: Distances are in units of the one that 95% of the training patients stay within. In the TCGA, SCAN-B and
+#: METABRIC layers about one unseen patient in 1,000 passes the first limit. The second is for a cohort's median.
+PATIENT_LIMIT, COHORT_LIMIT = 2.75, 1.25
+_QUANTILES = np.array([0.05, 0.25, 0.5, 0.75, 0.95])
+_MOST_FEATURES, _MOST_PATIENTS = 2500, 400
+_FEWEST_PATIENTS, _HELD_OUT_UP_TO = 5, 80
+
+
+@dataclass
+class UsualRange(Storable):
+    """The training patients' mean and covariance of nine summaries of one patient's values.
+
+    Biology moves genes up and down among one another, and leaves those summaries nearly alone. Another
+    logarithm, platform or normalisation moves them.
+    """
+
+    #: The positions of the features that are summarised, with their training means and standard deviations.
+    features: np.ndarray
+    mean: np.ndarray
+    scale: np.ndarray
+    #: For each feature, a value clearly below the training patients'. RNA-seq has such a floor, and arrays do not.
+    floor: np.ndarray
+    #: The largest z-score that counts in full.
+    clip: float
+    centre: np.ndarray
+    #: Takes centred summaries to coordinates whose length is the distance.
+    whitening: np.ndarray
+
+    @classmethod
+    def of(cls, values: np.ndarray, columns: np.ndarray, mean: np.ndarray, scale: np.ndarray) -> Self:
+        """Learn from some ``columns`` of the training values (patients, features), which have these moments."""
+        features = np.flatnonzero(np.isfinite(scale))[:: 1 + len(scale) // (_MOST_FEATURES + 1)]
+        sample = values[:: 1 + len(values) // (_MOST_PATIENTS + 1)].take(columns[features], axis=1)
+        sample = sample[~np.isnan(sample).all(axis=1)]
+        usual = cls._uncalibrated(features, sample, mean[features], scale[features])
+        if len(sample) < _FEWEST_PATIENTS:
+            return usual
+        scale = usual.scale
+        summaries = usual._summaries(sample) if len(sample) > _HELD_OUT_UP_TO else usual._held_out(sample)
+        usual.centre = summaries.mean(axis=0)
+        # A quantile of calls, or of a few features, moves in steps that the training patients may not show.
+        levels = np.unique(sample[:20][~np.isnan(sample[:20])])
+        step = np.ptp(levels) / min(len(levels), 5 * len(features)) / np.median(scale) if len(levels) else 0
+        least = np.r_[[0.03] * 3, [max(0.03, step / 2)] * 5, 0.01 + 0.1 / np.sqrt(len(features))]
+        covariance = np.cov(summaries.T)
+        covariance += np.diag(least**2 + covariance.diagonal() * (4 / len(sample)) ** 2)
+        usual.whitening = np.linalg.cholesky(np.linalg.inv(covariance))
+        # Few patients understate the range, and few features give long tails.
+        radius = np.quantile(np.linalg.norm((summaries - usual.centre) @ usual.whitening, axis=1), 0.95)
+        usual.whitening /= max(radius, 2) * (1 + 20 / len(sample)) * (1 + 5 / len(features))
+        return usual
+
+    @classmethod
+    def _uncalibrated(
+        cls, features: np.ndarray, sample: np.ndarray, mean: np.ndarray, scale: np.ndarray
+    ) -> Self:
+        """Return one that can summarise patients, and puts them all at a distance of zero."""
+        low, middle = _row_quantiles(sample.T, np.array([0.02, 0.5])).T if len(sample) else (mean, mean)
+        floor = low - (middle - low) / 2 - scale / 100
+        return cls(features, mean, scale, floor, 3.0, np.zeros(9), np.zeros((9, 9)))
+
+    def _held_out(self, sample: np.ndarray) -> np.ndarray:
+        """Summarise each training patient by the others. A few patients fit their own means far too well."""
+        parts = []
+        for rows in np.array_split(np.arange(len(sample)), 5):
+            others = np.delete(sample, rows, axis=0)
+            _, mean, deviation = moments(others)
+            scale = np.where(deviation > 0, deviation, self.scale)
+            parts.append(self._uncalibrated(self.features, others, mean, scale)._summaries(sample[rows]))
+        return np.vstack(parts)
+
+    def distance(self, values: np.ndarray) -> np.ndarray:
+        """Return how unusual each row of values, in the training order, is. It is NaN for a row without any."""
+        values = values.take(self.features, axis=1)
+        known = ~np.isnan(values).all(axis=1)
+        distance = np.full(len(values), np.nan)
+        if known.any():
+            centred = self._summaries(values[known].astype(float)) - self.centre
+            distance[known] = np.linalg.norm(centred @ self.whitening, axis=1)
+        return distance
+
+    def _summaries(self, values: np.ndarray) -> np.ndarray:
+        """Return level, log spread, contrast of high with low features, five quantiles, and share below floor."""
+        mean, scale = self.mean.astype(values.dtype), self.scale.astype(values.dtype)
+        gaps = np.isnan(values)
+        count = values.shape[1] - gaps.sum(axis=1)
+        z = ((values - mean) / scale).clip(-self.clip, self.clip)
+        z[gaps] = 0
+        contrast = (mean - mean.mean()) / scale
+        contrast /= np.sqrt(np.mean(contrast**2)) or 1
+        # The quantiles are set against those of the training means of the same features.
+        expected = np.where(gaps, np.nan, mean) if gaps.any() else mean[None]
+        quantiles = _row_quantiles(values, _QUANTILES) - _row_quantiles(expected, _QUANTILES)
+        return np.column_stack(
+            [
+                z.sum(axis=1) / count,
+                np.log(np.einsum("ij,ij->i", z, z) / count + 0.01) / 2,
+                z @ contrast / count,
+                quantiles / np.median(scale),
+                np.sqrt((values < self.floor.astype(values.dtype)).sum(axis=1) / count),
+            ]
+        )
+
+
+def _row_quantiles(values: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    """Return quantiles (rows, shares) that pass over NaN. `np.nanquantile` loops over the rows in Python."""
+    last = np.maximum((~np.isnan(values)).sum(axis=1) - 1, 0)
+    return np.take_along_axis(np.sort(values, axis=1), np.rint(np.outer(last, shares)).astype(int), axis=1)
