@@ -8,8 +8,9 @@ import shutil
 import sys
 import time
 import zlib
-from collections.abc import Callable, Iterable
-from importlib.metadata import version
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from importlib.metadata import distributions
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, TypeVar
@@ -17,11 +18,11 @@ from typing import Any, TypeVar
 import joblib
 from filelock import FileLock
 
-from salmonlib.core.paths import PACKAGE, asset, cache_folder
+from salmonlib.core.paths import PACKAGE, asset, cache_folder, using_cache
 
 T = TypeVar("T")
 
-#: The libraries whose versions can move a result.
+#: The libraries whose versions can move a result. scikit-survival may be absent.
 LIBRARIES = (
     "gseapy",
     "imbalanced-learn",
@@ -53,7 +54,21 @@ def code_version() -> str:
     """Hash everything that computes: the source, the bundled data and the numerical libraries' versions."""
     source = [p for p in PACKAGE.rglob("*.py") if p.relative_to(PACKAGE).parts[0] not in _PRESENTATION]
     data = [p for p in asset("data").rglob("*") if p.suffix not in (".md", ".py", ".pyc")]
-    return digest(source + data, sys.version_info[:2], *map(version, LIBRARIES))
+    versions = [next((found.version for found in distributions(name=name)), None) for name in LIBRARIES]
+    return digest(source + data, sys.version_info[:2], *versions)
+
+
+def compiled(**options: Any) -> Callable[[Callable[..., Any]], Any]:
+    """Return `numba.njit` with these options, keeping the machine code on disk where that is possible."""
+    from numba import njit
+
+    def decorate(function: Callable[..., Any]) -> Any:
+        try:
+            return njit(cache=True, **options)(function)
+        except RuntimeError:  # numba can write neither beside the source nor in the home folder.
+            return njit(**options)(function)
+
+    return decorate
 
 
 class Cache:
@@ -64,8 +79,7 @@ class Cache:
 
     def get(self, name: str, key: object, compute: Callable[[], T]) -> T:
         """Return the stored value for ``name`` and ``key``; a missing or damaged one is computed."""
-        path = self._path(name, key)
-        with FileLock(path.with_suffix(".lock")):
+        with self._locked(name, key) as path:
             value = _read(path, _ABSENT)
             if value is _ABSENT:
                 _write(path, value := compute())
@@ -73,14 +87,12 @@ class Cache:
 
     def load(self, name: str, key: object) -> Any:
         """Return the stored value, or None if it is missing or damaged."""
-        path = self._path(name, key)
-        with FileLock(path.with_suffix(".lock")):
+        with self._locked(name, key) as path:
             return _read(path, None)
 
     def update(self, name: str, key: object, change: Callable[[Any], object]) -> None:
         """Store ``change(value)``, where the value is what `load` gives, with no other writer between."""
-        path = self._path(name, key)
-        with FileLock(path.with_suffix(".lock")):
+        with self._locked(name, key) as path:
             _write(path, change(_read(path, None)))
 
     def prune(self, keep: int = 2) -> None:
@@ -91,18 +103,25 @@ class Cache:
             if time.time() - used[path] > _DAY:
                 shutil.rmtree(path, ignore_errors=True)
 
-    def _path(self, name: str, key: object) -> Path:
-        self.folder.mkdir(parents=True, exist_ok=True, mode=0o700)
-        os.utime(self.folder)  # Marks this version as in use, for `prune`.
-        return self.folder / f"{name}-{joblib.hash(_canonical(key), hash_name='sha1')}"
+    @contextmanager
+    def _locked(self, name: str, key: object) -> Iterator[Path]:
+        path = self.folder / f"{name}-{joblib.hash(_canonical(key), hash_name='sha1')}"
+        with ExitStack() as held:
+            with using_cache():
+                self.folder.mkdir(parents=True, exist_ok=True, mode=0o700)
+                os.utime(self.folder)  # Marks this version as in use, for `prune`.
+                held.enter_context(FileLock(path.with_suffix(".lock")))
+            yield path
 
 
+@using_cache()
 def _read(path: Path, default: object) -> Any:
     stored = memoryview(path.read_bytes() if path.exists() else b"")
     payload = stored[:-4]
     return pickle.loads(payload) if payload and stored[-4:] == zlib.crc32(payload).to_bytes(4) else default
 
 
+@using_cache()
 def _write(path: Path, value: object) -> None:
     """Write the pickle and then its checksum. Large arrays go straight to the file, without a copy."""
     partial, checksum = path.with_suffix(".partial"), 0
