@@ -1,5 +1,6 @@
 """Getting the registry's files into the cache: from a mirror, their address or their package."""
 
+import errno
 import os
 import shutil
 import subprocess
@@ -13,15 +14,19 @@ from urllib.request import url2pathname
 
 import pandas as pd
 from filelock import FileLock
+from tenacity import retry, retry_if_exception, stop_after_attempt, wait_exponential
+from urllib3.exceptions import ProtocolError
 
 from salmonlib.core.errors import InputError, UnavailableError, suggest
-from salmonlib.core.paths import cache_folder
+from salmonlib.core.paths import cache_folder, using_cache
 from salmonlib.data.files import sha256
 from salmonlib.data.registry import DOWNLOADS, registry
 
 #: Seconds to wait for a connection, and then for each piece of a file.
 _TIMEOUTS = (4, 30)
 _PACKAGE = "PyPI: "
+#: The statuses with which a server says that it may answer in a moment.
+_BUSY = (408, 429, 500, 502, 503, 504)
 
 
 def fetch(name: str, to: Path | None = None) -> Path:
@@ -54,6 +59,7 @@ def _intact(path: Path, entry: Any) -> bool:
     return path.is_file() and path.stat().st_size == entry.bytes and sha256(path) == entry.sha256
 
 
+@using_cache()
 def _fetch_file(entry: Any, path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(f"{path}.lock"):
@@ -64,7 +70,12 @@ def _fetch_file(entry: Any, path: Path) -> None:
             try:
                 _download(entry, partial)
             except OSError as error:
+                if error.errno in (errno.ENOSPC, errno.EDQUOT):
+                    raise  # The cache is full, and another source would not help.
                 raise _unavailable(entry, _cause(error)) from error
+            except subprocess.CalledProcessError as error:
+                cause = f"`pip download {error.cmd[-1]}` failed (PIP_INDEX_URL tells pip of another index)"
+                raise _unavailable(entry, cause) from error
             if not _intact(partial, entry):
                 raise _unavailable(entry, "what arrived does not have the recorded SHA-256")
             partial.replace(path)
@@ -91,6 +102,21 @@ def _from_mirror(mirror: str, file: str, target: Path) -> None:
         shutil.copyfile(folder / file, target)
 
 
+def _passing(error: BaseException) -> bool:
+    """Say whether a server was there, but was busy or hung up. One that cannot be reached is tried once."""
+    if isinstance(error, subprocess.CalledProcessError):
+        return b"Collecting" in error.stdout  # pip prints this once the index has answered.
+    if (response := getattr(error, "response", None)) is not None:
+        return response.status_code in _BUSY
+    return any(isinstance(cause, ProtocolError) for cause in error.args)
+
+
+_retried = retry(
+    retry=retry_if_exception(_passing), stop=stop_after_attempt(4), wait=wait_exponential(0.5), reraise=True
+)
+
+
+@_retried
 def _from_address(url: str, target: Path) -> None:
     import pooch
 
@@ -99,23 +125,23 @@ def _from_address(url: str, target: Path) -> None:
         pooch.HTTPDownloader(timeout=_TIMEOUTS, hooks=hooks)(url, str(target), None)
 
 
+@_retried
 def _from_package(requirement: str, target: Path) -> None:
     options = ["--no-deps", "--only-binary", ":all:", "--no-input", "--disable-pip-version-check"]
-    options += ["--retries", "0", "--timeout", "15", "--dest", str(target.parent)]
+    options += ["--retries", "1", "--timeout", "10", "--dest", str(target.parent)]
     command = [sys.executable, "-m", "pip", "download", *options, requirement]
-    if subprocess.run(command, capture_output=True, check=False).returncode:
-        raise ChildProcessError(f"`pip download {requirement}` failed")
+    subprocess.run(command, capture_output=True, check=True)
 
 
 def _cause(error: OSError) -> str:
     """Say why, without the address or path: the message can end up on a published page."""
-    if isinstance(error, ChildProcessError):
-        return str(error)
     place = "the mirror in SALMONLIB_MIRROR" if os.environ.get("SALMONLIB_MIRROR") else "its source"
     if (response := getattr(error, "response", None)) is not None:
         return f"{place} answered with status {response.status_code}"
     if isinstance(error, FileNotFoundError):
         return f"{place} does not hold it"
+    if _passing(error):
+        return f"{place} kept dropping the connection"
     return error.strerror or f"{place} cannot be reached"
 
 

@@ -1,11 +1,14 @@
+import errno
 import functools
 import hashlib
+import os
 import subprocess
 import sys
 import threading
+import time
+import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
-from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -23,15 +26,26 @@ def server(tmp_path, write, monkeypatch):
     """Serve a registry of two files on loopback, and give the test an empty cache and no mirror."""
 
     class Handler(SimpleHTTPRequestHandler):
-        def log_request(self, *_):
+        def do_GET(self):
             served.requests.append(self.path)
+            faults = served.faults.get(self.path)
+            fault = faults.pop() if faults else None
+            if fault is None:
+                super().do_GET()
+            elif fault == "busy":
+                self.send_error(503)
+            elif fault == "cut short":
+                with self.send_head() as file:
+                    self.wfile.write(file.read(100))
+            else:
+                assert fault == "dropped"
 
         def log_message(self, *_):
             pass
 
     write("served/scan-b/a.txt", CONTENT)
     served = ThreadingHTTPServer(("127.0.0.1", 0), functools.partial(Handler, directory=tmp_path / "served"))
-    served.requests, served.url = [], f"http://127.0.0.1:{served.server_port}"
+    served.requests, served.faults, served.url = [], {}, f"http://127.0.0.1:{served.server_port}"
     files = {"data_set": ["scan-b", "gdsc"], "file": ["scan-b/a.txt", WHEEL], "bytes": len(CONTENT)}
     files |= {
         "sha256": hashlib.sha256(CONTENT).hexdigest(),
@@ -43,6 +57,7 @@ def server(tmp_path, write, monkeypatch):
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.delenv("SALMONLIB_MIRROR", raising=False)
+    monkeypatch.setattr("time.sleep", lambda seconds, sleep=time.sleep: sleep(min(seconds, 0.01)))
     threading.Thread(target=served.serve_forever, args=[0.01], daemon=True).start()
     yield served
     served.shutdown()
@@ -98,28 +113,95 @@ def test_a_failure_gives_the_remedy_and_leaves_nothing(server, tmp_path, monkeyp
     with pytest.raises(UnavailableError, match=f"{cause}.*`salmonlib fetch scan-b`") as caught:
         downloads.fetch("scan-b")
     assert str(tmp_path) not in str(caught.value)
+    assert len(server.requests) <= 1
     assert {path.suffix for path in (tmp_path / "cache/downloads/scan-b").iterdir()} <= {".lock"}
 
 
-def test_a_package_comes_from_pip_and_then_from_the_mirror_made_of_it(server, tmp_path, monkeypatch):
-    commands = []
+@pytest.mark.parametrize("fault", ["busy", "dropped", "cut short"])
+@pytest.mark.parametrize("mirror", [False, True])
+def test_a_passing_fault_is_retried(server, monkeypatch, fault, mirror):
+    if mirror:
+        monkeypatch.setenv("SALMONLIB_MIRROR", server.url)
+    server.faults["/scan-b/a.txt"] = [fault]
+    assert downloads.fetch("scan-b/a.txt").read_bytes() == CONTENT
+    assert len(server.requests) == 2
 
-    def pip(command, **_):
-        commands.append(command)
-        if len(commands) == 1:
-            Path(command[command.index("--dest") + 1], Path(WHEEL).name).write_bytes(CONTENT)
-        return subprocess.CompletedProcess(command, len(commands) - 1)
 
-    monkeypatch.setattr(downloads.subprocess, "run", pip)
+@pytest.mark.parametrize(("fault", "cause"), [("busy", "status 503"), ("dropped", "dropping the connection")])
+def test_a_lasting_fault_is_given_up_on(server, fault, cause):
+    server.faults["/scan-b/a.txt"] = [fault] * 10
+    with pytest.raises(UnavailableError, match=cause):
+        downloads.fetch("scan-b")
+    assert len(server.requests) == 4
+
+
+def test_a_server_that_cannot_be_reached_is_not_waited_for(server, monkeypatch):
+    server.shutdown()
+    server.server_close()
+    monkeypatch.setattr("time.sleep", lambda _: pytest.fail("it waited"))
+    with pytest.raises(UnavailableError, match="cannot be reached"):
+        downloads.fetch("scan-b")
+
+
+@pytest.fixture
+def index(server, tmp_path, write, monkeypatch):
+    """Make the server a package index that holds one wheel, and the only index that pip knows."""
+    wheel = tmp_path / "served" / WHEEL
+    wheel.parent.mkdir()
+    with zipfile.ZipFile(wheel, "w") as archive:
+        archive.writestr("toy-1.dist-info/METADATA", "Metadata-Version: 2.1\nName: toy\nVersion: 1\n")
+        archive.writestr("toy-1.dist-info/WHEEL", "Wheel-Version: 1.0\n")
+    write("served/simple/toy/index.html", f'<!DOCTYPE html><a href="/{WHEEL}">toy</a>'.encode())
+    server.files.loc[1, "bytes"] = wheel.stat().st_size
+    server.files.loc[1, "sha256"] = hashlib.sha256(wheel.read_bytes()).hexdigest()
+    for name in [name for name in os.environ if name.startswith("PIP_")]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("PIP_CONFIG_FILE", os.devnull)
+    monkeypatch.setenv("PIP_NO_CACHE_DIR", "1")
+    monkeypatch.setenv("PIP_INDEX_URL", f"{server.url}/simple")
+    return wheel
+
+
+def test_a_package_comes_from_the_index_and_then_from_the_mirror_made_of_it(
+    server, index, tmp_path, monkeypatch
+):
+    server.faults = {"/simple/toy/": ["busy"], f"/{WHEEL}": ["cut short"]}
     monkeypatch.setenv("SALMONLIB_MIRROR", str(tmp_path / "mirror"))
     downloads.fetch("gdsc", to=tmp_path / "mirror")
-    assert {"--no-deps", "--only-binary", "toy==1"} <= set(commands[0])
+    assert not any(server.faults.values())
+    server.requests.clear()
     monkeypatch.setenv("SALMONLIB_CACHE", str(tmp_path / "second"))
-    assert (downloads.fetch(WHEEL).read_bytes(), len(commands)) == (CONTENT, 1)
-    monkeypatch.setenv("SALMONLIB_CACHE", str(tmp_path / "third"))
-    monkeypatch.delenv("SALMONLIB_MIRROR")
-    with pytest.raises(UnavailableError, match="`pip download toy==1` failed"):
+    assert (downloads.fetch(WHEEL).read_bytes(), server.requests) == (index.read_bytes(), [])
+
+
+def test_a_package_that_the_index_lacks_is_asked_for_once(server, index):
+    server.files.loc[1, "source"] = "PyPI: toy==2"
+    with pytest.raises(UnavailableError, match=r"`pip download toy==2` failed.*PIP_INDEX_URL"):
         downloads.fetch(WHEEL)
+    assert server.requests == ["/simple/toy/"]
+
+
+def test_a_package_with_another_hash_is_refused(server, index):
+    server.files.loc[1, "sha256"] = "0" * 64
+    with pytest.raises(UnavailableError, match="recorded SHA-256"):
+        downloads.fetch(WHEEL)
+
+
+@pytest.mark.parametrize("blocked", ["cache", "cache/downloads", "cache/downloads/scan-b"])
+def test_a_file_in_the_way_of_a_download_names_the_variable(server, write, blocked):
+    write(blocked, b"")
+    with pytest.raises(InputError, match="SALMONLIB_CACHE"):
+        downloads.fetch("scan-b")
+
+
+def test_a_full_disk_is_not_blamed_on_the_network(server, tmp_path, monkeypatch):
+    def copy(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setenv("SALMONLIB_MIRROR", str(tmp_path / "served"))
+    monkeypatch.setattr(downloads.shutil, "copyfile", copy)
+    with pytest.raises(InputError, match=r"No space left.*SALMONLIB_CACHE"):
+        downloads.fetch("scan-b")
 
 
 def test_an_unknown_name():
