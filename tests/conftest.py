@@ -1,4 +1,5 @@
 import os
+from importlib.util import find_spec
 
 import matplotlib as mpl
 import numpy as np
@@ -12,6 +13,17 @@ from salmonlib.data.screen import DrugScreen
 mpl.use("Agg")
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_configure():
+    if os.environ.get("CI") and not find_spec("sksurv"):
+        raise pytest.UsageError("CI may skip nothing, so it needs scikit-survival: see docs/install.md")
+
+
+def pytest_runtest_setup(item):
+    """Skip a test marked `rivals` without scikit-survival. A file that imports it calls `importorskip`."""
+    if item.get_closest_marker("rivals"):
+        pytest.importorskip("sksurv", reason="needs scikit-survival: see docs/install.md")
 
 
 @pytest.fixture(scope="session", autouse=True)
