@@ -18,6 +18,10 @@ jobs:
       fail-fast: false
       matrix:
         os: [ubuntu-latest, macos-latest, windows-latest]
+        python: ["3.11", "3.13"]
+        include:
+          - {os: ubuntu-latest, python: "3.12"}
+          - {os: ubuntu-latest, python: "3.11", lint: true}
     runs-on: ${{ matrix.os }}
     timeout-minutes: 90
     defaults:
@@ -30,16 +34,17 @@ jobs:
       - uses: actions/checkout@v4
       - uses: ./.github/actions/install
         with:
+          python: ${{ matrix.python }}
           extras: "[dev]"
       - name: Check style, types and layers
-        if: runner.os == 'Linux'
+        if: matrix.lint
         run: |
           ruff format --check
           ruff check
           mypy
           lint-imports
       - name: Check the workflows
-        if: runner.os == 'Linux'
+        if: matrix.lint
         run: go run github.com/rhysd/actionlint/cmd/actionlint@latest
       - name: Install the browser and axe-core
         run: |
@@ -55,3 +60,13 @@ jobs:
         run: pytest
         env:
           SALMONLIB_MIRROR: ${{ github.workspace }}/_build/mirror
+
+  # The oldest Python that is supported, on a machine with no compiler.
+  debian:
+    runs-on: ubuntu-latest
+    container: debian:12
+    timeout-minutes: 30
+    steps:
+      - run: apt-get update && apt-get install -y --no-install-recommends ca-certificates make python3-venv
+      - uses: actions/checkout@v4
+      - run: make book ARGS="-p preset=quick --strict --chapters cohort,comparisons"

@@ -1,6 +1,7 @@
 """The ``salmonlib`` command. Commands import the library when they run, so that ``--help`` is quick."""
 
 import gc
+import io
 import signal
 import sys
 from typing import Any
@@ -25,8 +26,8 @@ for _command in _COMMANDS:
 def main() -> None:
     """Run the command line, and print what the user can mend without a traceback."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # Tidy up as for Ctrl-C.
-    # A pipe's encoding may lack a letter of a gene's or a patient's name.
-    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # A pipe's encoding may lack a letter of a name.
     try:
         app(prog_name="salmonlib")
     except (InputError, UnavailableError, BuildError, OSError) as error:
