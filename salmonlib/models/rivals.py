@@ -3,13 +3,16 @@
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from importlib import import_module
+from typing import Any, Self
 
 import numpy as np
 
+from salmonlib.core.errors import InputError
 from salmonlib.core.parallel import parallel_map
 from salmonlib.core.storable import Storable
-from salmonlib.features.design import Design
+from salmonlib.data.cohort import Cohort
+from salmonlib.features.design import Design, Recipe
 from salmonlib.models.base import OmicsModel, Training
 from salmonlib.models.clinical import NEARLY_FREE
 from salmonlib.models.cox import fit_cox, partial_likelihood
@@ -21,6 +24,24 @@ from salmonlib.stats.splits import inner_splits
 
 #: The decay of a perceptron's other weights, like the tuned one in units of log likelihood.
 _LIGHT_DECAY = 3.0
+INSTALL_RIVALS = 'Run `pip install ".[rivals]"` in your clone of salmonlib'
+
+
+def has_scikit_survival() -> bool:
+    """Say whether the optional library behind `ElasticNetCox` and `SurvivalForest` can be imported."""
+    try:
+        import_module("sksurv")
+    except ImportError:
+        return False
+    return True
+
+
+def _require_scikit_survival(model: OmicsModel) -> None:
+    if not has_scikit_survival():
+        raise InputError(
+            f"{type(model).__name__} needs scikit-survival, which is not installed. {INSTALL_RIVALS}, "
+            "or choose another model, such as RidgeCox."
+        )
 
 
 def _spread(design: Design) -> np.ndarray:
@@ -156,6 +177,11 @@ class ElasticNetCox(OmicsModel):
 
     l1_ratio: float = 0.5
 
+    def recipe(self, cohort: Cohort) -> Recipe:
+        """Refuse to start without scikit-survival. This is the first step of every fit."""
+        _require_scikit_survival(self)
+        return super().recipe(cohort)
+
     def learn(self, trainings: Sequence[Training]) -> list[Linear]:
         """Choose the penalty for each training set."""
         with warnings.catch_warnings():
@@ -197,6 +223,11 @@ class SurvivalForest(OmicsModel):
     settings: Sequence[tuple[int, float]] = ((5, 0.0), (15, 0.0), (5, 0.5), (15, 0.5))
     intervals: int = 16
     most_patients: int = 1500
+
+    def recipe(self, cohort: Cohort) -> Recipe:
+        """Refuse to start without scikit-survival. This is the first step of every fit."""
+        _require_scikit_survival(self)
+        return super().recipe(cohort)
 
     def learn(self, trainings: Sequence[Training]) -> list[Any]:
         """Grow a forest for each training set; each comes with the columns that it reads."""
@@ -240,8 +271,21 @@ class SurvivalForest(OmicsModel):
         forest, columns = self.learnt_
         return np.log(forest.predict(x[:, columns]) + 1e-9)
 
+    def set_baseline(self, risk: np.ndarray, time: np.ndarray, event: np.ndarray) -> None:
+        """Fix the cut between risk groups. A newly fitted forest gives its own curves."""
+        super().set_baseline(risk, time, event)
+        self.own_curves_ = True
+
+    def recalibrated_on(self, cohort: Cohort) -> Self:
+        """Return a copy with the same risks, whose curves are proportional hazards on this cohort's baseline."""
+        model = super().recalibrated_on(cohort)
+        model.own_curves_ = False  # The trees' curves are those of the training patients.
+        return model
+
     def survival(self, x: np.ndarray, months: np.ndarray) -> np.ndarray:
-        """Return the forest's own curves, read between the ends of its intervals."""
+        """Return the forest's own curves, read between the ends of its intervals, unless it was adapted."""
+        if self.standardised_ or not self.own_curves_:
+            return super().survival(x, months)
         forest, columns = self.learnt_
         curves = forest.predict_survival_function(x[:, columns], return_array=True)
         return np.array([np.interp(months, np.r_[0, forest.unique_times_], np.r_[1, c]) for c in curves])
