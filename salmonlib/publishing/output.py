@@ -45,6 +45,12 @@ def replacing(
             written = filter(Path.is_file, (work / "files").rglob("*"))
             manifest = {path.relative_to(work / "files").as_posix(): digest([path]) for path in written}
             _refuse_clashes(out, state, manifest)
+            # An edited file stays on the list, so that a later command can keep it aside to write its own.
+            manifest |= {
+                name: written_as
+                for name, written_as in _manifest(state).items()
+                if name not in manifest and (out / name).is_file() and digest([out / name]) != written_as
+            }
             (work / "manifest.json").write_text(json.dumps(manifest, indent=0), encoding="utf-8")
             with _uninterrupted():
                 shutil.rmtree(state / "ready", ignore_errors=True)

@@ -73,6 +73,15 @@ def test_edited_files_are_kept(tmp_path, snapshot):
     assert "a.edited-1.ipynb" in said[0]
 
 
+def test_an_edit_outlives_builds_that_do_not_write_its_file_and_then_is_kept_aside(tmp_path, snapshot):
+    publish(tmp_path, {"results/table-1.csv": "1"})
+    write(tmp_path / "results" / "table-1.csv", "edit")
+    for _ in range(2):
+        publish(tmp_path, {"results/other.csv": "1"})
+    publish(tmp_path, {"results/table-1.csv": "2"})
+    assert snapshot(tmp_path) == {"results/table-1.csv": b"2", "results/table-1.edited-1.csv": b"edit"}
+
+
 def test_a_manifest_cannot_claim_a_file_elsewhere(tmp_path):
     out = tmp_path / "out"
     publish(out, {"a": "same"})
