@@ -20,10 +20,12 @@ DRUG, OUTCOME = "drug", "survival"
 def signatures(run: Run) -> pd.DataFrame:
     """Return NCA's candidates, as `LateIntegration.weights` does, with their ``signature`` and ``gene``.
 
-    Both signatures are fitted on everything, since nothing is scored with them.
+    ``selected`` marks the picks, which have a positive weight: the others on NCA's list only fill it. Both
+    signatures are fitted on everything, since nothing is scored with them.
     """
     parts = {DRUG: stages.fitted_network(run).selection_.weights(), OUTCOME: _outcome_weights(run)}
     table = pd.concat([part.assign(signature=name) for name, part in parts.items() if part is not None])
+    table["selected"] &= table["weight"] > 0
     # GDSC's islands are named after a gene and a position.
     names = table["feature"].str.split(" chr").str[0]
     table["gene"] = names.groupby([table["signature"], table["layer"]]).transform(to_symbols)
@@ -41,11 +43,10 @@ def _outcome_weights(run: Run) -> pd.DataFrame | None:
 
 
 def read_signatures(table: pd.DataFrame) -> Prose:
-    """Say how large each signature is, and how many of its features NCA gave any weight."""
+    """Say how large each signature is."""
     return sentences(
         *(
-            f"The {name} signature has {count(int(own['selected'].sum()), 'feature')} out of {len(own):,} "
-            f"candidates, and {(own['selected'] & (own['weight'] > 0)).sum()} of them have any weight."
+            f"The {name} signature has {count(int(own['selected'].sum()), 'feature')} out of {len(own):,} candidates."
             for name, own in table.groupby("signature")
         ),
         "" if OUTCOME in set(table["signature"]) else "This cohort gives no survival signature.",
@@ -98,12 +99,12 @@ def read_pathways(run: Run, table: pd.DataFrame, found: pd.DataFrame) -> Prose:
     )
 
 
-def rankings(table: pd.DataFrame) -> dict[str, list[str]]:
-    """Return each signature's genes, best first, in its layer ``mrna`` or else its first layer."""
+def rankings(table: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """Return each signature's rows, best first, in its layer ``mrna`` or else its first layer."""
     ranked = {}
     for name, own in table.groupby("signature"):
         layer = "mrna" if "mrna" in set(own["layer"]) else own["layer"].iloc[0]
-        ranked[name] = own.loc[own["layer"] == layer, "gene"].to_list()
+        ranked[name] = own[own["layer"] == layer]
     return ranked
 
 
@@ -117,32 +118,41 @@ def _gsea(run: Run, ranking: str, sets: dict[str, dict[str, str]]) -> pd.DataFra
 
 
 def gsea(run: Run, table: pd.DataFrame) -> pd.DataFrame:
-    """Return the sets that lean towards the top of a ``signature``'s ranking, strongest first."""
+    """Return the sets that lean towards the top of a ``signature``'s ranking, strongest first.
+
+    ``weighted`` counts a set's leading genes that have a positive weight. A set with none is left out.
+    """
     # Joined into strings, the genes make a cache key that is quick to hash.
     sets = {name: {t: "\t".join(genes) for t, genes in each.items()} for name, each in libraries(run).items()}
-    parts = [
-        _gsea(run, "\t".join(genes), sets).assign(signature=name) for name, genes in rankings(table).items()
-    ]
+    parts = []
+    for name, own in rankings(table).items():
+        found, weighted = _gsea(run, "\t".join(own["gene"]), sets), set(own["gene"][own["weight"] > 0])
+        counts = [len(weighted.intersection(genes.split(";"))) for genes in found["genes"]]
+        parts.append(found.assign(weighted=pd.Series(counts, found.index, int), signature=name))
     found = pd.concat(parts)[["signature", *parts[0].columns[:-1]]]
-    return found[found["nes"] > 0].sort_values("nes", ascending=False, kind="stable", ignore_index=True)
+    return found.query("nes > 0 and weighted > 0").sort_values(
+        "nes", ascending=False, kind="stable", ignore_index=True
+    )
 
 
 def walk(run: Run, table: pd.DataFrame, row: pd.Series) -> pd.DataFrame:
     """Return the running sum behind one row of `gsea`."""
-    return running_sum(rankings(table)[row["signature"]], libraries(run)[row["library"]][row["term"]])
+    return running_sum(rankings(table)[row["signature"]]["gene"], libraries(run)[row["library"]][row["term"]])
 
 
 def read_gsea(run: Run, found: pd.DataFrame) -> Prose:
     """Read the ranked enrichment."""
     if found.empty:
         return Prose(
-            "No pathway has enough genes among the candidates and leans towards the top of a ranking."
+            "No pathway has enough genes among the candidates, one with a weight, and a lean towards the top."
         )
     first, hits = found.iloc[0], found[found["q"] < run.parameters.fdr]
     terms = [set(hits.loc[hits["signature"] == name, "term"]) for name in (DRUG, OUTCOME)]
     return Prose(
         f"The strongest lean is that of {escape(first['term'])}, in the {first['signature']} ranking "
-        f"(q = {first['q']:.2f}). At a false discovery rate of {run.parameters.fdr}, the drug ranking has "
+        f"(q = {first['q']:.2f}), and NCA gives a weight to {first['weighted']} of its "
+        f"{count(len(first['genes'].split(';')), 'leading gene')}. "
+        f"At a false discovery rate of {run.parameters.fdr}, the drug ranking has "
         f"{count(len(terms[0]), 'pathway')} and the survival ranking {len(terms[1])}, with "
         f"{len(terms[0] & terms[1])} in common."
     )
@@ -155,15 +165,15 @@ def overlap(table: pd.DataFrame) -> pd.DataFrame:
     """
     missed = 1 - table.groupby(["signature", "layer"])["selected"].transform("mean")
     ordered = table.assign(missed=missed).sort_values("rank", kind="stable")
-    rules = {"layer": "first", "rank": "first", "selected": "any", "missed": "prod"}
+    rules = {"layer": "first", "rank": "first", "weight": "first", "selected": "any", "missed": "prod"}
     drug, outcome = (
         ordered[ordered["signature"] == name].groupby("gene").agg(rules) for name in (DRUG, OUTCOME)
     )
     drug, outcome = drug.align(outcome, join="inner", axis=0)
     both = (
-        drug[["layer", "rank"]]
+        drug[["layer", "rank", "weight"]]
         .add_prefix(f"{DRUG}_")
-        .join(outcome[["layer", "rank"]].add_prefix(f"{OUTCOME}_"))
+        .join(outcome[["layer", "rank", "weight"]].add_prefix(f"{OUTCOME}_"))
     )
     both = both.assign(
         shared=drug["selected"] & outcome["selected"], chance=(1 - drug["missed"]) * (1 - outcome["missed"])

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
-from itertools import combinations
+from itertools import permutations
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,7 @@ from salmonlib.analysis.stages import SPLITS, splits
 from salmonlib.core.parallel import parallel_map
 from salmonlib.data.cohort import Cohort
 from salmonlib.features.nca import NCASelector
-from salmonlib.features.selection import LateIntegration
+from salmonlib.features.selection import LateIntegration, LayerSelection
 
 #: A feature counts as stable when at least this share of the folds selects it.
 STABLE = 0.8
@@ -118,13 +118,24 @@ def read_weights(selection: LateIntegration) -> Prose:
     )
 
 
+def _kept_whole(layer: LayerSelection) -> bool:
+    return len(layer.features) == len(layer.weights)
+
+
+def choices(layer: LayerSelection) -> list[str]:
+    """Return the features that NCA really chose: not those of weight zero, and none of a layer that is kept whole."""
+    if _kept_whole(layer):
+        return []
+    return [feature for feature in layer.features if layer.weights[feature] > 0]
+
+
 def frequencies(selections: Sequence[LateIntegration]) -> pd.DataFrame:
-    """Return the ``share`` of the folds that selected each ``feature`` of each ``layer``, the highest first."""
+    """Return the ``share`` of the folds that chose each ``feature`` of each ``layer``, the highest first."""
     rows = [
         (name, feature)
         for each in selections
         for name, layer in each.layers_.items()
-        for feature in layer.features
+        for feature in choices(layer)
     ]
     shares = pd.DataFrame(rows, columns=["layer", "feature"]).value_counts(sort=False) / len(selections)
     table = shares.reset_index(name="share").sort_values("share", ascending=False, kind="stable")
@@ -132,46 +143,69 @@ def frequencies(selections: Sequence[LateIntegration]) -> pd.DataFrame:
 
 
 def overlap(selections: Sequence[LateIntegration], folds: int) -> pd.Series:
-    """Return, by layer, the mean share of their selected features that two folds of one repeat have in common."""
-    pairs = [
-        pair
-        for start in range(0, len(selections), folds)
-        for pair in combinations(selections[start : start + folds], 2)
-    ]
-    shares = [
-        {
-            name: len(set(layer.features) & set(b.layers_[name].features)) / (len(layer.features) or np.nan)
-            for name, layer in a.layers_.items()
-        }
-        for a, b in pairs
-    ]
-    return pd.DataFrame(shares).mean()
+    """Return, by layer, the share of a fold's `choices` that another fold of its repeat makes too; NaN if none."""
+    shares = {}
+    for name in selections[0].layers_:
+        chosen = [set(choices(each.layers_[name])) for each in selections]
+        pairs = [
+            pair
+            for start in range(0, len(chosen), folds)
+            for pair in permutations(chosen[start : start + folds], 2)
+        ]
+        made = sum(len(a) for a, _ in pairs)
+        shares[name] = sum(len(a & b) for a, b in pairs) / made if made else np.nan
+    return pd.Series(shares, dtype=float)
 
 
 def stability(run: Run) -> pd.DataFrame:
-    """Return each layer's `overlap`, beside that under shuffled labels and that of lists drawn at random."""
-    folds, counts = run.parameters.folds, funnel(whole(run))
+    """Return the `overlap` of each layer with any choice, beside that of shuffled labels and of random lists."""
+    folds, selections = run.parameters.folds, by_fold(run)
+    true = overlap(selections, folds).dropna()
+    random = {}
+    for name in true.index:
+        layers = [each.layers_[name] for each in selections]
+        random[name] = sum(len(choices(layer)) for layer in layers) / sum(
+            len(layer.weights) for layer in layers
+        )
+    # Where shuffled labels lead to no choice, they agree on none.
     columns = {
-        "true labels": overlap(by_fold(run), folds),
-        "shuffled labels": overlap(shuffled(run), folds),
-        "random lists": counts["selected"] / counts["candidates"],
+        "true labels": true,
+        "shuffled labels": overlap(shuffled(run), folds).fillna(0),
+        "random lists": random,
     }
-    return pd.DataFrame(columns).rename_axis("layer")
+    return pd.DataFrame(columns, true.index, dtype=float).rename_axis("layer")
 
 
 def read_frequencies(table: pd.DataFrame) -> Prose:
     """Read the table of `frequencies`."""
+    if table.empty:
+        return Prose("No fold chose any feature.")
     return Prose(
-        f"In all, {count(len(table), 'feature')} made a list at least once, {(table['share'] >= STABLE).sum():,} of "
-        f"them in at least {STABLE:.0%} of the folds and {(table['share'] == 1).sum():,} in every fold."
+        f"In all, {count(len(table), 'feature was', 'features were')} chosen at least once, "
+        f"{(table['share'] >= STABLE).sum():,} of them in at least {STABLE:.0%} of the folds and "
+        f"{(table['share'] == 1).sum():,} in every fold."
+    )
+
+
+def read_choiceless(run: Run) -> Prose:
+    """Name the layers that count for nothing in the agreement, and say why."""
+    selections, counted = by_fold(run), stability(run).index
+    others = [name for name in run.cohort.layers if name not in counted]
+    kept = [name for name in others if all(_kept_whole(each.layers_[name]) for each in selections)]
+    empty = [name for name in others if name not in kept]
+    return sentences(
+        f"Every candidate of {listing(kept)} is kept, which is no choice and is not counted." if kept else "",
+        f"In {listing(empty)}, no fold gives a weight to any feature." if empty else "",
     )
 
 
 def read_stability(table: pd.DataFrame) -> Prose:
     """Read the table of `stability`."""
+    if table.empty:
+        return Prose("With no choices, there is no agreement to measure.")
     true, false, random = table.mean()
     return Prose(
-        f"Averaged over the layers, two folds have {true:.0%} of their lists in common. With shuffled labels they "
+        f"Averaged over these layers, two folds have {true:.0%} of their choices in common. With shuffled labels they "
         f"have {false:.0%}, and two random lists would have {random:.0%}. The control is a single shuffle, so a "
         "gap of a few points means nothing."
     )
@@ -194,11 +228,19 @@ def read_integration(matrix: pd.DataFrame) -> Prose:
 
 def answer(run: Run) -> tuple[str, str]:
     """Return the chapter's headline and its detail."""
-    counts, (true, false, _) = funnel(whole(run)).sum(), stability(run).mean()
+    counts, table = funnel(whole(run)).sum(), stability(run)
+    chosen = sum(len(choices(layer)) for layer in whole(run).layers_.values())
+    kept = f"NCA keeps {counts['selected']:,} of {count(counts['features'], 'feature')}"
+    if table.empty:
+        return (
+            f"{kept}, but no training fold makes a real choice, so there is no agreement to measure.",
+            read_choiceless(run),
+        )
+    true, false, _ = table.mean()
     return (
-        f"NCA keeps {counts['selected']:,} of {count(counts['features'], 'feature')}, and two training folds agree on "
-        f"{true:.0%} of their choices, against {false:.0%} when the labels are shuffled.",
-        read_frequencies(frequencies(by_fold(run))),
+        f"{kept}, {chosen:,} of them by a real choice, and two training folds agree on {true:.0%} of such choices, "
+        f"against {false:.0%} when the labels are shuffled.",
+        sentences(read_frequencies(frequencies(by_fold(run))), read_choiceless(run)),
     )
 
 

@@ -141,13 +141,19 @@ def test_recorded_responses_are_tested_only_with_enough_failures(run, failures, 
 
 
 def test_signatures_come_from_the_screen_and_from_layers_of_genes(run, screen, cohort, tmp_path):
-    picks = genes.signatures(run).query("selected").groupby(["signature", "layer"]).size()
-    assert picks["drug"].to_dict() == {"mrna": 5, "mutation": 5}
-    assert set(picks["survival"].index) == {"mrna", "mirna"}
+    layers = genes.signatures(run).groupby("signature")["layer"].agg(set)
+    assert layers.to_dict() == {"drug": {"mrna", "mutation"}, "survival": {"mrna", "mirna"}}
     summarised = cohort.replace(kinds=dict.fromkeys(cohort.layers, "eigengenes"))
     assert "no survival signature" in genes.read_signatures(
         genes.signatures(run_on(screen, tmp_path, summarised))
     )
+
+
+def test_a_pick_has_a_positive_weight(run):
+    table = genes.signatures(run)
+    listed = table[table["rank"] <= table["signature"].map({"drug": 5, "survival": 20})]
+    assert (listed["weight"] == 0).any()
+    assert table[table["selected"]].equals(listed[listed["weight"] > 0])
 
 
 def signature(name, order, picks=10):
@@ -164,6 +170,7 @@ def test_a_planted_pathway_is_found_both_ways(run, tmp_path):
     leaning = genes.gsea(run, table)
     assert "the drug ranking has 1 pathway" in genes.read_gsea(run, leaning)
     assert labelled(transfer_plots.walk(genes.walk(run, table, leaning.iloc[0]), "planted"))
+    assert genes.gsea(run, table.assign(weight=0.0)).empty
     probes = table.assign(gene=table["gene"] + "_at")
     assert "No feature's name" in genes.read_pathways(run, probes, genes.pathways(run, probes))
     assert "No pathway" in genes.read_gsea(run, genes.gsea(run, probes))
