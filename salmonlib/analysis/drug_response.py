@@ -257,13 +257,15 @@ def read_comparison(table: pd.DataFrame) -> Prose:
 
 
 def read_against_ridge(run: Run, results: Results) -> Prose:
-    """Compare the default with kernel ridge on all drugs."""
+    """Compare the default with kernel ridge on all drugs, by two measures with Holm's adjustment."""
     change = gain(run, results[DEFAULT], results[RIDGE])
+    measures = {"error": change["mse"], "median r": change["median_r"]}
     return sentences(
         *(
-            f"In {measure} the default is {AGAINST[change[key].verdict]} kernel ridge, with a gain of "
-            f"{interval(*change[key][:3])}."
-            for key, measure in (("mse", "error"), ("median_r", "median r"))
+            f"In {measure} the default is {AGAINST[verdict]} kernel ridge, with a gain of {interval(*each[:3])}."
+            for (measure, each), verdict in zip(
+                measures.items(), judged(measures.values())["verdict"], strict=True
+            )
         )
     )
 

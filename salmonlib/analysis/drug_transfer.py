@@ -17,7 +17,7 @@ from salmonlib.evaluation.drug_patients import against_baselines
 from salmonlib.evaluation.drug_validation import cross_validate_drugs
 from salmonlib.models.drug_response import DrugResponse
 from salmonlib.models.drug_transfer import MIN_PATIENTS, like_lines, relative_response, shared_genes
-from salmonlib.stats.difference import Difference
+from salmonlib.stats.difference import Difference, judged
 from salmonlib.stats.thresholds import thresholds
 
 #: Fewer shared genes than this means that the two tables name their features differently.
@@ -170,12 +170,13 @@ def read_responses(run: Run, table: pd.DataFrame) -> Prose:
     if not _enough(table):
         return sentences(counts, "Too few patients had one of the two outcomes for a test.")
     found = against_baselines(table, run.parameters.bootstraps, run.parameters.seed)
-    auc = found["auc"]
+    auc, baselines = found["auc"], {"the mean": found["drug_mean"], "the constant answer": found["always"]}
+    verdicts = judged(baselines.values())["verdict"]
     return sentences(
         counts,
         *(
-            f"In accuracy the model is {AGAINST[found[key].verdict]} {name}: {interval(*found[key][:3], digits=2)}."
-            for key, name in (("drug_mean", "the mean"), ("always", "the constant answer"))
+            f"In accuracy the model is {AGAINST[verdict]} {name}: {interval(*gain[:3], digits=2)}."
+            for (name, gain), verdict in zip(baselines.items(), verdicts, strict=True)
         ),
         f"Within drugs its AUC is {_auc(auc)}, which is {AGAINST[auc.verdict]} chance.",
     )

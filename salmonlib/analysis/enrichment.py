@@ -20,11 +20,16 @@ _RANDOM_LISTS, _RANDOM_LIBRARY = 3, "go-bp"
 _SHORTEST, _LONGEST = 50, 1000
 
 
+def library_names(run: Run) -> list[str]:
+    """Return the libraries to test, each once, or refuse a run that names none."""
+    if not run.parameters.gene_sets:
+        raise InputError("Parameter gene_sets is empty: name at least one library or GMT file.")
+    return list(dict.fromkeys(run.parameters.gene_sets))
+
+
 def _tested(run: Run) -> list[Tested]:
     p = run.parameters
-    if not p.gene_sets:
-        raise InputError("Parameter gene_sets is empty: name at least one library or GMT file.")
-    return [against(run, library, p.min_set_size, p.max_set_size) for library in dict.fromkeys(p.gene_sets)]
+    return [against(run, library, p.min_set_size, p.max_set_size) for library in library_names(run)]
 
 
 def table(run: Run) -> pd.DataFrame:
@@ -146,15 +151,20 @@ def answer(run: Run) -> tuple[str, str]:
         return _why_none(run), ""
     top = best.iloc[0]
     clear = (
-        importance.table(run).set_index(["source", "name"])["low"].to_dict()[top["layer"], top["module"]] > 0
+        importance.table(run).set_index(["source", "name"])["clear"].to_dict()[top["layer"], top["module"]]
+    )
+    leader = (
+        "of these, the most important to the prediction"
+        if clear
+        else "none of these is shown to matter most to the prediction, but the first in rank"
     )
     return (
         f"Known gene sets are enriched in {(modules['terms'] > 0).sum()} of the {count(len(modules), 'module')} "
-        f"tested; of these, the most important to the prediction is marked by “{escape(top['term'])}”."
+        f"tested; {leader} is marked by “{escape(top['term'])}”."
     ), (
         f"That is {_name(top)}, with {top['overlap']} of its {top['group_size']} genes in that set. Enrichment "
         "describes a module, and is no evidence that it predicts the outcome"
-        + ("." if clear else "; the interval on this one's importance does not lie above zero.")
+        + ("." if clear else "; this one's importance is not clearly above zero.")
     )
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from salmonlib.analysis import stages
+from salmonlib.analysis import availability, stages
 from salmonlib.analysis.case_mix import readable
 from salmonlib.analysis.prose import Prose, count, escape, listing, sentences
 from salmonlib.analysis.run import Run
@@ -102,6 +102,7 @@ def read_layers(run: Run) -> Prose:
         "take them to be average in it."
         if lacking
         else "Every patient has every layer.",
+        availability.read_outcomes(cohort, run.horizon),
     )
     scales = [f"- **{escape(layer)}**: {escape(text)}" for layer, text in cohort.origin.scales.items()]
     return Prose("\n".join([summary, "", *scales]).strip())

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from salmonlib.analysis import patients, stages
+from salmonlib.analysis import batches, patients, stages
 from salmonlib.analysis.prose import Prose, count, escape, listing, p_value, sentences
 from salmonlib.analysis.run import Run, stage
 from salmonlib.analysis.wording import CLINICAL, SALMON, cause_specific_note, estimate, events
@@ -34,7 +34,7 @@ def _scores(run: Run) -> pd.DataFrame:
 
 def _strata(run: Run, names: Sequence[str]) -> list[pd.Series]:
     columns = [column_of(run.cohort, name, "strata") for name in names]
-    return [make_groups(column) if is_continuous(column) else column for column in columns]
+    return [make_groups(each) if is_continuous(each) and each.name != "batch" else each for each in columns]
 
 
 def _too_sparse(run: Run) -> list[str]:
@@ -79,7 +79,7 @@ def answer(run: Run) -> tuple[str, str]:
     adjustment = "Adjusted for the clinic" if _adjusted_for(run) else "With no covariate to adjust for"
     return (
         f"{adjustment}, the hazard ratio for {escape(run.cohort.endpoint.event)} is {_ratio(row)} per standard "
-        "deviation of the out-of-fold molecular score."
+        f"deviation of the out-of-fold molecular score{_within_batches(run) if row['low'] > 1 else ''}."
     ), sentences(
         "The interval includes 1, so that is inconclusive." if row["low"] <= 1 <= row["high"] else "",
         "A ratio below 1 shows no protection: it is what fitted noise can give out of fold."
@@ -89,6 +89,18 @@ def answer(run: Run) -> tuple[str, str]:
         if failing
         else "No term fails the check of proportional hazards.",
     )
+
+
+def _within_batches(run: Run) -> str:
+    """Continue a ratio above 1 with what becomes of it when each batch has its own baseline hazard."""
+    if batches.batch_of(run) is None or "batch" in run.parameters.strata:
+        return ""
+    row = _score_row(adjusted(run, [*run.parameters.strata, "batch"]))
+    if np.isnan(row["ratio"]):
+        return ", but it cannot be estimated within batches"
+    if row["low"] > 1:
+        return f", and {_ratio(row)} within batches"
+    return f", but that is not confirmed within batches, where it is {_ratio(row)}"
 
 
 def _short(variable: str) -> str:
@@ -269,5 +281,6 @@ def read_decision(run: Run) -> Prose:
         f"At a threshold of {threshold:.0%}, the net benefit per 100 patients is {own} for SALMON, {base} for the "
         f"clinical-only model and {everybody} for acting on everybody.",
         "These curves have no intervals, so a small gap between them shows nothing.",
+        batches.warning(run),
         cause_specific_note(run.cohort.endpoint),
     )

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
+from salmonlib.analysis import availability, batches
 from salmonlib.analysis import class_stages as stages
 from salmonlib.analysis.class_stages import (
     BAYESIAN,
@@ -19,8 +20,9 @@ from salmonlib.analysis.class_stages import (
 from salmonlib.analysis.prose import Prose, count, escape, interval, listing, sentences
 from salmonlib.analysis.run import Run, stage
 from salmonlib.analysis.stages import salmon_folds, splits
-from salmonlib.evaluation.classes import CLINICAL, by_model, class_scores, mean_roc
-from salmonlib.evaluation.comparison import compare, compare_all
+from salmonlib.analysis.verdicts import Pair, judge
+from salmonlib.evaluation.classes import CLINICAL, among, by_model, class_scores, mean_roc
+from salmonlib.evaluation.comparison import compare
 from salmonlib.evaluation.cross_validation import CrossValidation
 from salmonlib.models.risk_classifier import PENALTIES, RiskClassifier
 from salmonlib.stats.classification import MEASURES, confusion
@@ -30,6 +32,7 @@ Results = Mapping[str, CrossValidation]
 
 SALMON = "SALMON"
 MAIN = (CLINICAL, NETWORK, BAYESIAN, SMOTE, UNPENALISED, SALMON)
+_FEWEST_LABELS = 5
 
 
 def results(run: Run) -> dict[str, CrossValidation]:
@@ -52,10 +55,11 @@ def answer(run: Run) -> tuple[str, str]:
     found = results(run)
     network, clinical = (found[name].scores.mean() for name in (NETWORK, CLINICAL))
     gain = compare(found[NETWORK], found[CLINICAL], "auc")
+    verdict = "the difference is inconclusive" if gain.verdict == "inconclusive" else f"it is {gain.verdict}"
+    verdict += batches.proviso(run, (found[NETWORK], found[CLINICAL]), gain)
     return (
         f"For {escape(run.cohort.endpoint.event)} within {run.horizon:g} months, the classifier has a held-out AUC of "
-        f"{network['auc']:.3f}, against the clinical model's {clinical['auc']:.3f}: "
-        f"{'the difference is inconclusive' if gain.verdict == 'inconclusive' else 'it is ' + gain.verdict}.",
+        f"{network['auc']:.3f}, against the clinical model's {clinical['auc']:.3f}: {verdict}.",
         f"The gain is {interval(*gain[:3])}. The high-risk class catches {network['sensitivity']:.0%} of "
         f"the {escape(run.cohort.endpoint.events)}, and {network['false_positive_rate']:.0%} of the other patients.",
     )
@@ -163,34 +167,47 @@ def read_confusions(table: pd.DataFrame) -> Prose:
     )
 
 
-def gains(found: Results, *prefixes: str) -> pd.DataFrame:
-    """Compare AUCs with the clinical model's: of the main models, or of the network and the variants so named."""
-    names = (
-        [NETWORK, *(name for prefix in prefixes for name in found if name.startswith(prefix))]
-        if prefixes
-        else MAIN[1:]
-    )
-    return compare_all({name: found[name] for name in names}, found[CLINICAL], "auc")
+def _judged(run: Run, pairs: Mapping[str, Pair]) -> pd.DataFrame:
+    return batches.with_states(run, judge(pairs, [NETWORK], "auc"), pairs)
+
+
+def gains(run: Run, found: Results) -> pd.DataFrame:
+    """Compare the main models' AUCs with the clinical model's. The network's is the primary comparison."""
+    return _judged(run, {name: (found[name], found[CLINICAL]) for name in MAIN[1:]})
 
 
 def read_gains(table: pd.DataFrame) -> Prose:
     """Give the verdicts of `gains`."""
-    verdicts = [
-        f"{verdict} for {listing(own['model'].str.replace(': ', ' ', n=1))}"
-        for verdict, own in table.groupby("verdict")
-    ]
     if (table["verdict"] == "inconclusive").all():
-        return Prose(
-            "After Holm's adjustment, every one of these differences from the clinical model is inconclusive."
-        )
-    return Prose(
-        f"Against the clinical model, and after Holm's adjustment, the result is {'; '.join(verdicts)}."
+        return Prose("Every one of these differences from the clinical model is inconclusive.")
+    table = table.assign(model=table["model"].str.replace(": ", " ", n=1))
+    verdicts = [f"{verdict} for {listing(own['model'])}" for verdict, own in table.groupby("verdict")]
+    return sentences(
+        f"Against the clinical model, the result is {'; '.join(verdicts)}.",
+        batches.read_states(table),
+        "The network's own comparison was fixed in advance; the others follow Holm's adjustment.",
     )
 
 
-def layer_gains(found: Results) -> pd.DataFrame:
-    """Return `gains` for the networks that were retrained on one layer or without one."""
-    return gains(found, ONLY, WITHOUT)
+def layer_gains(run: Run, found: Results) -> pd.DataFrame:
+    """Return `gains` for the networks retrained on one layer or without one, on the patients who have that layer.
+
+    A network that was retrained without a layer is scored on those who have all the others.
+    """
+    cohort, pairs = run.cohort, {NETWORK: (found[NETWORK], found[CLINICAL])}
+    used = {ONLY + name: [name] for name in cohort.layers}
+    used |= {WITHOUT + name: [other for other in cohort.layers if other != name] for name in cohort.layers}
+    for name, layers in used.items():
+        patients = availability.having(cohort, layers)
+        if name in found and _can_score(run, patients):
+            pairs[name] = among(found[name], patients), among(found[CLINICAL], patients)
+    return _judged(run, pairs)
+
+
+def _can_score(run: Run, patients: pd.Index) -> bool:
+    """Say whether these patients are everybody, or have enough labels of each class to be scored apart."""
+    labels = stages.labels(run).loc[patients].query("weight > 0")["label"]
+    return len(patients) == len(run.cohort) or min(labels.sum(), (~labels).sum()) >= _FEWEST_LABELS
 
 
 def calibrations(run: Run, found: Results) -> pd.DataFrame:
@@ -214,21 +231,27 @@ def read_smote(found: Results) -> Prose:
     )
 
 
-def denied(found: Results) -> pd.DataFrame:
+def _complete(run: Run) -> pd.Index:
+    """Return the patients who have every layer, or everybody if those are too few to score."""
+    patients = availability.having(run.cohort, run.cohort.layers)
+    return patients if _can_score(run, patients) else run.cohort.patients
+
+
+def denied(run: Run, found: Results) -> pd.DataFrame:
     """Return the trained network's measures when layers are hidden from it: the paper's Table 2."""
     names = [
         NETWORK,
         *(name for prefix in (LACKING, GIVEN) for name in found if name.startswith(prefix)),
         CLINICAL,
     ]
-    table = pd.DataFrame({name: found[name].scores.mean() for name in names}).T
+    table = pd.DataFrame({name: among(found[name], _complete(run)).scores.mean() for name in names}).T
     shown = table[["sensitivity", "specificity", "accuracy", "auc"]].rename(columns=MEASURES)
     return shown.rename(index={NETWORK: "every layer"}).rename_axis("inputs")
 
 
 def read_denied(run: Run, found: Results) -> Prose:
     """Read that table, and score the patients who really lack a layer."""
-    table = denied(found)
+    table = denied(run, found)
     hidden = table["AUC"].iloc[1:-1]
     incomplete = np.any([layer.isna().all(axis=1) for layer in run.cohort.layers.values()], axis=0)
     both = pd.concat(found[name].predictions for name in (NETWORK, CLINICAL))
@@ -236,29 +259,37 @@ def read_denied(run: Run, found: Results) -> Prose:
     real = "Every patient of this cohort has every layer."
     if incomplete.any():
         real = f"In this cohort a layer is really missing for {count(incomplete.sum(), 'patient')}"
-        events = stages.labels(run)[incomplete].query("weight > 0")["label"]
         real += (
             f"; among them, pooled over the folds, the network's AUC is {scores.loc[NETWORK, 'auc']:.2f} and the "
             f"clinical model's {scores.loc[CLINICAL, 'auc']:.2f}."
-            if min(events.sum(), (~events).sum()) >= 5
+            if _can_score(run, run.cohort.patients[incomplete])
             else ", with too few labels of one class to score them apart."
         )
     return sentences(
         f"With every layer the AUC is {table['AUC'].iloc[0]:.3f}; with layers hidden the lowest is {hidden.min():.3f}."
         if len(hidden)
         else "",
+        f"The table is of the {len(_complete(run)):,} patients who have every layer."
+        if len(_complete(run)) < len(run.cohort)
+        else "",
         real,
     )
 
 
-def read_layers(table: pd.DataFrame) -> Prose:
-    """Read the table of `layer_gains`."""
-    if len(table) == 1:
+def read_layers(run: Run, found: Results) -> Prose:
+    """Rank the layers on the patients whom they share, and read the table of `layer_gains`."""
+    cohort = run.cohort
+    if len(cohort.layers) < 2:
         return Prose("This study has no second layer, so there are no layers to compare.")
-    alone = table[table["model"].str.startswith(ONLY)].sort_values("score", ascending=False)
-    names, auc = alone["model"].str.removeprefix(ONLY).tolist(), alone["score"].tolist()
-    return sentences(
-        f"With one layer beside the covariates, the AUC runs from {auc[-1]:.3f} ({escape(names[-1])}) to "
-        f"{auc[0]:.3f} ({escape(names[0])}).",
-        read_gains(table),
-    )
+    layers = availability.comparable(cohort)
+    patients = availability.having(cohort, layers)
+    ranking = "Too few labelled patients share the layers to rank them."
+    if len(layers) > 1 and _can_score(run, patients):
+        auc = pd.Series({name: among(found[ONLY + name], patients).scores["auc"].mean() for name in layers})
+        auc = auc.sort_values(kind="stable")
+        ranking = sentences(
+            f"With one layer beside the covariates, the AUC runs from {auc.iloc[0]:.3f} ({escape(auc.index[0])}) to "
+            f"{auc.iloc[-1]:.3f} ({escape(auc.index[-1])}).",
+            availability.read_comparable(cohort),
+        )
+    return sentences(ranking, read_gains(layer_gains(run, found)))

@@ -164,7 +164,10 @@ def rival_finding(table: pd.DataFrame) -> Prose:
     """List our medians beside the published ones."""
     medians = table.groupby("model", sort=False)[["concordance", "published median"]].median()
     each = (f"{name} {ours:.4f} ({theirs:.4f})" for name, (ours, theirs) in medians.iterrows())
-    return Prose(f"Our medians, with the published ones in brackets, are: {'; '.join(each)}.")
+    return sentences(
+        f"Our medians, with the published ones in brackets, are: {'; '.join(each)}.",
+        comparisons.left_out(paper.RIVAL_MEDIANS),
+    )
 
 
 def ranking(run: Run, group: str = "all") -> pd.DataFrame:

@@ -116,10 +116,14 @@ def selected(run: Run) -> tuple[int, CrossValidation]:
     ).best
 
 
-@stage(*_TUNING, "trees", cohort=False)
 def rivals(run: Run) -> dict[str, CrossValidation]:
-    """Cross-validate the paper's four rivals on its folds, each tuned inside the training patients."""
-    models = {name: comparisons.RIVALS[name][1]() for name in paper.RIVAL_MEDIANS if name != "salmon"}
+    """Cross-validate those of the paper's rivals that can run, each tuned inside its folds' training patients."""
+    return _rivals(run, [name for name in paper.RIVAL_MEDIANS if comparisons.runnable([name])])
+
+
+@stage(*_TUNING, "trees", cohort=False)
+def _rivals(run: Run, names: list[str]) -> dict[str, CrossValidation]:
+    models = {name: comparisons.RIVALS[name][1]() for name in names}
     for model in models.values():
         model.set_params(**stages.settings(run, [key for key in (*_TUNING, "trees") if hasattr(model, key)]))
     return {name: cross_validate(model, cohort(), paper_folds(cohort())) for name, model in models.items()}

@@ -4,13 +4,14 @@ import platform
 import time
 from importlib import import_module
 
+from salmonlib.analysis.comparisons import left_out
 from salmonlib.analysis.prose import Prose, count, escape
 from salmonlib.analysis.run import Run
 from salmonlib.analysis.stages import final_model
 from salmonlib.core.paths import cache_folder
 from salmonlib.data.registry import DOWNLOADS, registry
 
-_LIBRARIES = ("torch", "numba", "sklearn", "sksurv", "lifelines", "gseapy", "optuna", "imblearn", "seaborn")
+_LIBRARIES = ("torch", "numba", "sklearn", "lifelines", "gseapy", "optuna", "imblearn", "seaborn")
 
 
 def check_setup() -> Prose:
@@ -32,4 +33,6 @@ def check_setup() -> Prose:
         if missing
         else "✓ Every download is here, so no chapter needs a network.",
     ]
+    if rivals := left_out(run.parameters.rivals):
+        lines.append(f"{rivals} Every chapter runs without it.")
     return Prose("\n".join(f"- {line}" for line in lines))

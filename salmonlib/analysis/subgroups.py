@@ -1,12 +1,12 @@
 """The `subgroups` chapter: the cohort-wide model, scored and explained within groups of patients."""
 
 import re
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from salmonlib.analysis import stages
+from salmonlib.analysis import batches, stages
+from salmonlib.analysis.importance import losses
 from salmonlib.analysis.labels import input_names
 from salmonlib.analysis.prose import Prose, count, escape, interval, listing, p_value, sentences
 from salmonlib.analysis.run import Run, stage
@@ -14,8 +14,6 @@ from salmonlib.analysis.wording import CLINICAL, SALMON, cause_specific_note, ev
 from salmonlib.evaluation.within import FEWEST_EVENTS
 from salmonlib.features.groups import input_groups
 from salmonlib.interpret import subgroups as measure
-from salmonlib.interpret.importance import importance as drops
-from salmonlib.interpret.importance import summarise
 from salmonlib.models.case_mix import is_continuous
 from salmonlib.stats.curves import kaplan_meier, logrank_test
 
@@ -198,7 +196,10 @@ def read_gains(run: Run) -> Prose:
         for verdict, model in (("better", SALMON), ("worse", "the clinical-only model"), ("inconclusive", ""))
         if len(named := table["group"][table["verdict"] == verdict])
     ]
-    return Prose(f"After adjusting for the number of groups, the comparison is {'; '.join(parts)}.")
+    return sentences(
+        f"After adjusting for the number of groups, the comparison is {'; '.join(parts)}.",
+        batches.warning(run),
+    )
 
 
 def read_contrasts(run: Run) -> Prose:
@@ -219,18 +220,16 @@ def read_contrasts(run: Run) -> Prose:
 @stage(*stages.SALMON, *_GROUPS, "importance_method", "permutations")
 def importance(run: Run) -> pd.DataFrame:
     """Return, for each ``group`` that can be scored, the concordance lost without each ``input``."""
-    p, result, members = run.parameters, stages.salmon_folds(run), groups(run)
+    members = groups(run)
     inputs = input_groups(stages.cohort_features(run), [*run.cohort.burdens, *run.cohort.clinical])
     inputs = [each for each in inputs if each.members is not None or not each.is_layer]
-    options: dict[str, Any] = {"method": p.importance_method, "permutations": p.permutations, "seed": p.seed}
     parts = [
-        summarise(
-            drops(result, run.cohort, inputs, within=(members == name).to_numpy(), **options),
-            result.test_share,
-        ).assign(group=name)
+        losses(run, inputs, run.parameters.importance_method, members.index[members == name]).assign(
+            group=name
+        )
         for name in gains(run)["group"]
     ]
-    columns = ["group", "input", "source", "name", "mean", "low", "high"]
+    columns = ["group", "input", "source", "name", "mean", "low", "high", "clear"]
     if not parts:
         return pd.DataFrame(columns=columns)
     table = pd.concat(parts, ignore_index=True)
@@ -252,7 +251,7 @@ def read_importance(run: Run) -> Prose:
     lines = []
     for group, part in table.groupby("group", sort=False):
         top = part.loc[part["mean"].idxmax()]
-        doubt = "" if top["low"] > 0 else ", which could be chance"
+        doubt = "" if top["clear"] else ", which could be chance"
         finding = (
             f"most is lost without {escape(top['input'])}, {interval(*top[['mean', 'low', 'high']])}{doubt}"
         )

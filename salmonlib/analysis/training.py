@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from salmonlib.analysis import stages
+from salmonlib.analysis import batches, stages
 from salmonlib.analysis.prose import Prose, count, escape, interval, p_value, sentences
 from salmonlib.analysis.run import Run
 from salmonlib.analysis.wording import CLINICAL, SALMON, cause_specific_note
@@ -27,6 +27,15 @@ def verdict(difference: Difference, model: str, baseline: str) -> str:
     return f"{model} is {difference.verdict} than {baseline}"
 
 
+def clinic_verdict(run: Run, result: CrossValidation, model: str) -> str:
+    """Put a result's verdict against the clinical model into a clause. A gain is checked within batches."""
+    clinical = stages.clinical_folds(run)
+    difference = compare(result, clinical)
+    return verdict(difference, model, baseline_name(run)) + batches.proviso(
+        run, (result, clinical), difference
+    )
+
+
 def answer(run: Run) -> tuple[str, str]:
     """Give the primary comparison: the full model against the clinical one."""
     salmon, clinical = stages.salmon_folds(run), stages.clinical_folds(run)
@@ -34,7 +43,7 @@ def answer(run: Run) -> tuple[str, str]:
     headline = (
         f"On patients that it had not seen, SALMON ranks {escape(run.cohort.endpoint.name)} with a concordance of "
         f"{salmon.scores['concordance'].mean():.3f}, against {clinical.scores['concordance'].mean():.3f} for "
-        f"{baseline}; the difference is {interval(*difference[:3])}, so {verdict(difference, 'SALMON', baseline)}."
+        f"{baseline}; the difference is {interval(*difference[:3])}, so {clinic_verdict(run, salmon, 'SALMON')}."
     )
     return headline, group_finding(run)
 
@@ -112,7 +121,7 @@ def score_finding(run: Run) -> Prose:
     return Prose(
         f"SALMON's concordance runs from {ours.min():.2f} to {ours.max():.2f} between folds, and it is ahead of "
         f"{baseline} in {ahead} of the {len(ours)}. The mean difference is {interval(*difference[:3])}, with "
-        f"{p_value(difference.p)}: {verdict(difference, 'SALMON', baseline)}."
+        f"{p_value(difference.p)}: {clinic_verdict(run, salmon, 'SALMON')}."
     )
 
 

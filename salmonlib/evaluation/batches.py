@@ -1,20 +1,31 @@
 """How much of a model's score could come from recognising where a sample was collected."""
 
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy import special, stats
 
 from salmonlib.data.cohort import Cohort
-from salmonlib.evaluation.within import concordance_row, fold_scores
+from salmonlib.evaluation.cross_validation import CrossValidation
+from salmonlib.evaluation.within import FEWEST_EVENTS, concordance_row, fold_scores, paired_events
 from salmonlib.stats.curves import logrank_test
+from salmonlib.stats.difference import Difference, corrected_test
 from salmonlib.stats.splits import Split
 
 #: Smaller batches are pooled for the tests of association, whose approximations fail on a few patients.
 FEWEST_PATIENTS = 10
 #: Each batch starts with this many events observed and expected, which pulls a small batch toward the rest.
 _PRIOR_EVENTS = 3.0
+HOLDS, LOST, UNCONFIRMED, TOO_FEW = "holds", "does not hold", "not confirmed", "too few pairs"
+
+
+class WithinBatches(NamedTuple):
+    """A gain in concordance among pairs of patients from one batch, and what that says of the overall gain."""
+
+    gain: Difference
+    state: str
 
 
 def pooled(batch: pd.Series) -> pd.Series:
@@ -80,3 +91,23 @@ def batch_scores(cohort: Cohort, predictions: Mapping[str, pd.DataFrame], batch:
         for pairs, groups in (("all", pd.Series(0, cohort.patients)), ("same batch", batch))
     ]
     return pd.DataFrame(rows).dropna()
+
+
+def within_batches(
+    cohort: Cohort, result: CrossValidation, baseline: CrossValidation, batch: pd.Series
+) -> WithinBatches:
+    """Ask whether a model's gain over its baseline remains where recognising the batch cannot help.
+
+    It `HOLDS` if the model is better there too. Otherwise it is `LOST` if the model is worse there, or gains
+    clearly less than over all pairs, and `UNCONFIRMED` if the pairs cannot tell. With `TOO_FEW` it is not tested.
+    """
+    if paired_events(cohort, result.predictions, batch) < FEWEST_EVENTS:
+        return WithinBatches(Difference(np.nan, -np.inf, np.inf, 1.0), TOO_FEW)
+    within, overall = (
+        fold_scores(cohort, result.predictions, groups) - fold_scores(cohort, baseline.predictions, groups)
+        for groups in (batch, pd.Series(0, cohort.patients))
+    )
+    gain, change = (corrected_test(values, result.test_share) for values in (within, within - overall))
+    if gain.verdict == "better":
+        return WithinBatches(gain, HOLDS)
+    return WithinBatches(gain, LOST if "worse" in (gain.verdict, change.verdict) else UNCONFIRMED)

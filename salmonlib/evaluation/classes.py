@@ -69,12 +69,18 @@ def class_scores(predictions: pd.DataFrame, by: str) -> pd.DataFrame:
 
 def by_model(predictions: pd.DataFrame, splits: list[Split]) -> dict[str, CrossValidation]:
     """Score each model's predictions fold by fold, in the form that `compare` takes."""
-    return {
-        str(name): CrossValidation(
-            class_scores(own, "split").reindex(range(len(splits))).reset_index(), own, [], splits
-        )
-        for name, own in predictions.groupby("model", sort=False)
-    }
+    return {str(name): _scored(own, splits) for name, own in predictions.groupby("model", sort=False)}
+
+
+def among(result: CrossValidation, patients: pd.Index) -> CrossValidation:
+    """Score the same folds on some of the patients."""
+    return _scored(result.predictions[result.predictions["patient"].isin(patients)], result.splits)
+
+
+def _scored(predictions: pd.DataFrame, splits: list[Split]) -> CrossValidation:
+    scores = class_scores(predictions, "split").reindex(range(len(splits))).reset_index()
+    # As a risk, the probability can be scored by concordance too.
+    return CrossValidation(scores, predictions.assign(risk=predictions["probability"]), [], splits)
 
 
 def mean_roc(predictions: pd.DataFrame) -> pd.DataFrame:

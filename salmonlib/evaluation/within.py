@@ -1,10 +1,13 @@
 """Out-of-fold concordance among the patients who share a group, such as an age band or a batch."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
 from salmonlib.data.cohort import Cohort
-from salmonlib.stats.concordance import pair_counts
+from salmonlib.evaluation.cross_validation import CrossValidation
+from salmonlib.stats.concordance import concordance_index, pair_counts
 from salmonlib.stats.difference import Difference, corrected_test
 
 #: A group with fewer events than this is not scored: its concordance would rest on a handful of patients.
@@ -39,6 +42,16 @@ def fold_scores(cohort: Cohort, predictions: pd.DataFrame, groups: pd.Series) ->
     return pooled + (concordant - pooled * comparable) / comparable.mean()
 
 
+def paired_events(cohort: Cohort, predictions: pd.DataFrame, groups: pd.Series) -> float:
+    """Count the events that someone of the same fold and group outlives, in one pass over the patients."""
+    patients = predictions["patient"]
+    time, event, group = (each.reindex(patients).array for each in (cohort.time, cohort.event, groups))
+    table = pd.DataFrame({"split": predictions["split"].array, "group": group, "time": time, "event": event})
+    table = table.dropna()
+    longest = table.groupby(["split", "group"], observed=True)["time"].transform("max")
+    return float((table["event"] & (table["time"] < longest)).sum() * patients.nunique() / len(patients))
+
+
 def over_folds(values: np.ndarray, cohort: Cohort, predictions: pd.DataFrame) -> Difference:
     """Return the mean of one value per split, with the corrected resampled interval."""
     return corrected_test(values, len(predictions) / len(values) / len(cohort))
@@ -48,3 +61,18 @@ def concordance_row(values: np.ndarray, cohort: Cohort, predictions: pd.DataFram
     """Return ``mean``, ``low`` and ``high`` for per-split concordances, kept between 0 and 1."""
     limits = np.clip(over_folds(values, cohort, predictions)[:3], 0, 1)
     return dict(zip(("mean", "low", "high"), limits.tolist(), strict=True))
+
+
+def rescored(result: CrossValidation, cohort: Cohort, patients: pd.Index) -> CrossValidation:
+    """Score the same folds by concordance among some of the patients. The other measures are left out."""
+    if len(patients) == len(cohort):
+        return result
+    kept = result.predictions[result.predictions["patient"].isin(patients)]
+    rows = []
+    for split in result.scores["split"]:
+        own = kept[kept["split"] == split]
+        time, event = cohort.time[own["patient"]].to_numpy(), cohort.event[own["patient"]].to_numpy()
+        score = concordance_index(time, event, own["risk"].to_numpy()) if event.any() else np.nan
+        rows.append({"patients": len(own), "events": event.sum(), "concordance": score})
+    scores = result.scores[["split", "repeat", "fold"]].join(pd.DataFrame(rows))
+    return replace(result, scores=scores, predictions=kept)

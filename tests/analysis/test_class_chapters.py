@@ -43,25 +43,60 @@ def test_selection_finds_the_planted_module_more_stably_than_under_shuffled_labe
     assert set(selection.frequencies(selection.by_fold(run))["feature"][:2]) <= planted
     true, shuffled, random = selection.stability(run).loc["mrna"]
     assert true > shuffled
-    assert random == 4 / 60
+    assert 0 < random <= 4 / 60
     assert selection.answer(run)[0].startswith("NCA keeps 12 of 100 features")
     assert r"Some patients lack \<b\>" in selection.read_funnel(selection.funnel(selection.whole(run)), 240)
 
 
 def test_overlap_compares_folds_only_within_a_repeat(run):
     a, b = selection.by_fold(run)[:2]
-    assert (selection.overlap([a, a, b, b], 2) == 1).all()
-    shared = set(a.layers_["mrna"].features) & set(b.layers_["mrna"].features)
-    assert selection.overlap([a, b], 2)["mrna"] == len(shared) / 4
+    assert selection.overlap([a, a, b, b], 2)["mrna"] == 1
+    first, second = (set(selection.choices(each.layers_["mrna"])) for each in (a, b))
+    assert selection.overlap([a, b], 2)["mrna"] == 2 * len(first & second) / (len(first) + len(second))
+
+
+def test_neither_a_layer_kept_whole_nor_a_weight_of_zero_counts_as_a_choice(make_cohort):
+    cohort = make_cohort(80)
+    run = run_on(
+        cohort.replace(layers={"mrna": cohort.layers["mrna"], "panel": cohort.layers["mirna"].iloc[:, :4]})
+    )
+    run = run.having(repeats=1, nca_alpha=0.005)
+    assert list(selection.stability(run).index) == ["mrna"]
+    assert set(selection.frequencies(selection.by_fold(run))["layer"]) == {"mrna"}
+    assert "Every candidate of panel is kept" in selection.answer(run)[1]
+
+    silenced = run.having(nca_alpha=100)
+    assert selection.frequencies(selection.by_fold(silenced)).empty
+    assert "%" not in selection.answer(silenced)[0]
+
+
+def test_a_network_of_one_layer_is_scored_on_the_patients_who_have_it(run):
+    results = risk_classes.results(run)
+    own = results["only: <b>"].predictions.query("weight > 0")
+    own = own[own["patient"].isin(run.cohort.patients[60:])]
+    expected = [
+        roc_auc_score(fold["label"], fold["probability"], sample_weight=fold["weight"])
+        for _, fold in own.groupby("split")
+    ]
+    scores = risk_classes.layer_gains(run, results).set_index("model")["score"]
+    assert scores["only: <b>"] == pytest.approx(np.mean(expected))
+    assert "among the 180 of 240 patients" in risk_classes.read_layers(run, results)
+
+
+def test_the_network_s_verdict_in_the_tables_is_not_adjusted_as_the_headline_s_is_not(run):
+    results = risk_classes.results(run)
+    for table in (risk_classes.gains(run, results), risk_classes.layer_gains(run, results)):
+        adjusted = table.set_index("model").eval("p_holm > p")
+        assert not adjusted["network"] and adjusted.any()
 
 
 def test_the_layer_with_the_signal_is_better_and_the_others_are_not(run):
     results = risk_classes.results(run)
-    verdicts = risk_classes.layer_gains(results).set_index("model")["verdict"]
+    verdicts = risk_classes.layer_gains(run, results).set_index("model")["verdict"]
     assert verdicts["only: mrna"] == "better"
     assert "better" not in set(verdicts[["only: mirna", "without: mrna"]])
     assert risk_classes.answer(run)[0].endswith("it is better.")
-    auc = risk_classes.denied(results)["AUC"]
+    auc = risk_classes.denied(run, results)["AUC"]
     assert auc["lacking: mrna"] < auc["given only: mrna"] - 0.1
     assert "really missing for 60 patients; among them" in risk_classes.read_denied(run, results)
 
@@ -90,7 +125,7 @@ def test_one_layer_of_noise_and_no_covariates_gives_true_sentences(bare):
     headline, _ = risk_classes.answer(bare)
     assert headline.startswith("For progression within")
     assert headline.endswith("0.500: the difference is inconclusive.")
-    assert "no second layer" in risk_classes.read_layers(risk_classes.layer_gains(risk_classes.results(bare)))
+    assert "no second layer" in risk_classes.read_layers(bare, risk_classes.results(bare))
     assert list(class_stages.variants(bare))[4:] == ["lacking: mrna"]
 
 
@@ -107,7 +142,7 @@ def test_every_sentence_and_figure_has_content(name, request):
         risk_classes.read_weights(class_stages.labels(run)),
         risk_classes.read_losses(models),
         risk_classes.read_search(models),
-        risk_classes.read_gains(risk_classes.gains(results)),
+        risk_classes.read_gains(risk_classes.gains(run, results)),
         risk_classes.read_confusions(risk_classes.confusions(results)),
         risk_classes.read_smote(results),
         risk_classes.read_denied(run, results),

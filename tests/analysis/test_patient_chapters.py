@@ -144,6 +144,11 @@ def test_a_chapter_tells_the_truth_about_an_awkward_study(studies, study, chapte
     assert study != "gappy" or not re.search(r"\bdeath\b|\d deaths", text)
 
 
+def test_the_training_chapter_runs_on_as_few_events_as_its_folds_allow(make_cohort, monkeypatch):
+    run = run_of(make_cohort(40).replace(event=np.arange(40) % 8 == 0), folds=2)
+    assert read(run, "training", monkeypatch).count("✓") == 2
+
+
 def test_no_enriched_term_is_told_apart_from_unknown_names(studies):
     headline, _ = enrichment.answer(studies["gappy"].having(fdr=1e-200))
     assert "The libraries know these genes, but no term is enriched" in headline

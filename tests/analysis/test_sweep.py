@@ -10,7 +10,7 @@ from salmonlib.plots.sweep import concordance_by_point, difference_by_point
 NOISE = np.array([-0.02, -0.01, 0, 0.01, 0.02])
 
 
-def summarise(gains):
+def summarise(gains, *within_batches):
     def rows(model, inputs, values):
         return pd.DataFrame(
             {"model": model, "inputs": inputs, "repeat": 0, "fold": range(5), "concordance": values}
@@ -19,7 +19,7 @@ def summarise(gains):
     points = pd.DataFrame({"seed": range(len(gains))})
     others = [rows("clinical", "clinical", 0.6), rows("salmon", "mrna", 0.99), rows("ridge", "all", 0.01)]
     tables = [pd.concat([rows("salmon", "all", 0.6 + gain + NOISE), *others]) for gain in gains]
-    return sweep.conclusions(points, sweep.stack(points, tables))
+    return sweep.conclusions(points, sweep.stack(points, tables), *within_batches)
 
 
 def test_the_primary_comparison_uses_the_corrected_test():
@@ -36,11 +36,22 @@ def test_the_primary_comparison_uses_the_corrected_test():
         ([0.1, 0.2], "the same at every setting: SALMON against the clinical model is **better**"),
         ([0.1, 0, 0], "**inconclusive** at 2 settings, **better** at 1 setting"),
         ([-0.1], "There is one setting"),
-        ([0.032, 0, 0], "makes 1 more setting inconclusive"),
+        ([0.032, 0, 0], "At 1 setting the interval excludes zero, but the difference does not survive"),
     ],
 )
 def test_the_answer_follows_the_verdicts(gains, words):
     assert words in sweep.answer(summarise(gains))
+
+
+def test_a_verdict_must_survive_the_adjustment():
+    first = summarise([0.032, 0, 0]).iloc[0]
+    assert first["low"] > 0 and first["p_holm"] > 0.05
+    assert first["verdict"] == "inconclusive"
+
+
+def test_the_answer_says_where_a_gain_is_lost_within_batches():
+    summary = summarise([0.1, 0.1, 0], ["does not hold", "holds", "does not hold"])
+    assert "At 1 setting the gain **does not hold within batches**" in sweep.answer(summary)
 
 
 def test_labels_keep_whole_numbers_whole():
