@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from salmonlib.analysis.chapters import choose
+from salmonlib.analysis.chapters import CHAPTERS, choose
 from salmonlib.publishing.job import Executed, Job
 from salmonlib.publishing.output import replacing
 from salmonlib.publishing.provenance import chapter_record, write_provenance
@@ -37,7 +37,8 @@ def build(
         Fail if a download cannot be reached or the site's compiler warns.
     """
     started = time.monotonic()
-    run = open_run(study, settings or {})
+    chapters = list(chapters)
+    run = open_run(study, settings or {}, chapters or CHAPTERS)
     chosen, left_out = choose(run, chapters)
     for name, reason in left_out.items():
         report(f"Leaving out {name}: {reason}")
@@ -45,7 +46,7 @@ def build(
     expected = ["provenance.json", *(f"notebooks/{job.name}.ipynb" for job in jobs)]
     with replacing(out, "build", report, expected + ["html/index.html"] * html) as folder:
         executed = run_jobs(jobs, run.parameters.n_jobs, report, strict)
-        write_results(executed, folder)
+        write_results(run, executed, folder, out)
         if html:
             from salmonlib.publishing.book import write_book
 

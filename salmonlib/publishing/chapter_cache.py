@@ -6,10 +6,11 @@ from collections.abc import Collection
 from importlib.metadata import version
 from pathlib import Path
 
+from salmonlib.analysis.readiness import named_files
 from salmonlib.core.cache import Cache, digest
 from salmonlib.core.paths import PACKAGE
 from salmonlib.publishing.job import Executed, Job
-from salmonlib.publishing.settings import EXECUTION, named_files
+from salmonlib.publishing.settings import EXECUTION
 
 
 def recall(job: Job) -> Executed | None:

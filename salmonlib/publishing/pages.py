@@ -114,7 +114,7 @@ def _output(done: Executed, output: NotebookNode) -> str:
         return myst.directive("div", "computed", data["text/markdown"])
     if "text/html" in data:
         return table_block(data["text/html"], *filter(None, [noted.get("table")]))
-    # Warnings name files on this machine. They stay in the executed notebook.
+    # Warnings are for whoever runs the chapter. They stay in the executed notebook.
     text = "" if output.get("name") == "stderr" else output.get("text") or data.get("text/plain", "")
     return myst.directive("div", "printed", myst.fenced("text", text.rstrip())) if text else ""
 

@@ -4,7 +4,7 @@ import json
 import platform
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
-from importlib.metadata import version
+from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,7 @@ from salmonlib.analysis.run import Run
 from salmonlib.core.cache import LIBRARIES, code_version
 from salmonlib.publishing.job import Executed
 from salmonlib.publishing.output import write
+from salmonlib.publishing.settings import published
 
 _PACKAGES = sorted((*LIBRARIES, "jupyter-book", "matplotlib", "papermill"))
 
@@ -23,15 +24,22 @@ def write_provenance(run: Run, folder: Path, **record: Any) -> None:
         "study": Path(run.study.source).name,
         "title": run.study.title,
         "built": datetime.now(UTC).isoformat(timespec="seconds"),
-        "parameters": run.parameters.model_dump(mode="json"),
+        "parameters": published(run.parameters.model_dump(mode="json")),
         "inputs": dict(run.cohort.origin.hashes),
         "cohort": run.fingerprint,
         "code": code_version(),
         "platform": platform.platform(),
         "versions": {"python": platform.python_version(), "salmonlib": salmonlib.__version__}
-        | {name: version(name) for name in _PACKAGES},
+        | {name: _version(name) for name in _PACKAGES},
     }
     write(folder / "provenance.json", json.dumps(common | record, indent=2) + "\n")
+
+
+def _version(package: str) -> str | None:
+    try:
+        return version(package)
+    except PackageNotFoundError:
+        return None
 
 
 def chapter_record(chapters: Sequence[Executed], left_out: Mapping[str, str]) -> dict[str, dict[str, Any]]:

@@ -1,23 +1,38 @@
 """Laying out what the chapters wrote: notebooks, result tables and the model."""
 
 import io
+import os
+import re
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import nbformat
 import pandas as pd
+from nbformat import NotebookNode
 
-from salmonlib.publishing.job import Executed
+from salmonlib.analysis.run import Run
+from salmonlib.data.study import resolve_paths
+from salmonlib.publishing.job import Executed, inject
 from salmonlib.publishing.output import write
 
 _MORE = ".more.csv"
+#: The folders in front of ``file.py:12: UserWarning``.
+_WARNING_FOLDERS = re.compile(r"^.*[/\\](?=[^/\\]+\.py:\d+: )", re.MULTILINE)
 
 
-def write_results(chapters: Sequence[Executed], folder: Path) -> None:
-    """Write ``notebooks/``, ``results/`` and ``model/``. Rows of ``NAME.more.csv`` join ``NAME.csv``."""
+def write_results(run: Run, chapters: Sequence[Executed], folder: Path, out: Path) -> None:
+    """Write ``notebooks/``, ``results/`` and ``model/`` in ``folder``, whose files will be moved to ``out``.
+
+    Rows of ``NAME.more.csv`` join ``NAME.csv``.
+    """
     files: dict[str, bytes] = {}
+    values = {"study": run.study.source} | resolve_paths(run.overrides, Path.cwd())
+    given = {name: _seen_from(out / "notebooks", value) for name, value in values.items()}
     for done in chapters:
         if done.ran:
+            inject(done.notebook, given)
+            _shorten_warnings(done.notebook)
             write(folder / "notebooks" / f"{done.name}.ipynb", nbformat.writes(done.notebook))
         files |= {name: content for name, content in done.files.items() if not name.endswith(_MORE)}
     for done in chapters:
@@ -26,6 +41,28 @@ def write_results(chapters: Sequence[Executed], folder: Path) -> None:
             files[table] = _stacked(files[table], done.files[name]) if table in files else done.files[name]
     for name, content in files.items():
         write((folder if name.startswith("model/") else folder / "results") / name, content)
+
+
+def _seen_from(notebooks: Path, value: Any) -> Any:
+    """Make an absolute path relative to the notebooks' folder, so that they can be run again there.
+
+    If the way would name folders outside the working folder, only the file's name is kept.
+    """
+    if isinstance(value, list):
+        return [_seen_from(notebooks, item) for item in value]
+    if not isinstance(value, str) or not Path(value).is_absolute():
+        return value
+    path, start, working = Path(os.path.normpath(value)), notebooks.resolve(), Path.cwd()
+    if start.is_relative_to(path.parent) or (start.is_relative_to(working) and path.is_relative_to(working)):
+        return Path(os.path.relpath(path, start)).as_posix()
+    return path.name
+
+
+def _shorten_warnings(notebook: NotebookNode) -> None:
+    for cell in notebook.cells:
+        for output in cell.get("outputs", ()):
+            if output.get("name") == "stderr":
+                output.text = _WARNING_FOLDERS.sub("", output.text)
 
 
 def _stacked(*tables: bytes) -> bytes:

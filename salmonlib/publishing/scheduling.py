@@ -11,7 +11,7 @@ import joblib
 from salmonlib.core.parallel import connect
 from salmonlib.publishing.chapter_cache import recall, remember
 from salmonlib.publishing.errors import BuildError
-from salmonlib.publishing.job import Executed, Job, inject
+from salmonlib.publishing.job import Executed, Job
 
 if TYPE_CHECKING:
     from salmonlib.publishing.kernel import Kernels
@@ -35,7 +35,6 @@ def run_jobs(
     def finish(job: Job, done: Executed) -> None:
         if strict and done.unavailable:
             raise BuildError(f"Chapter {job.label} lacks a download. {done.unavailable}")
-        inject(done.notebook, {"study": job.study} | job.given)
         finished[job.label] = done
         outcome = {"run": f"{done.seconds:.0f} s", "cached": "unchanged"}.get(done.status)
         report(

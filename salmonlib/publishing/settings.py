@@ -1,13 +1,13 @@
 """Parameters as they are typed on the command line, and the run that they define."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import yaml
 
 from salmonlib.core.errors import InputError
-from salmonlib.data.parameters import Parameters, resolve
+from salmonlib.data.parameters import resolve
 
 if TYPE_CHECKING:
     from salmonlib.analysis.run import Run
@@ -67,11 +67,15 @@ def _nested(settings: Mapping[str, Any], rest: Any = lambda name: {}) -> dict[st
     return nested
 
 
-def open_run(study: str | Path, settings: Mapping[str, Any], like: "Run | None" = None) -> "Run":
-    """Check the settings, the data, the folds and the horizon, so that no chapter starts in vain.
+def open_run(
+    study: str | Path, settings: Mapping[str, Any], chapters: Collection[str] = (), like: "Run | None" = None
+) -> "Run":
+    """Read the study under these settings, or refuse it for its `problems`, so that no chapter starts in vain.
 
+    The parameters of single chapters are checked for those in ``chapters``.
     ``like`` is a run of the same study, whose cohort is then not read again.
     """
+    from salmonlib.analysis.readiness import problems
     from salmonlib.analysis.run import Run
 
     plain = like or Run(study, **_nested(settings))
@@ -84,36 +88,15 @@ def open_run(study: str | Path, settings: Mapping[str, Any], like: "Run | None" 
 
     given = {name: value for name, value in _nested(settings, rest).items() if value is not None}
     run = plain.having(**resolve(plain.study.parameters, given).model_dump(include=set(given)))
-    for name, paths in named_files(run.study.parameters | run.overrides, Path.cwd()).items():
-        if absent := [path for path in paths if not path.exists()]:
-            raise InputError(
-                f"Parameter {name} names {absent[0].name!r}, which is not built in, and there is no file "
-                f"{absent[0]}. ({Parameters.model_fields[name].description})"
-            )
-
-    from salmonlib.analysis.stages import splits
-
-    splits(run)
-    _ = run.horizon
+    if found := problems(run, chapters):
+        raise InputError("\n".join(found))
     return run
 
 
-def named_files(values: Mapping[str, Any], folder: Path) -> dict[str, list[Path]]:
-    """Find the files and folders that parameters name, such as a GMT file. ``folder`` is where they start."""
-    from salmonlib.data.study import resolve_paths
-
-    return {
-        name: [
-            Path(item)
-            for item in (value if isinstance(value, list) else [value])
-            if isinstance(item, str) and Path(item).is_absolute()
-        ]
-        for name, value in resolve_paths(values, folder).items()
-    }
-
-
 def published(value: Any) -> Any:
-    """Return a parameter's value as a page may show it: a file by its name, without its folder."""
-    if isinstance(value, list):
+    """Return parameters' values as a page or a record may show them: a file by its name, without its folder."""
+    if isinstance(value, Mapping):
+        return {name: published(item) for name, item in value.items()}
+    if isinstance(value, list | tuple):
         return [published(item) for item in value]
     return Path(value).name if isinstance(value, str) and Path(value).exists() else value

@@ -13,6 +13,7 @@ from salmonlib.analysis.chapters import choose
 from salmonlib.analysis.page import png, table_html
 from salmonlib.analysis.prose import escape
 from salmonlib.analysis.run import Run
+from salmonlib.analysis.training import baseline_name
 from salmonlib.core.errors import InputError
 from salmonlib.core.export import write_csv
 from salmonlib.plots.sweep import concordance_by_point, difference_by_point
@@ -27,6 +28,8 @@ from salmonlib.publishing.scheduling import Report, run_jobs
 from salmonlib.publishing.settings import EXECUTION, open_run, published
 
 MOST_POINTS = 1000
+#: The chapters whose headline gives the verdict that a sweep adjusts.
+_PRIMARY = ("training", "comparisons")
 
 
 def sweep(
@@ -44,8 +47,9 @@ def sweep(
     varied = [name for name, values in grid.items() if len(values) > 1] or [
         n for n in grid if n not in EXECUTION
     ]
-    runs = _open_points(study, grid, varied)
-    first, chapters = runs[0], ["training", *chapters]
+    chapters = ["training", *chapters]
+    runs = _open_points(study, grid, varied, chapters)
+    first = runs[0]
     points = pd.DataFrame([{name: _value(run, name) for name in varied} for run in runs], dtype=object)
     labels = analysis.labels(points)
     if len(set(labels)) < len(labels):
@@ -60,24 +64,29 @@ def sweep(
         by_point: dict[str, list[Executed]] = {label: [] for label in labels}
         for job, done in zip(jobs, executed, strict=True):
             by_point[job.point].append(done)
-        tables = []
-        for number, each in enumerate(by_point.values(), 1):
-            write_results(each, place := folder / "points" / str(number))
-            tables.append(pd.read_csv(place / "results" / "scores.csv"))
+        tables, within_batches = [], []
+        for number, (run, each) in enumerate(zip(runs, by_point.values(), strict=True), 1):
+            place = Path("points", str(number))
+            write_results(run, each, folder / place, out / place)
+            tables.append(pd.read_csv(folder / place / "results" / "scores.csv"))
+            if (path := folder / place / "results" / "within-batches.csv").exists():
+                within_batches.append(pd.read_csv(path)["gain"].item())
         scores = analysis.stack(points, tables)
-        summary = analysis.conclusions(points, scores)
+        summary = analysis.conclusions(points, scores, within_batches)
         write_csv(scores, folder / "results" / "sweep.csv")
         write_csv(summary, folder / "results" / "conclusions.csv")
         if html:
             report("Compiling the page")
             _write_page(first, summary, by_point, folder, report)
         record = {label: chapter_record(each, {}) for label, each in by_point.items()}
-        write_provenance(first, folder, grid=dict(grid), points=record)
+        write_provenance(first, folder, grid=published(grid), points=record)
     first.cache.prune()
     return scores
 
 
-def _open_points(study: str | Path, grid: Mapping[str, Sequence[Any]], varied: Sequence[str]) -> list[Run]:
+def _open_points(
+    study: str | Path, grid: Mapping[str, Sequence[Any]], varied: Sequence[str], chapters: Sequence[str]
+) -> list[Run]:
     if not varied or {*varied} & {*EXECUTION}:
         raise InputError("Sweep a parameter that can change the results, as in -p gamma=0.5,0.6,0.7.")
     if (size := math.prod(map(len, grid.values()))) > MOST_POINTS:
@@ -86,7 +95,7 @@ def _open_points(study: str | Path, grid: Mapping[str, Sequence[Any]], varied: S
         )
     settings = [dict(zip(grid, values, strict=True)) for values in itertools.product(*grid.values())]
     first = open_run(study, settings[0])
-    return [open_run(study, each, like=first) for each in settings]
+    return [open_run(study, each, chapters, like=first) for each in settings]
 
 
 def _value(run: Run, dotted: str) -> Any:
@@ -108,24 +117,29 @@ def _write_page(
     from salmonlib.publishing.site import compile_site
 
     shown = summary.assign(label=list(by_point))
-    findings = [
-        myst.blocks(
-            f"**{number}. {escape(label)}**",
-            "\n".join(f"- {headline}" for done in chapters for headline, _ in done.marked("headline")),
+    findings = []
+    points = zip(by_point.items(), analysis.overturned(summary), strict=True)
+    for number, ((label, chapters), overturned) in enumerate(points, 1):
+        quoted = [done for done in chapters if not (overturned and done.name in _PRIMARY)]
+        lines = [analysis.OVERTURNED] if overturned else []
+        lines += [headline for done in quoted for headline, _ in done.marked("headline")]
+        findings.append(
+            myst.blocks(f"**{number}. {escape(label)}**", "\n".join(f"- {line}" for line in lines))
         )
-        for number, (label, chapters) in enumerate(by_point.items(), 1)
-    ]
     page = myst.blocks(
         banner(run.study.title, "The same analysis at every point of a grid of parameters."),
         "# How the conclusions move",
         quick_notice(run.parameters.preset),
-        myst.directive("admonition", "In this sweep", analysis.answer(summary), class_="answer"),
+        myst.directive(
+            "admonition", "In this sweep", analysis.answer(summary, baseline_name(run)), class_="answer"
+        ),
         analysis.CAUTION,
         myst.figure(
             "difference.png",
             "For each setting, SALMON's concordance minus the clinical model's, with its interval.",
             "SALMON's gain in concordance over the clinical model, with its 95% interval from the corrected "
-            "resampled t-test. An interval that crosses the line at zero is inconclusive.",
+            "resampled t-test. A verdict needs an interval that excludes zero, and a p-value that stays below "
+            "0.05 after Holm's adjustment for the number of settings.",
         ),
         myst.figure(
             "concordance.png",

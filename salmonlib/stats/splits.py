@@ -46,9 +46,10 @@ def _by_group(events: np.ndarray, codes: np.ndarray, folds: int, rng: np.random.
     """Deal the groups out, roughly largest first, each to the fold that has least so far."""
     deaths, sizes = np.bincount(codes, events), np.bincount(codes)
     if (with_events := int((deaths > 0).sum())) < folds:
+        fewer = f"folds={with_events}, or " if with_events >= 2 else ""
         raise InputError(
             f"{folds} folds of whole batches need {folds} batches with an event, and there are "
-            f"{with_events}. Use fewer folds, or split=stratified."
+            f"{with_events}. Use {fewer}split=stratified."
         )
     load, fold_of = np.zeros((2, folds)), np.empty(len(sizes), int)
     for group in np.lexsort((-sizes, -deaths * rng.uniform(0.5, 1, len(sizes)))):

@@ -1,0 +1,97 @@
+"""What would make a chapter fail, found before any chapter starts."""
+
+from collections.abc import Callable, Collection, Mapping
+from pathlib import Path
+from typing import Any
+
+from salmonlib.analysis import enrichment, stages, subgroups
+from salmonlib.analysis.chapters import CHAPTERS
+from salmonlib.analysis.run import Run
+from salmonlib.core.errors import InputError
+from salmonlib.data.gene_sets import load_gene_sets
+from salmonlib.data.parameters import Parameters
+from salmonlib.data.study import resolve_paths
+from salmonlib.interpret.subgroups import column_of
+from salmonlib.stats.curves import usable_horizon
+
+
+def problems(run: Run, chapters: Collection[str] = CHAPTERS) -> list[str]:
+    """Return every reason why a build of these chapters would be refused, each with its remedy.
+
+    A study whose files cannot be read raises `InputError` instead.
+    """
+    checks: list[Callable[[Run], object]] = [_check_layers, _check_files]
+    by_chapter = {
+        "enrichment": enrichment.library_names,
+        "subgroups": subgroups.groups,
+        "report": _check_strata,
+    }
+    checks += [check for name, check in by_chapter.items() if name in chapters]
+    found = []
+    if run.cohort.time is None:
+        found.append("The study has no outcomes to learn from. Name `time` and `event` under `clinical:`.")
+    else:
+        checks += [stages.splits, _check_horizon]
+    for check in checks:
+        try:
+            check(run)
+        except InputError as error:
+            found.append(str(error))
+    return found
+
+
+def named_files(values: Mapping[str, Any], folder: Path) -> dict[str, list[Path]]:
+    """Find the files and folders that parameters name, such as a GMT file. ``folder`` is where they start."""
+    return {
+        name: [
+            Path(item)
+            for item in (value if isinstance(value, list) else [value])
+            if isinstance(item, str) and Path(item).is_absolute()
+        ]
+        for name, value in resolve_paths(values, folder).items()
+    }
+
+
+def _check_layers(run: Run) -> None:
+    if not run.cohort.layers:
+        raise InputError(
+            "The study has no molecular layer, and the book is about what such layers add. Name one under "
+            "`layers:` in the study file, such as `mrna: {path: expression.tsv}`."
+        )
+
+
+def _check_files(run: Run) -> None:
+    for name, paths in named_files(run.study.parameters | run.overrides, Path.cwd()).items():
+        for path in paths:
+            if not path.exists():
+                raise InputError(
+                    f"Parameter {name} names {path.name!r}, which is not built in, and there is no file "
+                    f"{path}. ({Parameters.model_fields[name].description})"
+                )
+            if name in ("gene_sets", "pathway_sets"):
+                load_gene_sets(path)
+
+
+def _check_strata(run: Run) -> None:
+    for name in run.parameters.strata:
+        column_of(run.cohort, name, "strata")
+
+
+def _check_horizon(run: Run) -> None:
+    time, event = run.cohort.outcome()
+    if not event.any():
+        return  # The check of the folds says so.
+    first = time[event].min()
+    try:
+        usable_horizon(time, event, first)
+    except InputError:
+        raise InputError(
+            f"The first event is at {first:g} months, and {(time > first).sum()} of {len(time)} patients are followed "
+            "for longer, so there is no time at which risks can be judged. Check that `time` names "
+            "each patient's own time to the event or to last contact: a status at one fixed time is not enough."
+        ) from None
+    # The chapters pass the horizon on as a given one, so a default must meet the same limits.
+    try:
+        usable_horizon(time, event, run.horizon)
+    except InputError as error:
+        raise InputError(f"{error} Set the parameter `horizon` within those limits.") from None
