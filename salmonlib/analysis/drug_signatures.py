@@ -190,6 +190,6 @@ def read_overlap(both: pd.DataFrame) -> Prose:
     p = poisson.sf(len(shared) - 1, expected)
     return sentences(
         f"The signatures share {found}, of {len(both):,} that they could have shared.",
-        f"Random picks would share {expected:.1f} on average.",
+        f"Random picks would share {expected:.2g} on average.",
         f"They would share as many or more with a probability of about {p:.2g}." if len(shared) else "",
     )

@@ -85,11 +85,10 @@ def answer(summary: pd.DataFrame, baseline: str = "the clinical model") -> Prose
 
 def _batch_finding(states: pd.Series) -> str:
     lost, unconfirmed = (states == LOST).sum(), (~states.isin([HOLDS, LOST])).sum()
+    better = f"of the {count(len(states), 'setting')} where it is better"
     return sentences(
-        f"At {count(lost, 'setting')} the gain **does not hold within batches**." if lost else "",
-        f"At {count(unconfirmed, 'setting')} the gain cannot be confirmed within batches."
-        if unconfirmed
-        else "",
+        f"The gain **does not hold within batches** at {lost} {better}." if lost else "",
+        f"The gain is not confirmed within batches at {unconfirmed} {better}." if unconfirmed else "",
     )
 
 

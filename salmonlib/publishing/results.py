@@ -12,7 +12,6 @@ import pandas as pd
 from nbformat import NotebookNode
 
 from salmonlib.analysis.run import Run
-from salmonlib.data.study import resolve_paths
 from salmonlib.publishing.job import Executed, inject
 from salmonlib.publishing.output import write
 
@@ -27,7 +26,7 @@ def write_results(run: Run, chapters: Sequence[Executed], folder: Path, out: Pat
     Rows of ``NAME.more.csv`` join ``NAME.csv``.
     """
     files: dict[str, bytes] = {}
-    values = {"study": run.study.source} | resolve_paths(run.overrides, Path.cwd())
+    values = {"study": run.study.source} | run.overrides
     given = {name: _seen_from(out / "notebooks", value) for name, value in values.items()}
     for done in chapters:
         if done.ran:

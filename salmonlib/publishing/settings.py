@@ -77,6 +77,7 @@ def open_run(
     """
     from salmonlib.analysis.readiness import problems
     from salmonlib.analysis.run import Run
+    from salmonlib.data.study import resolve_paths
 
     plain = like or Run(study, **_nested(settings))
 
@@ -87,6 +88,7 @@ def open_run(
         return dict.fromkeys(plain.cohort.layers, value)
 
     given = {name: value for name, value in _nested(settings, rest).items() if value is not None}
+    given = resolve_paths(given, Path.cwd())
     run = plain.having(**resolve(plain.study.parameters, given).model_dump(include=set(given)))
     if found := problems(run, chapters):
         raise InputError("\n".join(found))
@@ -99,4 +101,5 @@ def published(value: Any) -> Any:
         return {name: published(item) for name, item in value.items()}
     if isinstance(value, list | tuple):
         return [published(item) for item in value]
-    return Path(value).name if isinstance(value, str) and Path(value).exists() else value
+    is_path = isinstance(value, str) and (value.startswith("~/") or Path(value).exists())
+    return Path(value).name if is_path else value

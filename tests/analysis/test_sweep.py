@@ -51,7 +51,7 @@ def test_a_verdict_must_survive_the_adjustment():
 
 def test_the_answer_says_where_a_gain_is_lost_within_batches():
     summary = summarise([0.1, 0.1, 0], ["does not hold", "holds", "does not hold"])
-    assert "At 1 setting the gain **does not hold within batches**" in sweep.answer(summary)
+    assert "**does not hold within batches** at 1 of the 2 settings" in sweep.answer(summary)
 
 
 def test_labels_keep_whole_numbers_whole():

@@ -39,8 +39,10 @@ def private(tmp_path, write_study, cohort, monkeypatch):
     return folder
 
 
-def test_neither_a_build_nor_a_sweep_names_a_folder(private, tmp_path, snapshot):
-    sets, out = [str(private / name) for name in ("a.gmt", "b.gmt")], tmp_path / "out"
+def test_neither_a_build_nor_a_sweep_names_a_folder(private, tmp_path, snapshot, monkeypatch):
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path))
+    sets, out = [str(private / "a.gmt"), "~/private/b.gmt"], tmp_path / "out"
     building.build(private / "study.yml", out / "book", {"gene_sets": sets}, ["cohort"], html=False)
     sweeping.sweep(private / "study.yml", out / "sweep", {"gene_sets": sets}, html=False)
     files = snapshot(out)
