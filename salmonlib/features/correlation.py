@@ -2,9 +2,9 @@
 
 from typing import Any
 
-import numba
 import numpy as np
 
+from salmonlib.core.cache import compiled
 from salmonlib.core.device import to_device, to_numpy
 
 _BLOCK = 512
@@ -63,7 +63,7 @@ class Weights:
         return best, np.column_stack([first, partner[first]])
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _ranks(values: np.ndarray, order: np.ndarray) -> np.ndarray:
     """Rank each row, giving tied values their mean rank."""
     ranks = np.empty(values.shape, np.float32)

@@ -4,10 +4,11 @@ Each takes four rows at a time against one later row, so that a value read from 
 """
 
 import numpy as np
-from numba import njit
+
+from salmonlib.core.cache import compiled
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@compiled(nogil=True, fastmath=True)
 def pair_distances(x: np.ndarray) -> np.ndarray:
     """Return the city-block distances between the rows of ``x``, in its precision."""
     n, p = x.shape
@@ -29,7 +30,7 @@ def pair_distances(x: np.ndarray) -> np.ndarray:
     return out
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@compiled(nogil=True, fastmath=True)
 def pair_sums(x: np.ndarray, pull: np.ndarray, negligible: float) -> np.ndarray:
     """Return, for each feature f, the sum over all i and j of ``pull[i, j] * |x[i, f] - x[j, f]|``.
 

@@ -95,6 +95,7 @@ class Kernels:
             "SALMONLIB_RESULTS": str(scratch / "results"),
             watch.LOG: str(scratch / "watch"),
             "IPYTHONDIR": str(scratch),  # Keeps the user's start-up files out.
+            "JUPYTER_RUNTIME_DIR": str(scratch),  # Else Jupyter needs a home folder.
         }
         # A socket's path may be about 100 bytes long.
         sockets = sys.platform != "win32" and len(os.fsencode(scratch)) < 90

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-import numba
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from salmonlib.core.cache import compiled
 from salmonlib.core.errors import InputError
 from salmonlib.core.matching import matched
 from salmonlib.data.outcome_check import check_outcome
@@ -72,7 +72,7 @@ def pair_counts(
     return concordant if risks.ndim == 2 else float(concordant[0]), float((weight * outlived_by).sum())
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _count_directly(
     risks: np.ndarray, deaths: np.ndarray, outlived_by: np.ndarray, weight: np.ndarray
 ) -> np.ndarray:
@@ -87,7 +87,7 @@ def _count_directly(
     return totals
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _count_by_tree(
     risks: np.ndarray, by_risk: np.ndarray, deaths: np.ndarray, outlived_by: np.ndarray, weight: np.ndarray
 ) -> np.ndarray:

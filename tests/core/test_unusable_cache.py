@@ -1,3 +1,5 @@
+import os
+import subprocess
 import sys
 
 import pytest
@@ -78,3 +80,11 @@ def test_a_function_compiles_whether_or_not_numba_can_keep_it(tmp_path, monkeypa
     double = cache.compiled(nogil=True)(lambda x: 2 * x)
     assert double(21) == 42 and double.targetoptions["nogil"]
     assert any(tmp_path.rglob("*.nbc")) == writable
+
+
+def test_every_compiled_module_loads_where_numba_can_write_nowhere():
+    nowhere = {"NUMBA_CACHE_LOCATOR_CLASSES": "UserProvidedCacheLocator", "NUMBA_CACHE_DIR": ""}
+    code = (
+        "import salmonlib.features.correlation, salmonlib.features.nca_kernels, salmonlib.stats.concordance"
+    )
+    subprocess.run([sys.executable, "-c", code], env=os.environ | nowhere, check=True)

@@ -15,9 +15,9 @@ MODELS = [
     sl.Salmon.as_published([0.01, 0.1], epochs=20, inner_folds=2),
     sl.ClinicalCox(),
     sl.DeepSurv(epochs=20, inner_folds=2),
-    sl.ElasticNetCox(inner_folds=2),
+    pytest.param(sl.ElasticNetCox(inner_folds=2), marks=pytest.mark.rivals),
     sl.RidgeCox(inner_folds=2),
-    sl.SurvivalForest(trees=8),
+    pytest.param(sl.SurvivalForest(trees=8), marks=pytest.mark.rivals),
 ]
 
 

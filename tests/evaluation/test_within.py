@@ -1,6 +1,8 @@
 import numpy as np
 import pandas as pd
 import pytest
+
+pytest.importorskip("sksurv")
 from sksurv.metrics import concordance_index_censored
 
 from salmonlib.evaluation.within import fold_scores

@@ -1,6 +1,8 @@
 import numpy as np
 import pandas as pd
 import pytest
+
+pytest.importorskip("sksurv")
 from sksurv.linear_model import CoxPHSurvivalAnalysis
 from sksurv.util import Surv
 

@@ -24,7 +24,11 @@ def test_the_planted_module_leads(result, cohort, method):
     assert set(table["kind"]) == {"module", "other genes", "layer", "covariate"}
 
 
-@pytest.mark.parametrize("model", [sl.Salmon(epochs=30, inner_folds=2), sl.SurvivalForest(trees=8)], ids=repr)
+@pytest.mark.parametrize(
+    "model",
+    [sl.Salmon(epochs=30, inner_folds=2), pytest.param(sl.SurvivalForest(trees=8), marks=pytest.mark.rivals)],
+    ids=repr,
+)
 def test_equals_shuffling_the_raw_table_and_predicting(cohort, model):
     result, genes = sl.cross_validate(model, cohort, 2), ["g0", "g3", "g20", "g55"]
     groups = [Group("mrna", "some", members=genes), Group("age", "age", is_layer=False)]

@@ -92,10 +92,10 @@ def test_standardising_on_a_cohort_gives_ranks_until_recalibrated(model, cohort)
         sl.Salmon,
         sl.Salmon.as_published,
         sl.RidgeCox,
-        sl.ElasticNetCox,
+        pytest.param(sl.ElasticNetCox, marks=pytest.mark.rivals),
         sl.CoxNnet,
         sl.DeepSurv,
-        sl.SurvivalForest,
+        pytest.param(sl.SurvivalForest, marks=pytest.mark.rivals),
     ],
 )
 def test_every_model_learns_and_survives_awkward_cohorts(make, cohort, make_cohort):
@@ -141,6 +141,7 @@ def test_burdens_enter_salmon_and_not_the_clinical_model(cohort):
     assert model.clinical_.design_.inputs()["kind"].tolist() == ["covariate", "covariate"]
 
 
+@pytest.mark.rivals
 def test_a_tree_of_a_large_cohort_draws_only_so_many_patients(cohort):
     forest, _ = sl.SurvivalForest(trees=4, most_patients=50).fit(cohort).learnt_
     assert {tree.tree_.weighted_n_node_samples[0] for tree in forest.estimators_} == {50}

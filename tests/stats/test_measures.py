@@ -1,5 +1,7 @@
 import numpy as np
 import pytest
+
+pytest.importorskip("sksurv")
 from sksurv import metrics
 from sksurv.util import Surv
 
