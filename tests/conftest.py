@@ -5,9 +5,11 @@ import matplotlib as mpl
 import numpy as np
 import pandas as pd
 import pytest
+import yaml
 from hypothesis import settings
 
 from salmonlib.data.cohort import Cohort
+from salmonlib.data.loading import load_cohort
 from salmonlib.data.screen import DrugScreen
 
 mpl.use("Agg")
@@ -103,3 +105,38 @@ def make_screen():
 @pytest.fixture(scope="session")
 def screen():
     return simulate_screen()
+
+
+@pytest.fixture(scope="session")
+def write_study():
+    """Write tables with patients in rows, and a study file for them. Other keywords go under `clinical:`."""
+
+    def write_study(folder, clinical, layers=(), options=(), cohort=(), **columns):
+        folder.mkdir(parents=True, exist_ok=True)
+        clinical.to_csv(folder / "clinical.csv", index_label="patient")
+        spec = {"path": "clinical.csv"} | (
+            {"time": "months", "event": "status"} if "months" in clinical else {}
+        )
+        listed = {}
+        for name, table in dict(layers).items():
+            table.to_csv(folder / f"{name}.csv", index_label="sample")
+            listed[name] = {"path": f"{name}.csv"} | dict(options).get(name, {})
+        study = {"cohort": {"clinical": spec | columns, "layers": listed, **dict(cohort)}}
+        (folder / "study.yml").write_text(yaml.safe_dump(study), encoding="utf-8")
+        return folder / "study.yml"
+
+    return write_study
+
+
+@pytest.fixture
+def load_tables(write_study, tmp_path):
+    """Load a study from tables, as `write_study` takes them."""
+    return lambda *tables, **keys: load_cohort(write_study(tmp_path / "study", *tables, **keys))
+
+
+@pytest.fixture(scope="session")
+def patients(cohort):
+    """The simulated cohort's clinical table, as a file would have it."""
+    return cohort.clinical.astype({"grade": object}).assign(
+        months=cohort.time, status=cohort.event.astype(int)
+    )

@@ -258,7 +258,7 @@ def decision_curve(run: Run, months: float | None = None) -> pd.DataFrame:
         if months is not None:
             risks = []
             for model, (_, test) in zip(result.models, result.splits, strict=True):
-                x = model.design_.matrix(cohort.subset(cohort.patients[test]), check=False)
+                x = model.design_.matrix(cohort.subset(cohort.patients[test]))
                 risks.append(1 - model.survival(x, np.array([months]))[:, 0])
             table = table.assign(probability=np.concatenate(risks))
         wide = table.pivot(index="repeat", columns="patient", values="probability")

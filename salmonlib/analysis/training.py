@@ -133,16 +133,14 @@ def predictions(run: Run) -> pd.DataFrame:
     )
 
 
-def first_repeat(run: Run, result: CrossValidation) -> pd.DataFrame:
+def first_repeat(result: CrossValidation) -> pd.DataFrame:
     """Return one out-of-fold prediction per patient, with their ``time`` and ``event``."""
-    return (
-        result.predictions.query("repeat == 0").set_index("patient").join([run.cohort.time, run.cohort.event])
-    )
+    return result.predictions.query("repeat == 0").set_index("patient")
 
 
 def risk_groups(run: Run) -> pd.DataFrame:
     """Return the Kaplan-Meier curves of the patients below and above their training fold's median risk."""
-    patients = first_repeat(run, stages.salmon_folds(run))
+    patients = first_repeat(stages.salmon_folds(run))
     groups = pd.Categorical.from_codes(patients["high_risk"].astype(int), [LOW, HIGH])
     return kaplan_meier(patients["time"], patients["event"], groups)
 
@@ -151,7 +149,7 @@ def group_finding(run: Run) -> Prose:
     """Compare the two risk groups at the horizon, for SALMON and for the clinical model."""
 
     def split(result: CrossValidation) -> tuple[list[float], float]:
-        patients = first_repeat(run, result)
+        patients = first_repeat(result)
         risks = [
             1 - float(survival_at(p["time"], p["event"], run.horizon))
             for _, p in patients.groupby("high_risk")
@@ -176,7 +174,7 @@ def calibration_table(run: Run, results: dict[str, CrossValidation] | None = Non
     results = results or {SALMON: stages.salmon_folds(run), CLINICAL: stages.clinical_folds(run)}
     groups, parts = min(5, max(2, int(run.cohort.event.sum()) // 15)), []
     for name, result in results.items():
-        patients = first_repeat(run, result)
+        patients = first_repeat(result)
         parts.append(
             calibration(
                 patients["time"], patients["event"], patients["probability"], run.horizon, groups
@@ -188,7 +186,7 @@ def calibration_table(run: Run, results: dict[str, CrossValidation] | None = Non
 def calibration_finding(run: Run, table: pd.DataFrame) -> Prose:
     """Compare SALMON's mean predicted risk with the observed one, and count the groups that agree."""
     groups = table[table["model"] == SALMON]
-    predicted = first_repeat(run, stages.salmon_folds(run))["probability"].mean()
+    predicted = first_repeat(stages.salmon_folds(run))["probability"].mean()
     observed = 1 - float(survival_at(*run.cohort.outcome(), run.horizon))
     return Prose(
         f"SALMON predicts a mean risk of {predicted:.1%} within {run.horizon:g} months, and {observed:.1%} is "

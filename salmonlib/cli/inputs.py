@@ -51,21 +51,13 @@ def check(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, with every list in full.")] = False,
 ) -> None:
     """Read the data, and report what was understood and what was dropped."""
+    from salmonlib.analysis.readiness import problems
     from salmonlib.analysis.run import Run
     from salmonlib.data.overview import overview
-    from salmonlib.stats.splits import make_splits
 
     run = Run(study)
-    report = {"title": run.study.title, **overview(run.cohort), "problems": []}
-    if run.cohort.time is not None:
-        for attempt in (
-            lambda: make_splits(run.cohort.outcome()[1], run.parameters.folds),
-            lambda: run.horizon,
-        ):
-            try:
-                attempt()
-            except InputError as error:
-                report["problems"].append(str(error))
+    found = [] if run.cohort.time is None else problems(run)
+    report = {"title": run.study.title, **overview(run.cohort), "problems": found}
     typer.echo(json.dumps(report, indent=2) if as_json else "\n".join(_lines(report)))
 
 

@@ -87,16 +87,21 @@ def survived_for(values: np.ndarray, ordered: bool, time: np.ndarray, event: np.
 
 
 def _spared_until(group: np.ndarray, time: np.ndarray, event: np.ndarray) -> float:
-    """Patients come in order of time. Compare a group's early events with what its later hazard predicts."""
+    """Patients come in order of time. Compare a group's early events with what the next events predict."""
     own = time[group]
     if not 10 <= len(own) < len(time):
         return 0
+    if (~group).sum() >= 10 and time[~group].max() <= own[0] and time[0] < own[0] < time[-1]:
+        return float(own[0])  # The group is everybody who lived that long.
     first_tied = time.searchsorted(time)
     share = (group[::-1].cumsum()[::-1] / np.arange(len(time), 0, -1))[first_tied]
     for landmark in np.unique(own[[0, len(own) // 50, len(own) // 20]]):
         early, later = event & (time < landmark), event & (time >= landmark)
+        later &= later.cumsum() <= early.sum()  # Further on, a strong effect has faded.
         inside = ((later & group).sum() + 1) / (share[later].sum() + 1)
         outside = ((later & ~group).sum() + 1) / ((1 - share[later]).sum() + 1)
+        if (later & ~group).sum() < 5 or inside < outside / 4:
+            continue  # The group may just be at a far lower risk.
         expected = (inside * share / (inside * share + outside * (1 - share)))[early].sum()
         observed = (own < landmark).sum()
         if observed < expected / 8 and special.pdtr(observed, expected) < _FALSE_ALARMS / 100:

@@ -34,7 +34,7 @@ def predict_fold(
     """
     split, training, test = fold
     patients = cohort.patients[test]
-    inputs = training.design.inputs(cohort.subset(patients), list(training.inputs.features), check=False)
+    inputs = training.design.inputs(cohort.subset(patients), list(training.inputs.features))
     share = np.average(training.label, weights=training.weight)
     results = {CLINICAL: (expit(inputs.offset), share)}
     trained: dict[RiskClassifier, RiskClassifier] = {}

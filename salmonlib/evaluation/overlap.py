@@ -25,17 +25,18 @@ def training_patients(model: SurvivalModel, cohort: Cohort) -> tuple[pd.Series, 
             recognised, enough = hashes.recognises(table)
             known, told = known | recognised, told | enough
     if not told.any():
-        known[:] = _has_the_training_means(model, cohort)
+        known[:] = _is_the_training_cohort(model, cohort)
     reasons = pd.Series(np.where(known, IN_TRAINING, MAYBE_IN_TRAINING), cohort.patients, object, "reason")
     return reasons[known | (~told & known.any())], bool(told.any())
 
 
-def _has_the_training_means(model: SurvivalModel, cohort: Cohort) -> bool:
-    """A model without hashes can still tell its whole training cohort, by the mean of every input."""
+def _is_the_training_cohort(model: SurvivalModel, cohort: Cohort) -> bool:
+    """A model without hashes can still tell its whole training cohort, by the means of a layer or by its follow-up."""
     design = model.design_
     for name, features in design.layers.items():
         trained = features.standardiser_
         mean = moments(trained.align(design.readings.layer(cohort, name, features.columns)[0]))[1]
         if len(mean) and (np.abs(mean - trained.mean) < 1e-3 * trained.scale).all():
             return not model.standardised_
-    return bool(len(design.centre) and model.case_mix_.equals(case_mix(cohort)))
+    # The number of patients and of events, and the spread of their times.
+    return bool(len(design.centre) and model.case_mix_[:4].equals(case_mix(cohort)[:4]))

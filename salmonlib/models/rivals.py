@@ -24,7 +24,8 @@ from salmonlib.stats.splits import inner_splits
 
 #: The decay of a perceptron's other weights, like the tuned one in units of log likelihood.
 _LIGHT_DECAY = 3.0
-INSTALL_RIVALS = 'Run `pip install ".[rivals]"` in your clone of salmonlib'
+#: Its dependency ecos may need a compiler, and neither rival uses it.
+INSTALL_RIVALS = "Run `pip install --no-deps scikit-survival`"
 
 
 def has_scikit_survival() -> bool:

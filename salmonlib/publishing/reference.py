@@ -17,7 +17,7 @@ from salmonlib.publishing import myst
 _BOUNDS = {"minimum": "≥", "exclusiveMinimum": ">", "maximum": "≤", "exclusiveMaximum": "<"}
 #: What the library calls on a model, on matrices. Users call `fit` and `predict`, on cohorts.
 _HOOKS = {"fit_with_inputs", "learn", "recipe", "risk", "risk_after", "set_baseline", "survival", "units"}
-_HOOKS |= {"matrix", "prepare", "selector"}
+_HOOKS |= {"eligible", "matrix", "predicts", "prepare", "probability", "selector"}
 _TYPES = {"integer": "whole number", "number": "number", "string": "text", "boolean": "true or false"}
 
 

@@ -129,7 +129,8 @@ def usable_horizon(time: ArrayLike, event: ArrayLike, wanted: float | None = Non
     if wanted is None:
         reach = min(float(np.quantile(times, 0.8, method="lower")), longest)
         rounded = min(DEFAULT_HORIZON, reach // 12 * 12 or reach // 1 or reach)
-        return rounded if rounded >= times[events].min() else float(np.median(times[events]))
+        first = float(times[events].min())
+        return rounded if rounded >= first else max(first, min(float(np.median(times[events])), longest))
     if wanted > longest:
         raise InputError(
             f"A horizon of {wanted:g} months is beyond the follow-up: only {(times > wanted).sum()} of "

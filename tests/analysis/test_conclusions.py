@@ -132,4 +132,4 @@ def test_without_scikit_survival_its_rivals_are_left_out_and_named(confounded, m
     assert list(comparisons.by_model(run)) == ["SALMON", "Ridge Cox on components"]
     assert set(comparisons.further_scores(run)["model"]) == {"ridge"}
     detail = plain(comparisons.answer(run)[1])
-    assert "Elastic-net Cox and Random survival forest" in detail and 'pip install ".[rivals]"' in detail
+    assert "Elastic-net Cox and Random survival forest" in detail and "pip install --no-deps" in detail

@@ -1,5 +1,6 @@
 import json
 
+import numpy as np
 import pytest
 from typer.testing import CliRunner
 
@@ -73,3 +74,18 @@ def test_fetch_makes_a_mirror(downloads, tmp_path, monkeypatch):
     with pytest.raises(UnavailableError, match="salmonlib fetch salmon-2019"):
         run("fetch", "salmon-2019", "scan-b")
     assert (tmp_path / "cache/downloads/scan-b/exprBC.rda").is_file()
+
+
+def test_init_marks_what_only_the_values_show_and_check_names_the_event(
+    cohort, patients, write_study, tmp_path
+):
+    genes = cohort.layers["mrna"].copy()
+    genes.iloc[150, 3] = -99
+    study = write_study(
+        tmp_path, patients.assign(status=np.where(patients["status"], "Dead", "Alive")), {"mrna": genes}
+    )
+    CliRunner().invoke(app, ["init", str(tmp_path), "--force"], catch_exceptions=False)
+    text = study.read_text(encoding="utf-8")
+    assert "# DECIDE: reading stops here: mrna.csv holds -99" in text
+    study.write_text(text.replace("mrna.csv}", "mrna.csv, missing: -99}"), encoding="utf-8")
+    assert "Taken for the event: Dead" in CliRunner().invoke(app, ["check", str(study)]).output

@@ -135,3 +135,25 @@ def test_validate_replaces_its_own_files_and_no_others(new):
     assert (out / "notes.txt").exists() and not (out / "calibration.svg").exists()
     command("predict", str(out / "recalibrated-model"), study(shifted(new).subset(["P0007"])))
     assert 0 < risks()["probability"].item() < 1
+
+
+def test_predict_replaces_only_its_own_unedited_table(new):
+    command("predict", "model", study(new))
+    command("predict", "model", study(new), "--horizon", "24")
+    assert set(risks()["horizon"]) == {24}
+    for content in (
+        Path("risk.csv").read_bytes().replace(b"P0003", b"mine!"),
+        b"patient,risk,notes\nA,1,keep\n",
+    ):
+        Path("risk.csv").write_bytes(content)
+        with pytest.raises(InputError, match="has been edited"):
+            command("predict", "model", "new.yml")
+        assert Path("risk.csv").read_bytes() == content
+
+
+def test_predict_gives_a_reason_for_each_patient_without_a_score(new):
+    changed = new.replace(clinical=new.clinical.assign(age=[999, *new.clinical["age"][1:]]))
+    output = command("predict", "model", study(changed, outcomes=True))
+    assert "Scored 89 patients" in output and "No score for 1 of" in output
+    assert risks().loc["P0000"].dropna().index.tolist() == ["reason"]
+    assert "'age' is on another scale" in risks()["reason"].dropna().item()

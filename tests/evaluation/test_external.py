@@ -5,7 +5,9 @@ from lifelines import CoxPHFitter
 from lifelines.utils import concordance_index
 from scipy.stats import bootstrap
 
+from salmonlib.analysis.validation import plain_summary, side_by_side
 from salmonlib.core.errors import InputError
+from salmonlib.data.cohort import Cohort, Endpoint
 from salmonlib.evaluation.external import calibration_slope, validate
 from salmonlib.models.clinical import ClinicalCox
 from salmonlib.models.salmon import Salmon
@@ -94,3 +96,74 @@ def test_a_model_without_covariates_is_a_guess(other):
 def test_refusals(model, other, change, options, message):
     with pytest.raises(InputError, match=message):
         validate(model, other.replace(**change), **options)
+
+
+def renamed(cohort, change=lambda table: table):
+    def rename(table):
+        return table.add_prefix("new-", axis=0)[::-1]
+
+    layers = {name: rename(change(table)) for name, table in cohort.layers.items()}
+    return Cohort(layers, rename(cohort.clinical), rename(cohort.time), rename(cohort.event))
+
+
+def joined(*cohorts):
+    layers = {name: pd.concat([each.layers[name] for each in cohorts]) for name in cohorts[0].layers}
+    return Cohort(
+        layers, *(pd.concat([getattr(c, part) for c in cohorts]) for part in ("clinical", "time", "event"))
+    )
+
+
+@pytest.mark.parametrize(
+    "change",
+    [lambda table: table, lambda table: table.round(1).iloc[:, ::-1], lambda table: table.iloc[:, :-2]],
+    ids=["renamed", "rounded", "with fewer genes"],
+)
+def test_training_patients_are_left_out_under_any_id(model, make_cohort, other, change):
+    training = make_cohort(500)
+    with pytest.raises(InputError, match=r"500 of the 500 patients are left out\. The model was trained on"):
+        validate(model, renamed(training, change))
+    some = renamed(training.subset(training.patients[:70]), change)
+    result = validate(model, joined(some, other), bootstraps=50)
+    assert list(result.left_out.index) == list(some.patients) and "Another 70" in plain_summary(result)
+    pd.testing.assert_frame_equal(result.measures, validate(model, other, bootstraps=50).measures)
+
+
+def test_training_patients_are_recognised_on_another_scale_and_by_a_clinical_model(model, make_cohort):
+    training = make_cohort(500)
+    with pytest.raises(InputError, match="was trained on"):
+        validate(model, renamed(rescaled(training)), standardise=True)
+    with pytest.raises(InputError, match="was trained on"):
+        validate(ClinicalCox().fit(training), renamed(training.subset(training.patients[:200])))
+
+
+def test_training_patients_are_recognised_by_their_mutations(cohort):
+    def mutated(seed):
+        calls = np.random.default_rng(seed).random((160, 200)) < np.linspace(0, 0.06, 160)[:, None]
+        return cohort.replace(layers={"mutation": pd.DataFrame(calls * 1.0, cohort.patients)})
+
+    model = ClinicalCox().fit(mutated(0))
+    assert validate(model, mutated(1), bootstraps=50).left_out.empty
+    with pytest.raises(InputError, match="100 of the 100 patients are left out"):
+        validate(model, renamed(mutated(0).subset(cohort.patients[:100])))
+
+
+def test_patients_who_cannot_be_scored_are_counted(model, other):
+    table = other.layers["mrna"].copy()
+    table.iloc[:7, ::2] = np.nan
+    result = validate(model, other.replace(layers=other.layers | {"mrna": table}), bootstraps=50)
+    assert list(result.left_out.index) == list(other.patients[:7]) and len(result.predictions) == 393
+    assert "Another 7 are left out, because it cannot score them" in plain_summary(result)
+
+
+def test_another_endpoint_is_only_ranked_and_both_are_named(model, other):
+    progression = other.replace(endpoint=Endpoint("progression-free interval", "progression", "progressions"))
+    result = validate(model, progression, bootstraps=50)
+    assert set(result.measures["measure"]) == {"concordance"} and result.calibration.empty
+    assert result.recalibrated is None and "probability" not in result.predictions
+    assert "trained on overall survival, and this cohort's endpoint is progression-free" in plain_summary(
+        result
+    )
+    mix = side_by_side(result).set_index("Characteristic")
+    assert mix.loc["Deaths", "Validation"] == mix.loc["Progressions", "Training"] == "–"
+    with pytest.raises(InputError, match="cannot be recalibrated"):
+        model.recalibrated_on(progression)

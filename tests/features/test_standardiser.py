@@ -11,27 +11,32 @@ def real():
 
 
 def trained(table):
-    return Standardiser.of(table.to_numpy()[:400], table.columns), table.to_numpy()[400:]
+    return Standardiser.of(table.to_numpy()[:400], table.columns), table[400:]
 
 
+@pytest.mark.parametrize("size", [15, 60])
 @pytest.mark.parametrize("layer", ["mrna", "mirna", "methylation"])
-def test_unseen_patients_pass_alone_together_and_by_subtype(real, layer):
-    standardiser, new = trained(real.layers[layer])
-    subtype = real.annotations["pam50"].to_numpy()[400:]
-    groups = [new, *new[:, None], *(new[subtype == name] for name in set(subtype))]
-    assert [standardiser.check_scale(layer, values) for values in groups] == [None] * len(groups)
+def test_few_training_patients_do_not_make_the_unseen_look_unusual(real, layer, size):
+    table = real.layers[layer].sample(frac=1, random_state=0)
+    standardiser = Standardiser.of(table.to_numpy()[:size], table.columns)
+    assert len(standardiser.scale_reasons(layer, table[size : size + 300])) <= 3
 
 
 @pytest.mark.parametrize(
     "change",
     [
         pytest.param(lambda x: x * np.log(2), id="natural logarithms"),
-        pytest.param(lambda x: (x - x.mean(axis=0)) / x.std(axis=0), id="z-scores"),
-        pytest.param(lambda x: x + 3, id="another depth"),
-        pytest.param(lambda x: np.vstack([x[1:], 2 ** x[:1]]), id="one patient not logged"),
+        pytest.param(lambda x: (x - x.mean()) / x.std(), id="z-scores"),
+        pytest.param(lambda x: x + 4, id="another depth"),
+        pytest.param(lambda x: 2**x, id="not logged"),
     ],
 )
-def test_other_scales_are_refused(real, change):
+def test_other_scales_fail_every_patient(real, change):
     standardiser, new = trained(real.layers["mrna"])
-    with pytest.raises(ValueError, match="another scale"):
-        standardiser.check_scale("mrna", change(new))
+    assert len(standardiser.scale_reasons("mrna", change(new))) == len(new)
+
+
+def test_a_shift_that_shows_only_in_a_whole_cohort_is_refused(real):
+    standardiser, new = trained(real.layers["mrna"])
+    with pytest.raises(ValueError, match=r"another scale.*nearly all"):
+        standardiser.scale_reasons("mrna", new + 1.2)

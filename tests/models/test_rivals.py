@@ -44,5 +44,7 @@ def test_without_scikit_survival_a_fit_says_how_to_add_it_before_any_work(model,
     monkeypatch.setitem(sys.modules, "sksurv", None)
     monkeypatch.setattr(base, "fit_designs", lambda *_: pytest.fail("the work began"))
     for attempt in (model.fit, lambda patients: sl.cross_validate(model, patients)):
-        with pytest.raises(sl.InputError, match=r"needs scikit-survival.*pip install \"\.\[rivals\]\""):
+        with pytest.raises(
+            sl.InputError, match=r"needs scikit-survival.*pip install --no-deps scikit-survival"
+        ):
             attempt(cohort)

@@ -1,15 +1,20 @@
 import importlib
 import json
 import pkgutil
+import re
+import shutil
 import subprocess
 import sys
+import warnings
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
 import salmonlib as sl
 from salmonlib.core.storable import Storable
+from salmonlib.evaluation.scoring import score_patients
 from salmonlib.models.saving import FORMAT_VERSION
 from salmonlib.models.stored_names import HOMES, stored_class, stored_name
 
@@ -119,3 +124,40 @@ def test_every_sort_of_model_in_format_1_gives_its_stored_predictions(name, save
     if name == "recalibrated":
         alive = model.predict_survival(new, 36)[36].to_dict()
         assert alive == pytest.approx(expected["recalibrated at 36"].to_dict(), abs=1e-5)
+
+
+def one_letter_changed(text, count):
+    places = [found.start() for found in re.finditer("[a-z]", text)]
+    for place in np.random.default_rng(0).choice(places, count, replace=False):
+        yield text[:place] + ("x" if text[place] != "x" else "y") + text[place + 1 :]
+
+
+def test_any_changed_letter_in_the_structure_is_refused(cohort, tmp_path):
+    sl.RidgeCox(components=2).fit(cohort).save(tmp_path)
+    head, separator, structure = (tmp_path / "model.json").read_text(encoding="utf-8").partition('"model":')
+    for changed in one_letter_changed(structure, 60):
+        (tmp_path / "model.json").write_text(head + separator + changed, encoding="utf-8")
+        with pytest.raises(sl.InputError, match="damaged"):
+            sl.load_model(tmp_path)
+
+
+def test_a_changed_letter_in_format_1_gives_a_message_or_does_no_harm(tmp_path):
+    new, refused = sl.load_cohort(FIXTURES / "format-1" / "study.yml"), 0
+    shutil.copytree(FIXTURES / "format-1" / "salmon", tmp_path, dirs_exist_ok=True)
+    for changed in one_letter_changed((tmp_path / "model.json").read_text(encoding="utf-8"), 120):
+        (tmp_path / "model.json").write_text(changed, encoding="utf-8")
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                score_patients(sl.load_model(tmp_path), new)
+        except sl.InputError:
+            refused += 1
+    assert refused > 60
+
+
+def test_a_model_of_format_1_is_not_validated_on_its_training_cohort(make_cohort):
+    model = sl.load_model(SORTS / "clinical")
+    training = make_cohort(60)
+    stage = np.random.default_rng(60).choice(["I", "IIA", "III"], 60)
+    training = training.replace(clinical=training.clinical.assign(stage=stage))
+    with pytest.raises(sl.InputError, match="was trained on"):
+        sl.validate(model, training)
