@@ -72,6 +72,11 @@ def predict(
         _note(
             f"{lacking} of the patients lack a layer, and are scored as average in it: see the column `lacks`."
         )
+    if not fitted.design_.readings.recorded:
+        _note(
+            "This model does not record how its training files were read. Train it again, so that no score "
+            "depends on the other patients in the file."
+        )
     if "probability" not in table:
         _note("Standardised scores only rank patients. `salmonlib validate` recalibrates them on outcomes.")
     if save_model:

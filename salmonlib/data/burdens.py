@@ -123,5 +123,5 @@ def mutation_layer(
     written = pd.DataFrame(values, patients, spellings)
     reading = Reading("mutations", genes=dict(zip(spellings, feature_names(spellings), strict=True)))
     layer = reading.convert(written, "mutation")
-    ledger.scales[name], ledger.layers[name] = reading.describe(), Written(written, reading, layer)
+    ledger.add_layer(name, Written(written, reading, layer))
     return layer

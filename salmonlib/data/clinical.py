@@ -1,6 +1,6 @@
 """From the clinical table to one row per patient: outcome, covariates and annotations."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
@@ -120,18 +120,13 @@ def read_clinical(
     covariates = pd.DataFrame(index=patients)
     for name, column in spec.covariates.items():
         home, owners = home_of(column)
-        typed = by_patient(column, "covariate")
         cells = home.column(column)[owners.index].groupby(owners).first().reindex(patients)
-        in_days = False
-        if pd.api.types.is_numeric_dtype(typed):
-            cells, in_days = typed, is_age(name) and 2 * (typed > OLDEST).sum() > typed.count()
-            if spec.event and is_age(name) and not in_days:
-                _refuse_coded_ages(typed.rename(column), home.source)
-        if in_days:
+        written = ledger.covariates[name] = _covariate(
+            name, cells, by_patient(column, "covariate"), home.source, spec
+        )
+        covariates[name] = written.result
+        if written.reading.scale == "days":
             ledger.notes.append(f"{name} was read as days, and converted to years.")
-        covariates[name] = typed / DAYS_PER_YEAR if in_days else typed
-        reading = Reading("days" if in_days else "as given", missing=tuple(spec.codes(column)))
-        ledger.covariates[name] = Written(cells, reading, covariates[name])
     batch = source_sites(patients)
     means_barcodes = (
         batch is not None and name_key(spec.batch) in ("site", "tss") and not table.find(str(spec.batch))
@@ -153,6 +148,20 @@ def read_clinical(
     owners = table.text(named).groupby(ids).first() if named and named != ids.name else None
     described = pd.DataFrame(annotations, patients)
     return Clinical(outcome, covariates, described, endpoint, declared, categorical, event_values, owners)
+
+
+def _covariate(name: str, cells: pd.Series, typed: pd.Series, source: str, spec: ClinicalSpec) -> Written:
+    """Keep a covariate with its cells, and convert GDC's ages in days."""
+    column = spec.covariates[name]
+    reading = Reading(missing=tuple(spec.codes(column)))
+    if not pd.api.types.is_numeric_dtype(typed):
+        return Written(cells, reading, typed)
+    cells = cells.mask(typed.notna(), typed)  # Numbers then need no decimal mark.
+    if is_age(name) and 2 * (typed > OLDEST).sum() > typed.count():
+        return Written(cells, replace(reading, scale="days"), typed / DAYS_PER_YEAR)
+    if is_age(name) and spec.event:
+        _refuse_coded_ages(typed.rename(column), source)
+    return Written(cells, reading, typed)
 
 
 def _without_codes(table: Table, spec: ClinicalSpec) -> Table:

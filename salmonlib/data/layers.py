@@ -74,34 +74,32 @@ def to_layer(
             f"{matrix.source} has no value for any of the patients. Check that it is the right file."
         )
     written = pd.DataFrame(values, chosen.index, _named(features, name, kind, ledger), copy=False)
-    ask = outcome is None or "time" in outcome
-    if ask and spec.missing != []:
-        ask_about_layer(values, matrix.source)
-    reading = choose_reading(
-        values, kind, "counts" if matrix.holds_counts and spec.scale == "auto" else spec.scale
+    reading = _reading(matrix, values, kind, spec, ask=outcome is None or "time" in outcome).totalling(
+        written
     )
-    settled_by = "key" if spec.scale != "auto" else "column" if matrix.holds_counts else "values"
-    if ask and settled_by == "values":
-        ask_about_scale(values, kind, reading.scale, matrix.source)
-    reading = replace(reading, missing=tuple(map(str, spec.missing or ()))).totalling(written)
     if _differ_in_kind(replicates, reading, kind):
         first, second = (samples[i] for i in pairs[0])
         raise which_sample(
-            first, second, name, f"like the {len(pairs) - 1} other such pairs they differ in one direction"
+            first, second, name, "their values differ in the same way as those of other such pairs"
         )
     layer = reading.convert(written, kind)
-    ledger.scales[name] = reading.describe()
-    if reading.zeros_missing and (zeros := np.count_nonzero(values == 0)):
-        ledger.notes.append(
-            f"{name}: {zeros:,} zeros lie far below every other value, and were read as missing."
-        )
-    repeats = written.columns[written.columns.duplicated()]
-    ledger.drop("feature", repeats, name, "a repeat, merged with the feature's first copy")
     empty = np.isnan(np.fmax.reduce(layer.to_numpy(), axis=1))
     ledger.drop("sample", [samples[i] for i in chosen[empty]], name, "has no values")
     layer = layer[~empty] if empty.any() else layer
-    ledger.layers[name] = Written(written, reading, layer, settled_by)
+    settled_by = "key" if spec.scale != "auto" else "column" if matrix.holds_counts else "values"
+    ledger.add_layer(name, Written(written, reading, layer, settled_by))
     return layer
+
+
+def _reading(matrix: Matrix, values: np.ndarray, kind: str, spec: LayerSpec, ask: bool) -> Reading:
+    """Decide how the values are converted. With ``ask``, stop where they leave that in doubt."""
+    if ask and spec.missing != []:
+        ask_about_layer(values, matrix.source)
+    scale = "counts" if spec.scale == "auto" and matrix.holds_counts else spec.scale
+    reading = choose_reading(values, kind, scale)
+    if ask and scale == "auto":
+        ask_about_scale(values, kind, reading.scale, matrix.source)
+    return replace(reading, missing=tuple(map(str, spec.missing or ())))
 
 
 def _without_outcomes(

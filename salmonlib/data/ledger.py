@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from salmonlib.data.cohort import DROPPED_COLUMNS, Origin
@@ -23,6 +24,18 @@ class Ledger:
     def drop(self, what: str, ids: Iterable[object], source: str, reason: str) -> None:
         """Record that these patients, samples or features of a table are left out, and why."""
         self.rows += [(what, str(each), source, reason) for each in ids]
+
+    def add_layer(self, name: str, written: Written) -> None:
+        """Record how a layer was read."""
+        self.layers[name], self.scales[name] = written, written.reading.describe()
+        features = written.values.columns
+        self.drop(
+            "feature", features[features.duplicated()], name, "a repeat, merged with the feature's first copy"
+        )
+        if written.reading.zeros_missing and (zeros := np.count_nonzero(written.values.to_numpy() == 0)):
+            self.notes.append(
+                f"{name}: {zeros:,} zeros lie far below every other value, and were read as missing."
+            )
 
     def origin(self, **known: Any) -> Origin:
         """Return the record, with whatever else is known of the cohort."""
