@@ -9,9 +9,12 @@ import pandas as pd
 
 from salmonlib.core.errors import InputError, some, suggest
 from salmonlib.core.storable import Storable
+from salmonlib.data.clinical import is_age
 from salmonlib.data.values import category_key
 
 Rows = np.ndarray | slice
+#: A child may be scored by a model of adults, but an age up to this has been standardised.
+_LARGEST_Z = 3.5
 
 
 class Column(NamedTuple):
@@ -112,7 +115,7 @@ class CovariateEncoder(Storable):
             miscoded = _miscoded(column, levels)
             if levels is None:
                 low, high = self.range_[name]
-                least, most = _plausible(low, high, name in burdens)
+                least, most = _plausible(name, low, high, name in burdens)
                 for k in np.flatnonzero((column.values < least) | (column.values > most)):
                     reasons[int(k)] = (
                         f"The covariate {name!r} is on another scale: it is far outside the {low:g} to {high:g} of "
@@ -150,9 +153,10 @@ def _miscoded(column: Column, levels: list[str] | None) -> np.ndarray:
     )
 
 
-def _plausible(low: float, high: float, is_burden: bool) -> tuple[float, float]:
+def _plausible(name: str, low: float, high: float, is_burden: bool) -> tuple[float, float]:
     """Return the limits for a new value of a number that ran from ``low`` to ``high`` in training."""
     room = 3 * (high - low) or np.inf
     if low >= max(5, high / 10) and not is_burden:  # Like an adult's age, it stays well clear of zero.
-        return max(low / 5, low - room), high + room
+        least = min(low / 2, _LARGEST_Z) if is_age(name) else max(low / 5, low - room)
+        return least, high + room
     return (max(0, low - room) if low == 0 or low >= 1 else low - room), high + room

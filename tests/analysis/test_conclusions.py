@@ -35,7 +35,6 @@ def lacking(make_cohort):
 
 def concordance_among(run, result, ids):
     own = result.predictions[result.predictions["patient"].isin(ids)]
-    own = own.join(patients.outcomes(run.cohort), on="patient")
     return np.mean([concordance_index(f["time"], -f["risk"], f["event"]) for _, f in own.groupby("split")])
 
 
