@@ -20,12 +20,18 @@ SIZES = {"small": (80, 500), "usual": (700, 5000), "10x patients": (7000, 5000),
 
 
 def library(size):
-    _steps(cohorts.cohort(80, 300))  # Imports and compiling.
-    seconds = _steps(cohorts.cohort(*size, seed=7))
+    _steps(*_two_cohorts(80, 300))  # Imports and compiling.
+    seconds = _steps(*_two_cohorts(*size))
     return seconds | {"peak GB": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9}
 
 
-def _steps(cohort):
+def _two_cohorts(patients, genes):
+    """One to train on, and one of new patients to validate on."""
+    both = cohorts.cohort(2 * patients, genes, seed=7)
+    return both.subset(both.patients[:patients]), both.subset(both.patients[patients:])
+
+
+def _steps(cohort, new):
     seconds, outcome = {}, (cohort.time, cohort.event)
 
     def step(name, function, *arguments):
@@ -44,7 +50,7 @@ def _steps(cohort):
     clinical = step("cross_validate(ClinicalCox)", sl.cross_validate, sl.ClinicalCox(), cohort)
     step("compare", sl.compare, result, clinical)
     step("importance", sl.importance, result, cohort)
-    step("validate", sl.validate, model, cohort)
+    step("validate", sl.validate, model, new)
     step("concordance_index", sl.concordance_index, *outcome, risk)
     step("kaplan_meier", sl.kaplan_meier, *outcome, risk > model.cut_)
     step("logrank_test", sl.logrank_test, *outcome, risk > model.cut_)
@@ -56,13 +62,14 @@ def _steps(cohort):
 def commands(size):
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary)
-        study = write_study(cohorts.cohort(*size, seed=7), folder / "study")
+        training, new = _two_cohorts(*size)
+        study, new_study = write_study(training, folder / "study"), write_study(new, folder / "new")
         timed("init", folder, "init", _without_study(study))
         timed("check", folder, "check", study)
         timed("build, quick preset", folder, "build", study, "--out", "out", "-p", "preset=quick", "--strict")
         by_chapter(folder / "out")
         timed("predict", folder, "predict", "out/model", study, "--out", "risk.csv")
-        timed("validate", folder, "validate", "out/model", study, "--out", "validation")
+        timed("validate", folder, "validate", "out/model", new_study, "--out", "validation")
 
 
 def _without_study(study):

@@ -215,7 +215,11 @@ class Cohort:
 
     def fingerprint(self) -> str:
         """Hash everything that an analysis can depend on."""
-        digest = hashlib.sha256()
+        written = (*self.origin.layers.items(), *self.origin.covariates.items())
+        readings = [
+            (name, each.reading.scale, each.reading.base, each.reading.missing) for name, each in written
+        ]
+        digest = hashlib.sha256(repr((self.endpoint, readings)).encode())
         for name, table in self.layers.items():
             digest.update(repr((name, self.kinds[name], name in self.filtered, list(table))).encode())
             digest.update(np.ascontiguousarray(table.to_numpy()).data)

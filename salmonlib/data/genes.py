@@ -46,9 +46,10 @@ def date_genes(name: str) -> list[str] | None:
 
 
 def is_gene(name: str) -> bool:
-    """Tell whether a name is a human gene's symbol or alias, alone or before a bar and an id."""
-    key = name.partition("|")[0].upper()
-    return key in _names().symbols or key in _names().aliases
+    """Tell whether a name is a human gene's symbol or alias, or holds a symbol, as ``EFS|10278`` does."""
+    known = _names()
+    has_symbol = any(part in known.symbols for part in re.split(r"[\W_]", name))
+    return has_symbol or name.upper() in known.symbols or name.upper() in known.aliases
 
 
 def to_symbols(names: Iterable[object]) -> list[str]:

@@ -14,7 +14,8 @@ _KNOWN_LATER = re.compile(
     r"(^|_)(os|dfs|pfs|pfi|dfi|dss|css|rfs|efs|dmfs|mfs|ttp|pcr|nte|fu|futime|dead|died|alive|event)($|_)"
     r"|surviv(al|ed|or)|surv_|vital|death|deceased|censor|follow_?up|last_(contact|known)|recur|relaps|progress|respon[sd]|outcome"
     r"|disease_?free|(tumou?r|cancer|neoplasm|disease)_?status|new_?(tumou?r|neoplasm)|^time$|time_to"
-    r"|recist|cycles|^(os|[dpre]fs|[pd]fi|dss)(time|months|days|years|status|event)"
+    r"|cycles|(?<!neo)(?<!neo_)adjuvant|second_line|salvage"
+    r"|recist|^(os|[dpre]fs|[pd]fi|dss)(time|months|days|years|status|event)"
 )
 #: Much narrower, since features have names such as EFS, Survivin and "inflammatory response".
 _OUTCOME = re.compile(

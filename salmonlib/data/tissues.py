@@ -26,6 +26,7 @@ _TECHNICAL = re.compile(
     r"(^|_)(file|data|batch|plate|lane|run|rep|repl|replicate|aliquot|vial|portion|platform|preservation"
     r"|specimen|project|id|date|purity|depth|rin)($|_)"
 )
+_ABOUT_TISSUE = re.compile("tissue|sample|specimen|source")
 _MOST_KINDS = 6
 
 
@@ -56,7 +57,8 @@ def tissue_kinds(described: pd.DataFrame, named: list[str | None], owners: pd.Se
     """Return each sample's kind, or NaN where no column says.
 
     The ``named`` columns give types. Any other counts if all its values name tissues, and they either include
-    both tumour and normal tissue or differ between the samples of a patient.
+    both tumour and normal tissue or differ between the samples of a patient. Failing that, a column that is
+    about tissue still marks the normal samples.
     """
     found = []
     for name, column in described.items():
@@ -67,6 +69,8 @@ def tissue_kinds(described: pd.DataFrame, named: list[str | None], owners: pd.Se
             telling = {"primary", "normal"} <= set(kinds) or (kinds.groupby(owners).nunique() > 1).any()
             if telling and kinds.count() == column.count():
                 found.append(kinds)
+            elif _ABOUT_TISSUE.search(name_key(name)):
+                found.append(kinds.where(kinds == "normal"))
     kinds = pd.Series(None, described.index, dtype=object)
     for kind in reversed(_WORDS):
         for column in found:

@@ -13,6 +13,7 @@ from salmonlib.features.filters import moments
 PATIENT_LIMIT, COHORT_LIMIT = 2.75, 1.25
 _QUANTILES = np.array([0.05, 0.25, 0.5, 0.75, 0.95])
 _MOST_FEATURES, _MOST_PATIENTS = 2500, 400
+_MOST_TAKEN_IN = 5000
 _FEWEST_PATIENTS, _HELD_OUT_UP_TO = 5, 80
 
 
@@ -58,7 +59,22 @@ class UsualRange(Storable):
         # Few patients understate the range, and few features give long tails.
         radius = np.quantile(np.linalg.norm((summaries - usual.centre) @ usual.whitening, axis=1), 0.95)
         usual.whitening /= max(radius, 2) * (1 + 20 / len(sample)) * (1 + 5 / len(features))
+        if len(values) > len(sample):
+            everybody = values[:: 1 + len(values) // _MOST_TAKEN_IN].take(columns[features], axis=1)
+            summaries = usual._summaries(everybody[~np.isnan(everybody).all(axis=1)])
+        usual._take_in(summaries)
         return usual
+
+    def _take_in(self, summaries: np.ndarray) -> None:
+        """Stretch the range towards each unusual training patient, and in no other direction."""
+        inside = 0.9 * PATIENT_LIMIT
+        distances = np.linalg.norm((summaries - self.centre) @ self.whitening, axis=1)
+        # One who lies much further out is on another scale, although they were in training.
+        for unusual in summaries[(distances > inside) & (distances < 3 * PATIENT_LIMIT)]:
+            offset = (unusual - self.centre) @ self.whitening
+            distance = np.linalg.norm(offset)
+            shrinking = max(0, 1 - inside / distance) * np.outer(offset, offset) / distance**2
+            self.whitening -= self.whitening @ shrinking
 
     @classmethod
     def _uncalibrated(

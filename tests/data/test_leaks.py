@@ -130,3 +130,10 @@ def test_samples_that_stand_as_patients_are_refused(make_cohort, patients, load_
         load_tables(clinical, {"mrna": genes})
     mended = clinical.assign(sample_id=clinical.index).rename(index=lambda name: name[:5])
     assert len(load_tables(mended, {"mrna": genes})) == 160
+
+
+def test_a_treatment_that_follows_surgery_by_its_name_is_asked_about(cohort):
+    coin = np.arange(160) % 2
+    assert "neoadjuvant" in cohort.replace(clinical=cohort.clinical.assign(neoadjuvant=coin)).clinical
+    with pytest.raises(sl.InputError, match="known only during follow-up"):
+        cohort.replace(clinical=cohort.clinical.assign(adjuvant_chemo=coin))

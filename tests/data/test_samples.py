@@ -90,3 +90,8 @@ def test_the_clinical_tables_own_sample_ids_join_the_layers(cohort, patients, lo
     clinical = patients.assign(**{"Sample ID": [f"X{900 - k}-T1" for k in range(160)]})
     loaded = load_tables(clinical, {"mrna": cohort.layers["mrna"].set_axis(clinical["Sample ID"])})
     pd.testing.assert_frame_equal(loaded.layers["mrna"], cohort.layers["mrna"], check_dtype=False)
+
+
+def test_normal_tissue_is_passed_over_beside_a_tumour_of_any_name(cohort, patients, load_tables):
+    clinical = patients.assign(tissue=["normal liver"] * 10 + ["HCC"] * 150)
+    assert list(load_tables(clinical, cohort.layers).patients) == list(patients.index[10:])

@@ -40,3 +40,8 @@ def test_a_shift_that_shows_only_in_a_whole_cohort_is_refused(real):
     standardiser, new = trained(real.layers["mrna"])
     with pytest.raises(ValueError, match=r"another scale.*nearly all"):
         standardiser.scale_reasons("mrna", new + 1.2)
+
+
+def test_an_unusual_training_patient_passes(real):
+    table = real.layers["methylation"]
+    assert Standardiser.of(table.to_numpy(), table.columns).scale_reasons("methylation", table) == {}
