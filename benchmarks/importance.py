@@ -36,13 +36,18 @@ def peer(data):
     for number, (model, (_, rows)) in enumerate(zip(result.models, result.splits, strict=True)):
         test, rng = cohort.subset(cohort.patients[rows]), np.random.default_rng([0, number])
         orders = [rng.permutation(len(rows)) for _ in range(data["permutations"])]
-        intact = concordance_index(test.time, -model.predict(test), test.event)
+        intact = concordance_index(test.time, -_risk(model, test), test.event)
         for group in data["groups"]:
-            risks = (model.predict(_shuffled(test, group, order)) for order in orders)
+            risks = (_risk(model, _shuffled(test, group, order)) for order in orders)
             drops.append(
                 intact - np.mean([concordance_index(test.time, -risk, test.event) for risk in risks])
             )
     return drops
+
+
+def _risk(model, patients):
+    """`predict` without its checks, which would slow the loop and withhold a few scores."""
+    return model.risk(model.design_.matrix(patients))
 
 
 def _shuffled(test, group, order):

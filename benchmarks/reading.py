@@ -43,11 +43,18 @@ def ours(data):
 
     with tempfile.TemporaryDirectory() as empty:
         os.environ["SALMONLIB_CACHE"] = empty
-        return sl.load_cohort(data["folder"] / "study.yml").layers["mrna"].iloc[::50, ::500].to_numpy()
+        return (
+            sl.load_cohort(data["folder"] / "study.yml").layers["mrna"].iloc[::50, ::500].to_numpy(copy=True)
+        )
 
 
 def peer(data):
-    return pd.read_csv(data["folder"] / "mrna.tsv", sep="\t", index_col=0).iloc[::500, ::50].to_numpy().T
+    return (
+        pd.read_csv(data["folder"] / "mrna.tsv", sep="\t", index_col=0)
+        .iloc[::500, ::50]
+        .to_numpy(copy=True)
+        .T
+    )
 
 
 def agree(data, ours, peer):

@@ -12,8 +12,7 @@ from salmonlib.features.filters import moments
 #: METABRIC layers about one unseen patient in 1,000 passes the first limit. The second is for a cohort's median.
 PATIENT_LIMIT, COHORT_LIMIT = 2.75, 1.25
 _QUANTILES = np.array([0.05, 0.25, 0.5, 0.75, 0.95])
-_MOST_FEATURES, _MOST_PATIENTS = 2500, 400
-_MOST_TAKEN_IN = 5000
+_MOST_FEATURES, _MOST_PATIENTS = 2500, 5000
 _FEWEST_PATIENTS, _HELD_OUT_UP_TO = 5, 80
 
 
@@ -59,9 +58,6 @@ class UsualRange(Storable):
         # Few patients understate the range, and few features give long tails.
         radius = np.quantile(np.linalg.norm((summaries - usual.centre) @ usual.whitening, axis=1), 0.95)
         usual.whitening /= max(radius, 2) * (1 + 20 / len(sample)) * (1 + 5 / len(features))
-        if len(values) > len(sample):
-            everybody = values[:: 1 + len(values) // _MOST_TAKEN_IN].take(columns[features], axis=1)
-            summaries = usual._summaries(everybody[~np.isnan(everybody).all(axis=1)])
         usual._take_in(summaries)
         return usual
 
@@ -81,7 +77,11 @@ class UsualRange(Storable):
         cls, features: np.ndarray, sample: np.ndarray, mean: np.ndarray, scale: np.ndarray
     ) -> Self:
         """Return one that can summarise patients, and puts them all at a distance of zero."""
-        low, middle = _row_quantiles(sample.T, np.array([0.02, 0.5])).T if len(sample) else (mean, mean)
+        low, middle = (
+            _row_quantiles(sample[:: 1 + len(sample) // 400].T, np.array([0.02, 0.5])).T
+            if len(sample)
+            else (mean, mean)
+        )
         floor = low - (middle - low) / 2 - scale / 100
         return cls(features, mean, scale, floor, 3.0, np.zeros(9), np.zeros((9, 9)))
 

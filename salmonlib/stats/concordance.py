@@ -55,7 +55,7 @@ def pair_counts(
     if risks.ndim not in (1, 2) or risks.shape[-1] != len(times):
         raise InputError(f"`risk` has shape {risks.shape}; its last axis must be the {len(times)} patients.")
     if np.isnan(risks).any():
-        raise InputError("`risk` has missing values.")
+        raise InputError("`risk` has missing values. Leave out the patients who have no score.")
     # Latest first, and at one time the censored first: a death is then compared with a leading run of rows.
     # The bits of a float that is not negative sort as the float does, so one integer key holds both.
     key = ~(np.abs(times).view(np.uint64) << np.uint64(1) | ~events)
