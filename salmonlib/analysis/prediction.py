@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtr, ndtri
 
 from salmonlib.analysis import stages
 from salmonlib.analysis.labels import input_names
@@ -14,33 +15,53 @@ from salmonlib.data.cohort import Cohort
 from salmonlib.data.loading import load_cohort
 from salmonlib.evaluation.external import Validation, validate
 from salmonlib.evaluation.scoring import score_patients
-from salmonlib.features.filters import moments
 from salmonlib.models.case_mix import level_name
 
 #: The built-in cohorts that share a disease and gene-level expression with SCAN-B.
 VALIDATED = ("tcga-brca", "tcga-brca-full")
-_DRIVERS = 10
+_DRIVERS, _MOST_DRAWS = 10, 50
 _CASE = ["constructed"]
 
 
+@stage(*stages.SALMON)
 def profile(run: Run, number: int = 0) -> Cohort:
     """Construct a patient who is nobody in the cohort. Each ``number`` gives other omics.
 
-    The omics are a draw from the normal distribution with the cohort's means and covariances. Ordered
-    covariates are at their upper quartile, and the others at their commonest value.
+    Now and then a draw is too unusual for the model to score, and is made again.
     """
-    cohort = run.cohort
-    weights = np.random.default_rng([run.parameters.seed, number]).normal(size=len(cohort))
-    layers = {}
+    rng, model = np.random.default_rng([run.parameters.seed, number]), stages.final_model(run)
+    for _ in range(_MOST_DRAWS):
+        patient = draw_patient(run.cohort, rng)
+        if not model.reasons(patient).item():
+            break
+    return patient
+
+
+def draw_patient(cohort: Cohort, rng: np.random.Generator) -> Cohort:
+    """Draw omics with the cohort's correlations, in which each feature keeps its own distribution.
+
+    Ordered covariates are at their upper quartile, and the others at their commonest value.
+    """
+    weights, layers = rng.normal(size=len(cohort)), {}
     for name, table in cohort.layers.items():
-        known, mean, _ = moments(table.to_numpy())
-        drawn = mean + weights @ np.nan_to_num(table.to_numpy() - mean) / np.sqrt(np.maximum(known, 1))
-        layers[name] = pd.DataFrame(drawn[None], _CASE, table.columns)
+        known = table.count().to_numpy()
+        normal_scores = np.nan_to_num(ndtri(table.rank().to_numpy() / (known + 1)))
+        drawn = weights @ normal_scores / np.maximum(np.linalg.norm(normal_scores, axis=0), 1e-9)
+        places = np.rint(ndtr(drawn) * np.maximum(known - 1, 0)).astype(int)
+        values = np.take_along_axis(np.sort(table.to_numpy(), axis=0), places[None], axis=0)
+        layers[name] = pd.DataFrame(values, _CASE, table.columns)
     clinical, burdens = (
         pd.DataFrame({name: _typical(column) for name, column in table.items()}, _CASE)
         for table in (cohort.clinical, cohort.burdens)
     )
-    return Cohort(layers, clinical, kinds=cohort.kinds, burdens=burdens, endpoint=cohort.endpoint)
+    return Cohort(
+        layers,
+        clinical,
+        kinds=cohort.kinds,
+        burdens=burdens,
+        endpoint=cohort.endpoint,
+        categorical=cohort.categorical,
+    )
 
 
 def _typical(column: pd.Series) -> pd.Series:

@@ -19,6 +19,7 @@ from salmonlib.core.paths import asset
 from salmonlib.data.cohort import DROPPED_COLUMNS, Endpoint, Origin
 from salmonlib.data.gene_sets import load_gene_sets
 from salmonlib.data.loading import load_cohort
+from salmonlib.models.rivals import RidgeCox
 from salmonlib.models.salmon import Salmon
 
 SMALL = {"preset": "quick", "n_jobs": 1, "folds": 3, "epochs": 10, "components": 2, "permutations": 2}
@@ -227,3 +228,12 @@ def test_scan_b_shares_genes_and_covariates_with_tcga_and_is_on_another_scale(do
     assert list(training.clinical) == ["age"] and training.layers["mrna"].shape[1] > 1700
     with pytest.raises(InputError, match="another scale"):
         Salmon(epochs=1, inner_folds=2, components=2).fit(training).predict(other)
+
+
+def test_a_constructed_patient_fits_a_model_of_skewed_values(make_cohort):
+    cohort = make_cohort(genes=400)
+    amounts = 2 ** cohort.layers["mrna"]
+    cohort = cohort.replace(layers={"mrna": (amounts - amounts.mean()) / amounts.std()})
+    model = RidgeCox(strengths=[0.4]).fit(cohort)
+    drawn = [prediction.draw_patient(cohort, np.random.default_rng(seed)) for seed in range(5)]
+    assert [model.reasons(patient).item() for patient in drawn] == [""] * 5
