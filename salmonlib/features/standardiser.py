@@ -83,19 +83,25 @@ class Standardiser(Storable):
         distance = self.range.distance(values)
         message = f"Layer {name!r} is on another scale than the training data"
         reasons = {int(k): f"{message}. {_REMEDY}" for k in np.flatnonzero(distance > PATIENT_LIMIT)}
-        extreme = np.abs(values - self.mean) > _CODE_DEVIATIONS * self.scale
-        codes = [
-            value for value in np.unique(values[extreme & (np.abs(values) >= 9)]) if is_usual_code(value)
-        ]
-        for code in codes:
-            for k in np.flatnonzero((extreme & (values == code)).any(axis=1)):
-                reasons[int(k)] = (
-                    f"Layer {name!r} holds {code:g}, far from any training value. If that is a code for missing, "
-                    f"give the layer `missing: [{code:g}]`."
-                )
+        reasons |= self._code_reasons(name, values)
         passing = distance[distance <= PATIENT_LIMIT]
         if np.isfinite(distance).sum() >= _COHORT and len(passing) and np.median(passing) > COHORT_LIMIT:
             raise InputError(
                 f"{message}: nearly all of these patients lie outside its usual range. {_REMEDY}"
+            )
+        return reasons
+
+    def _code_reasons(self, name: str, values: np.ndarray) -> dict[int, str]:
+        """Find the patients whose far-off values are often codes. On another scale, only a stray one is."""
+        extreme = np.abs(values - self.mean) > _CODE_DEVIATIONS * self.scale
+        # A z-score of 9 or 9.9 may well be real.
+        codes = [code for code in np.unique(values[extreme]) if not -9 < code < 50 and is_usual_code(code)]
+        coded = extreme & np.isin(values, codes)
+        reasons = {}
+        for k in np.flatnonzero(coded.sum(axis=1) > extreme.sum(axis=1) / 4):
+            code = values[k, coded[k]][0]
+            reasons[int(k)] = (
+                f"Layer {name!r} holds {code:g}, far from any training value. If that is a code for missing, "
+                f"give the layer `missing: [{code:g}]`."
             )
         return reasons

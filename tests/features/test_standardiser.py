@@ -29,11 +29,13 @@ def test_few_training_patients_do_not_make_the_unseen_look_unusual(real, layer, 
         pytest.param(lambda x: (x - x.mean()) / x.std(), id="z-scores"),
         pytest.param(lambda x: x + 4, id="another depth"),
         pytest.param(lambda x: 2**x, id="not logged"),
+        pytest.param(lambda x: (100 * x).round(), id="with a stray 999"),
     ],
 )
 def test_other_scales_fail_every_patient(real, change):
     standardiser, new = trained(real.layers["mrna"])
-    assert len(standardiser.scale_reasons("mrna", change(new))) == len(new)
+    reasons = standardiser.scale_reasons("mrna", change(new))
+    assert ["another scale" in reason for reason in reasons.values()] == [True] * len(new)
 
 
 def test_a_shift_that_shows_only_in_a_whole_cohort_is_refused(real):
