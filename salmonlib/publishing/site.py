@@ -1,5 +1,6 @@
 """Compiling pages into a site with Jupyter Book, so that it loads nothing from the network."""
 
+import gc
 import io
 import shutil
 import tempfile
@@ -57,5 +58,12 @@ def _sphinx(source: Path, title: str, target: Path) -> str:
     log = io.StringIO()
     # Python's warnings here are about the extensions' own code. Those about the pages go to the log.
     with patch_docutils(None), docutils_namespace(), warnings.catch_warnings(action="ignore"):
-        Sphinx(source, None, target, source.parent / "doctrees", "html", config, None, log).build()
+        # As it starts, sphinx_external_toc inspects every object in the process, and fails on a dead weak
+        # proxy such as numba leaves. Frozen objects are hidden from it.
+        gc.freeze()
+        try:
+            sphinx = Sphinx(source, None, target, source.parent / "doctrees", "html", config, None, log)
+        finally:
+            gc.unfreeze()
+        sphinx.build()
     return strip_colors(log.getvalue())
