@@ -140,7 +140,7 @@ class Design(Storable):
                 raise InputError(
                     f"Standardising on a cohort needs {SELF_STANDARDISED} patients, and {patients} have {name!r}."
                 )
-            new = features.standardiser_ = Standardiser.of(values, features.columns)
+            new = features.standardiser_ = Standardiser.of(values, features.columns, features.kind)
             if (
                 features.loadings_ is None
             ):  # These inputs keep their units, so the design's own scaling moves.

@@ -62,7 +62,7 @@ class LayerFeatures(Storable):
         )
         kept = np.flatnonzero(fate == KEPT) if len(values) >= 3 else np.arange(0)
         self.fates_ = {str(reason): int((fate == reason).sum()) for reason in dict.fromkeys(fate)}
-        self.standardiser_ = Standardiser(columns, values, kept, mean, deviation)
+        self.standardiser_ = Standardiser(columns, values, kept, mean, deviation, self.kind)
         z = self.standardiser_.apply(values if len(kept) == len(fate) else values[:, kept], values.dtype.type)
         self.loadings_: np.ndarray | None = None
         self.spread_ = np.zeros(0)

@@ -33,19 +33,26 @@ class Standardiser(Storable):
     """The training mean and standard deviation of each feature. A missing value becomes the mean."""
 
     def __init__(
-        self, names: pd.Index, values: np.ndarray, kept: np.ndarray, mean: np.ndarray, deviation: np.ndarray
+        self,
+        names: pd.Index,
+        values: np.ndarray,
+        kept: np.ndarray,
+        mean: np.ndarray,
+        deviation: np.ndarray,
+        kind: str,
     ) -> None:
         """Take the ``kept`` features of training values (patients, features), whose moments are known."""
         self.columns, self.mean = names[kept], mean[kept]
         # A feature that is constant in training carries nothing, whatever a new patient has in it.
         self.scale = np.where(deviation[kept] > 0, deviation[kept], np.inf)
-        self.range = UsualRange.of(values, kept, self.mean, self.scale)
+        self.range = UsualRange.of(values, kept, self.mean, self.scale, kind)
 
     @classmethod
-    def of(cls, values: np.ndarray, columns: pd.Index) -> Self:
+    def of(cls, values: np.ndarray, columns: pd.Index, kind: str) -> Self:
         """Learn from training patients, of shape (patients, features)."""
         values = values[measured(values)]
-        return cls(columns, values, np.arange(len(columns)), *moments(values)[1:])
+        _, mean, deviation = moments(values)
+        return cls(columns, values, np.arange(len(columns)), mean, deviation, kind)
 
     def apply(
         self, values: np.ndarray, dtype: type = np.float64, features: np.ndarray | slice = slice(None)

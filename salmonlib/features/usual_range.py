@@ -9,7 +9,7 @@ from salmonlib.core.storable import Storable
 from salmonlib.features.filters import moments
 
 #: Distances are in units of the one that 95% of the training patients stay within. In the TCGA, SCAN-B and
-#: METABRIC layers about one unseen patient in 1,000 passes the first limit. The second is for a cohort's median.
+#: METABRIC layers under one unseen patient in 1,000 passes the first limit. The second is for a cohort's median.
 PATIENT_LIMIT, COHORT_LIMIT = 2.75, 1.25
 _QUANTILES = np.array([0.05, 0.25, 0.5, 0.75, 0.95])
 _MOST_FEATURES, _MOST_PATIENTS = 2500, 5000
@@ -37,12 +37,16 @@ class UsualRange(Storable):
     whitening: np.ndarray
 
     @classmethod
-    def of(cls, values: np.ndarray, columns: np.ndarray, mean: np.ndarray, scale: np.ndarray) -> Self:
+    def of(
+        cls, values: np.ndarray, columns: np.ndarray, mean: np.ndarray, scale: np.ndarray, kind: str
+    ) -> Self:
         """Learn from some ``columns`` of the training values (patients, features), which have these moments."""
         features = np.flatnonzero(np.isfinite(scale))[:: 1 + len(scale) // (_MOST_FEATURES + 1)]
         sample = values[:: 1 + len(values) // (_MOST_PATIENTS + 1)].take(columns[features], axis=1)
         sample = sample[~np.isnan(sample).all(axis=1)]
         usual = cls._uncalibrated(features, sample, mean[features], scale[features])
+        if kind not in ("mrna", "mirna"):  # A tumour can lose methylation or copies all over its genome.
+            usual.floor[:] = -np.inf
         if len(sample) < _FEWEST_PATIENTS:
             return usual
         scale = usual.scale
@@ -92,7 +96,9 @@ class UsualRange(Storable):
             others = np.delete(sample, rows, axis=0)
             _, mean, deviation = moments(others)
             scale = np.where(deviation > 0, deviation, self.scale)
-            parts.append(self._uncalibrated(self.features, others, mean, scale)._summaries(sample[rows]))
+            fold = self._uncalibrated(self.features, others, mean, scale)
+            fold.floor[np.isinf(self.floor)] = -np.inf
+            parts.append(fold._summaries(sample[rows]))
         return np.vstack(parts)
 
     def distance(self, values: np.ndarray) -> np.ndarray:

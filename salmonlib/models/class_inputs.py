@@ -87,7 +87,11 @@ def prepare_training(
     tables = {name: cohort.layers[name] for name in layers}
     selection = clone(selection).fit(tables, np.where(known, label, np.nan))
     candidates = {name: tables[name][layer.weights.index] for name, layer in selection.layers_.items()}
-    scales = {name: Standardiser.of(t.to_numpy(), t.columns) for name, t in candidates.items() if t.size}
+    scales = {
+        name: Standardiser.of(t.to_numpy(), t.columns, cohort.kinds[name])
+        for name, t in candidates.items()
+        if t.size
+    }
     design = ClassDesign(
         horizon, ClinicalCox().fit_many(cohort, [np.arange(len(cohort))])[0], selection, scales, readings
     )
