@@ -8,10 +8,9 @@ from salmonlib.analysis import stages
 from salmonlib.analysis.labels import input_names
 from salmonlib.analysis.prose import Prose, count, escape, interval, listing, p_value, sentences
 from salmonlib.analysis.run import Run, stage
-from salmonlib.analysis.verdicts import Pair
 from salmonlib.analysis.wording import CLINICAL, SALMON, read_row
 from salmonlib.evaluation import batches
-from salmonlib.evaluation.comparison import compare
+from salmonlib.evaluation.comparison import Pair, compare
 from salmonlib.stats.difference import Difference
 
 BATCH_ONLY = "Batch only"

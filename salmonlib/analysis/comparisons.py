@@ -8,9 +8,9 @@ import pandas as pd
 from salmonlib.analysis import availability, batches, stages, training
 from salmonlib.analysis.prose import Prose, count, escape, interval, listing, sentences
 from salmonlib.analysis.run import Run
-from salmonlib.analysis.verdicts import Pair, judge
+from salmonlib.analysis.verdicts import judge
 from salmonlib.analysis.wording import CLINICAL, SALMON
-from salmonlib.evaluation.comparison import compare, compare_all
+from salmonlib.evaluation.comparison import Pair, compare, compare_all
 from salmonlib.evaluation.cross_validation import CrossValidation
 from salmonlib.evaluation.within import rescored
 from salmonlib.models import rivals

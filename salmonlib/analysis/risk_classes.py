@@ -20,9 +20,9 @@ from salmonlib.analysis.class_stages import (
 from salmonlib.analysis.prose import Prose, count, escape, interval, listing, sentences
 from salmonlib.analysis.run import Run, stage
 from salmonlib.analysis.stages import salmon_folds, splits
-from salmonlib.analysis.verdicts import Pair, judge
+from salmonlib.analysis.verdicts import judge
 from salmonlib.evaluation.classes import CLINICAL, among, by_model, class_scores, mean_roc
-from salmonlib.evaluation.comparison import compare
+from salmonlib.evaluation.comparison import Pair, compare
 from salmonlib.evaluation.cross_validation import CrossValidation
 from salmonlib.models.risk_classifier import PENALTIES, RiskClassifier
 from salmonlib.stats.classification import MEASURES, confusion

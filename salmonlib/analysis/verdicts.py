@@ -4,12 +4,7 @@ from collections.abc import Collection, Mapping
 
 import pandas as pd
 
-from salmonlib.evaluation.comparison import compare
-from salmonlib.evaluation.cross_validation import CrossValidation
-from salmonlib.stats.difference import judged
-
-#: A result, and its baseline on the same patients.
-Pair = tuple[CrossValidation, CrossValidation]
+from salmonlib.evaluation.comparison import Pair, compare_pairs
 
 
 def judge(pairs: Mapping[str, Pair], primary: Collection[str], measure: str = "concordance") -> pd.DataFrame:
@@ -17,7 +12,5 @@ def judge(pairs: Mapping[str, Pair], primary: Collection[str], measure: str = "c
     families = [[name] for name in pairs if name in primary]
     if others := [name for name in pairs if name not in primary]:
         families.append(others)
-    tables = [judged(compare(*pairs[name], measure) for name in names).set_axis(names) for names in families]
-    table = pd.concat(tables).loc[list(pairs)]
-    table.insert(0, "score", [result.scores[measure].mean() for result, _ in pairs.values()])
-    return table.rename_axis("model").reset_index()
+    tables = [compare_pairs({name: pairs[name] for name in names}, measure) for names in families]
+    return pd.concat(tables).set_index("model").loc[list(pairs)].reset_index()

@@ -49,13 +49,17 @@ def digest(paths: Iterable[Path], *facts: object) -> str:
     return total.hexdigest()[:16]
 
 
+def installed_version(package: str) -> str | None:
+    """Return a package's version, or None if it is absent."""
+    return next((found.version for found in distributions(name=package)), None)
+
+
 @functools.cache
 def code_version() -> str:
     """Hash everything that computes: the source, the bundled data and the numerical libraries' versions."""
     source = [p for p in PACKAGE.rglob("*.py") if p.relative_to(PACKAGE).parts[0] not in _PRESENTATION]
     data = [p for p in asset("data").rglob("*") if p.suffix not in (".md", ".py", ".pyc")]
-    versions = [next((found.version for found in distributions(name=name)), None) for name in LIBRARIES]
-    return digest(source + data, sys.version_info[:2], *versions)
+    return digest(source + data, sys.version_info[:2], *map(installed_version, LIBRARIES))
 
 
 def compiled(**options: Any) -> Callable[[Callable[..., Any]], Any]:

@@ -8,6 +8,9 @@ from salmonlib.core.errors import InputError, suggest
 from salmonlib.evaluation.cross_validation import MEASURES, CrossValidation
 from salmonlib.stats.difference import Difference, corrected_test, judged
 
+#: A result, and its baseline on the same patients.
+Pair = tuple[CrossValidation, CrossValidation]
+
 
 def compare(result: CrossValidation, baseline: CrossValidation, measure: str = "concordance") -> Difference:
     """Return by how much ``result`` beats ``baseline``, by the corrected resampled t-test.
@@ -58,7 +61,12 @@ def compare_all(
     Returns ``model``, its mean ``score``, the `Difference`'s fields, ``p_holm`` and ``verdict``. A verdict needs
     the difference to survive Holm's adjustment too.
     """
-    table = judged(compare(result, baseline, measure) for result in results.values())
-    table.insert(0, "model", list(results))
-    table.insert(1, "score", [result.scores[measure].mean() for result in results.values()])
+    return compare_pairs({name: (result, baseline) for name, result in results.items()}, measure)
+
+
+def compare_pairs(pairs: Mapping[str, Pair], measure: str) -> pd.DataFrame:
+    """Return the table of `compare_all` for models that each have their own baseline."""
+    table = judged(compare(*pair, measure) for pair in pairs.values())
+    table.insert(0, "model", list(pairs))
+    table.insert(1, "score", [result.scores[measure].mean() for result, _ in pairs.values()])
     return table

@@ -141,9 +141,8 @@ class Design(Storable):
                     f"Standardising on a cohort needs {SELF_STANDARDISED} patients, and {patients} have {name!r}."
                 )
             new = features.standardiser_ = Standardiser.of(values, features.columns, features.kind)
-            if (
-                features.loadings_ is None
-            ):  # These inputs keep their units, so the design's own scaling moves.
+            if features.loadings_ is None:
+                # These inputs keep their units, so the design's own scaling moves.
                 columns = self.span(name)
                 stretch = np.where(np.isfinite(new.scale + old.scale), new.scale, 0) / old.scale
                 design.centre[columns] = new.mean + (self.centre[columns] - old.mean) * stretch
@@ -170,14 +169,10 @@ def fit_designs(
         layers = {name: folds[k][0] for name, folds in fitted.items()}
         x -= centre
         x /= scale
-        designs.append(
-            (
-                Design(
-                    layers, covariates, list(recipe.burdens), list(recipe.logged), centre, scale, readings
-                ),
-                x,
-            )
+        design = Design(
+            layers, covariates, list(recipe.burdens), list(recipe.logged), centre, scale, readings
         )
+        designs.append((design, x))
     return designs
 
 

@@ -15,13 +15,12 @@ import pandas as pd
 from salmonlib.core.storable import Storable
 from salmonlib.data.cohort import Cohort
 from salmonlib.data.twins import continuous_features
+from salmonlib.features.design import SELF_STANDARDISED
 from salmonlib.features.filters import moments
 
 _HASHES, _FEATURES_EACH, _PLANES = 64, 8, 48
 #: Two patients can share a hash by chance. The same patient shares at least this many.
 _FEWEST_MATCHES = 3
-#: A cohort of this size has means and deviations of its own.
-_SELF_STANDARDISED = 30
 
 
 def _hash(salt: str, *parts: bytes) -> int:
@@ -70,7 +69,7 @@ class ProfileHashes(Storable):
         values = table.reindex(columns=self.columns).to_numpy(float)
         count, own_mean, own_scale = moments(values)
         versions = [self._hashes((values - self.mean) / self.scale)]
-        if count.max() >= _SELF_STANDARDISED:  # The same patients may come back on another scale.
+        if count.max() >= SELF_STANDARDISED:  # The same patients may come back on another scale.
             versions.append(self._hashes((values - own_mean) / np.where(own_scale > 0, own_scale, np.nan)))
         matches = np.max([np.isin(hashes, self.hashes).sum(axis=1) for hashes in versions], axis=0)
         return matches >= self.needed, (versions[0] > 0).sum(axis=1) >= self.needed

@@ -4,13 +4,12 @@ import json
 import platform
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
-from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any
 
 import salmonlib
 from salmonlib.analysis.run import Run
-from salmonlib.core.cache import LIBRARIES, code_version
+from salmonlib.core.cache import LIBRARIES, code_version, installed_version
 from salmonlib.publishing.job import Executed
 from salmonlib.publishing.output import write
 from salmonlib.publishing.settings import published
@@ -30,16 +29,9 @@ def write_provenance(run: Run, folder: Path, **record: Any) -> None:
         "code": code_version(),
         "platform": platform.platform(),
         "versions": {"python": platform.python_version(), "salmonlib": salmonlib.__version__}
-        | {name: _version(name) for name in _PACKAGES},
+        | {name: installed_version(name) for name in _PACKAGES},
     }
     write(folder / "provenance.json", json.dumps(common | record, indent=2) + "\n")
-
-
-def _version(package: str) -> str | None:
-    try:
-        return version(package)
-    except PackageNotFoundError:
-        return None
 
 
 def chapter_record(chapters: Sequence[Executed], left_out: Mapping[str, str]) -> dict[str, dict[str, Any]]:

@@ -1,12 +1,12 @@
 """What a build records of how it was made names no folder of the machine."""
 
 import json
-from importlib.metadata import PackageNotFoundError, version
 
 import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_notebook, new_output
 
+from salmonlib.core.cache import installed_version
 from salmonlib.core.errors import InputError
 from salmonlib.publishing import build as building
 from salmonlib.publishing import provenance
@@ -63,11 +63,9 @@ def test_a_notebook_built_in_the_study_s_folder_still_finds_its_files(private, m
 
 def test_an_optional_library_that_is_absent_has_no_version(private, monkeypatch):
     def installed(name):
-        if name == "scikit-survival":
-            raise PackageNotFoundError(name)
-        return version(name)
+        return installed_version("not-installed" if name == "scikit-survival" else name)
 
-    monkeypatch.setattr(provenance, "version", installed)
+    monkeypatch.setattr(provenance, "installed_version", installed)
     building.build(private / "study.yml", private / "book", chapters=["cohort"], html=False)
     assert (
         json.loads((private / "book" / "provenance.json").read_bytes())["versions"]["scikit-survival"] is None
