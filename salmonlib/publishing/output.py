@@ -9,10 +9,12 @@ import itertools
 import json
 import shutil
 import signal
+import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock, Timeout
 
@@ -41,7 +43,8 @@ def replacing(
         shutil.rmtree(work, ignore_errors=True)
         (work / "files").mkdir(parents=True)
         try:
-            yield work / "files"
+            with _noticing_interrupts():
+                yield work / "files"
             written = filter(Path.is_file, (work / "files").rglob("*"))
             manifest = {path.relative_to(work / "files").as_posix(): digest([path]) for path in written}
             _refuse_clashes(out, state, manifest)
@@ -52,7 +55,7 @@ def replacing(
                 if name not in manifest and (out / name).is_file() and digest([out / name]) != written_as
             }
             (work / "manifest.json").write_text(json.dumps(manifest, indent=0), encoding="utf-8")
-            with _uninterrupted():
+            with _on_interrupt(signal.SIG_IGN):
                 shutil.rmtree(state / "ready", ignore_errors=True)
                 work.rename(state / "ready")
                 _move_in(out, state, report)
@@ -81,9 +84,36 @@ def _locked(out: Path, report: Callable[[str], None]) -> Iterator[None]:
 
 
 @contextmanager
-def _uninterrupted() -> Iterator[None]:
-    signals = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
-    handlers = {number: signal.signal(number, signal.SIG_IGN) for number in signals}
+def _noticing_interrupts() -> Iterator[None]:
+    """End in `KeyboardInterrupt` after Ctrl-C, even if a finaliser or a library's bare `except` swallowed it."""
+    interrupted = threading.Event()
+
+    def interrupt(*_: object) -> None:
+        interrupted.set()
+        raise KeyboardInterrupt
+
+    def report_unraisable(failure: Any) -> None:
+        if failure.exc_type is not KeyboardInterrupt:
+            usual_report(failure)
+
+    usual_report, sys.unraisablehook = sys.unraisablehook, report_unraisable
+    try:
+        with _on_interrupt(interrupt):
+            yield
+    finally:
+        sys.unraisablehook = usual_report
+        if interrupted.is_set():
+            raise KeyboardInterrupt
+
+
+@contextmanager
+def _on_interrupt(action: Any) -> Iterator[None]:
+    """Replace the handling of Ctrl-C and SIGTERM, unless they are ignored. Only the main thread gets them."""
+    handlers = {}
+    if threading.current_thread() is threading.main_thread():
+        for number in (signal.SIGINT, signal.SIGTERM):
+            if signal.getsignal(number) != signal.SIG_IGN:
+                handlers[number] = signal.signal(number, action)
     try:
         yield
     finally:

@@ -1,7 +1,9 @@
 import json
+import signal
 import subprocess
 import sys
 import threading
+from contextlib import suppress
 
 import pytest
 
@@ -122,3 +124,25 @@ def test_a_second_writer_waits_for_the_first(tmp_path, snapshot):
         write(folder / "a", "1")
     second.join()
     assert snapshot(tmp_path) == {"b": b"2"}
+
+
+@pytest.mark.parametrize("swallower", ["finaliser", "bare except"])
+def test_an_interrupt_that_is_swallowed_still_keeps_the_last_output(tmp_path, swallower):
+    class Finalised:
+        def __del__(self):
+            signal.raise_signal(signal.SIGINT)
+
+    with replacing(tmp_path, "build", print) as folder:
+        (folder / "a.txt").write_text("first")
+    usual = signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job ignores it.
+    try:
+        with pytest.raises(KeyboardInterrupt), replacing(tmp_path, "build", print) as folder:
+            if swallower == "finaliser":
+                Finalised()
+            else:
+                with suppress(BaseException):
+                    signal.raise_signal(signal.SIGINT)
+            (folder / "a.txt").write_text("second")
+    finally:
+        signal.signal(signal.SIGINT, usual)
+    assert (tmp_path / "a.txt").read_text() == "first"
