@@ -10,7 +10,7 @@ SMALL = {"patients": 100, "genes": 600}
 
 def make_input(patients=None, genes=None):
     if patients is None:
-        from salmonlib.data.bundled import bundled_layers
+        from salmonlib.data.datasets.bundled import bundled_layers
 
         return {"x": bundled_layers()["mrna"].to_numpy()}
     return {"x": expression(patients, genes)}

@@ -23,7 +23,7 @@ def make_input(samples=600, features=2000, seed=0):
 
 
 def ours(data):
-    from salmonlib.features.nca import NCASelector
+    from salmonlib.features.selection.nca import NCASelector
 
     return NCASelector(alpha=REG / len(data["y"])).fit(data["x"], data["y"]).weights_
 

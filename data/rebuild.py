@@ -20,7 +20,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from salmonlib.data.genes import feature_names, to_symbols
+from salmonlib.data.genes.symbols import feature_names, to_symbols
 from salmonlib.data.registry import registry
 
 HERE = Path(__file__).parent

@@ -19,8 +19,8 @@ import pytest
 import yaml
 
 import salmonlib
-from salmonlib.data.parameters import resolve
-from salmonlib.data.study import read_study
+from salmonlib.data.study.parameters import resolve
+from salmonlib.data.study.source import read_study
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]

@@ -8,9 +8,9 @@ import nbformat
 import pytest
 import yaml
 
-from salmonlib.analysis.chapters import CHAPTERS, NOTEBOOKS
+from salmonlib.analysis.contents import CHAPTERS, NOTEBOOKS
 from salmonlib.core.paths import asset
-from salmonlib.data.parameters import Parameters
+from salmonlib.data.study.parameters import Parameters
 from salmonlib.publishing.job import tags
 
 TAGS = {"parameters", "setup", "answer", "exercise", "solution", "check"}

@@ -10,8 +10,8 @@ from salmonlib.analysis.run import Run, stage
 from salmonlib.analysis.stages import SPLITS, splits
 from salmonlib.core.parallel import parallel_map
 from salmonlib.evaluation.classes import Variant, predict_fold
-from salmonlib.models.class_inputs import ClassTraining
-from salmonlib.models.risk_classifier import RiskClassifier
+from salmonlib.models.risk.classifier import RiskClassifier
+from salmonlib.models.risk.inputs import ClassTraining
 from salmonlib.stats.curves import horizon_labels
 
 SELECTION = ("horizon", "nca_features", "nca_alpha", "nca_candidates", "max_missing", "inner_folds", "seed")

@@ -9,8 +9,8 @@ from salmonlib.analysis import class_stages
 from salmonlib.analysis import drug_stages as stages
 from salmonlib.analysis.prose import Prose, count, escape, listing, sentences
 from salmonlib.analysis.run import Run, stage
-from salmonlib.data.gene_sets import load_gene_sets
-from salmonlib.data.genes import to_symbols
+from salmonlib.data.genes.gene_sets import load_gene_sets
+from salmonlib.data.genes.symbols import to_symbols
 from salmonlib.interpret.enrichment import GeneSets, coverage, enrich, enriched
 from salmonlib.interpret.ranked import ranked_enrichment, running_sum
 

@@ -7,7 +7,7 @@ import pandas as pd
 from salmonlib.analysis import stages
 from salmonlib.analysis.module_terms import against
 from salmonlib.analysis.run import Run, stage
-from salmonlib.data.gene_sets import BUNDLED
+from salmonlib.data.genes.gene_sets import BUNDLED
 from salmonlib.interpret.labels import label_modules
 
 

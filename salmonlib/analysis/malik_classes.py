@@ -5,9 +5,9 @@ import pandas as pd
 
 from salmonlib.analysis.prose import Prose, count, sentences
 from salmonlib.analysis.run import Run, stage
-from salmonlib.data.malik import FOLLOW_UP, PATIENTS, Session, survival_session
+from salmonlib.data.datasets.malik import FOLLOW_UP, PATIENTS, Session, survival_session
 from salmonlib.evaluation.malik import class_outputs, distance_to_segments
-from salmonlib.models.class_network import oversample
+from salmonlib.models.risk.network import oversample
 from salmonlib.stats.classification import class_measures, confusion, roc_curve
 
 BEFORE, SHUFFLED = "SMOTE first", "SMOTE first, labels shuffled"

@@ -9,10 +9,10 @@ from sklearn.model_selection import KFold
 from salmonlib.analysis.drug_stages import MEAN, NETWORK
 from salmonlib.analysis.prose import Prose, interval, signed
 from salmonlib.analysis.run import Run, stage
-from salmonlib.data.malik import Session, drug_session
+from salmonlib.data.datasets.malik import Session, drug_session
 from salmonlib.evaluation import drug_scores
 from salmonlib.evaluation.malik import DRUG_FOLDS, drug_outputs
-from salmonlib.models.drug_regressor import NetworkRegressor
+from salmonlib.models.solvers.regressor import NetworkRegressor
 from salmonlib.stats.thresholds import thresholds
 
 Predictions = Mapping[str, pd.DataFrame]

@@ -8,8 +8,8 @@ import pandas as pd
 from salmonlib.analysis import stages
 from salmonlib.analysis.run import Run, stage
 from salmonlib.core.cache import digest
-from salmonlib.data.gene_sets import LIBRARIES, load_gene_sets
-from salmonlib.data.genes import to_symbols
+from salmonlib.data.genes.gene_sets import LIBRARIES, load_gene_sets
+from salmonlib.data.genes.symbols import to_symbols
 from salmonlib.interpret.enrichment import coverage, enrich
 
 

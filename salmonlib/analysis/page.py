@@ -13,11 +13,11 @@ import pandas as pd
 from IPython.display import display
 from matplotlib.axes import Axes
 
-from salmonlib.analysis.chapters import QUICK_NOTICE
+from salmonlib.analysis.contents import QUICK_NOTICE
 from salmonlib.analysis.prose import Prose, escape
 from salmonlib.analysis.run import Run
 from salmonlib.core.export import write_csv
-from salmonlib.data.parameters import Parameters
+from salmonlib.data.study.parameters import Parameters
 from salmonlib.plots.theme import use_theme
 
 _DPI = 144

@@ -4,13 +4,14 @@ from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import Any
 
-from salmonlib.analysis import enrichment, stages, subgroups
-from salmonlib.analysis.chapters import CHAPTERS
+from salmonlib.analysis import stages
+from salmonlib.analysis.chapters import enrichment, subgroups
+from salmonlib.analysis.contents import CHAPTERS
 from salmonlib.analysis.run import Run
 from salmonlib.core.errors import InputError
-from salmonlib.data.gene_sets import load_gene_sets
-from salmonlib.data.parameters import Parameters
-from salmonlib.data.study import resolve_paths
+from salmonlib.data.genes.gene_sets import load_gene_sets
+from salmonlib.data.study.parameters import Parameters
+from salmonlib.data.study.source import resolve_paths
 from salmonlib.interpret.subgroups import column_of
 from salmonlib.stats.curves import usable_horizon
 

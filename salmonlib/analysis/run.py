@@ -10,8 +10,8 @@ from salmonlib.core.cache import Cache
 from salmonlib.core.errors import InputError, suggest
 from salmonlib.core.parallel import workers
 from salmonlib.data.cohort import Cohort
-from salmonlib.data.parameters import Parameters, resolve
-from salmonlib.data.study import read_study
+from salmonlib.data.study.parameters import Parameters, resolve
+from salmonlib.data.study.source import read_study
 from salmonlib.stats.curves import usable_horizon
 
 P = ParamSpec("P")

@@ -10,19 +10,20 @@ import numpy as np
 import pandas as pd
 from sklearn.model_selection import KFold
 
-from salmonlib.analysis import comparisons, stages
 from salmonlib.analysis import salmon_paper as paper
+from salmonlib.analysis import stages
+from salmonlib.analysis.chapters import comparisons
 from salmonlib.analysis.run import Run, stage
 from salmonlib.core.parallel import parallel_map
 from salmonlib.data.cohort import Cohort
-from salmonlib.data.gene_sets import load_gene_sets
-from salmonlib.data.genes import to_symbols
+from salmonlib.data.genes.gene_sets import load_gene_sets
+from salmonlib.data.genes.symbols import to_symbols
 from salmonlib.data.loading import load_cohort
 from salmonlib.evaluation.cross_validation import CrossValidation, cross_validate
 from salmonlib.interpret.enrichment import enrich
 from salmonlib.interpret.importance import importance
 from salmonlib.models.clinical import ClinicalCox
-from salmonlib.models.salmon import PUBLISHED_RATES, Salmon
+from salmonlib.models.salmon.model import PUBLISHED_RATES, Salmon
 from salmonlib.stats.splits import Split, make_splits
 
 _TUNING = ("inner_folds", "seed", "epochs", "device")

@@ -4,7 +4,7 @@ import platform
 import time
 from importlib import import_module
 
-from salmonlib.analysis.comparisons import left_out
+from salmonlib.analysis.chapters.comparisons import left_out
 from salmonlib.analysis.prose import Prose, count, escape
 from salmonlib.analysis.run import Run
 from salmonlib.analysis.stages import final_model

@@ -17,7 +17,7 @@ from salmonlib.models.clinical import ClinicalCox
 from salmonlib.stats.splits import Split, make_splits
 
 if TYPE_CHECKING:
-    from salmonlib.models.salmon import Salmon
+    from salmonlib.models.salmon.model import Salmon
 
 # The parameters that each step depends on, for `stage`. SALMON's cover its folds and its measures too.
 SPLITS = ("folds", "repeats", "seed", "split")
@@ -54,7 +54,7 @@ def splits(run: Run) -> list[Split]:
 
 def salmon(run: Run, **changes: Any) -> "Salmon":
     """Return the run's SALMON, unfitted."""
-    from salmonlib.models.salmon import Salmon
+    from salmonlib.models.salmon.model import Salmon
 
     return Salmon(**settings(run, _NETWORK) | changes)
 

@@ -72,7 +72,7 @@ def workshop(folder: Annotated[Path, typer.Argument(metavar="DIR", help="The fol
 
 
 def _chapter_names(options: list[str] | None) -> list[str]:
-    from salmonlib.analysis.chapters import named
+    from salmonlib.analysis.contents import named
 
     names = (name.strip() for option in options or () for name in option.split(","))
     return [chapter.name for chapter in named(filter(None, names))]

@@ -16,7 +16,7 @@ def init(
     force: Annotated[bool, typer.Option("--force", help="Replace a study file that exists.")] = False,
 ) -> None:
     """Write a commented study file, filled in from the files in DIR."""
-    from salmonlib.data.drafting import MARK, draft_study
+    from salmonlib.data.portals.drafting import MARK, draft_study
 
     target = out or folder / "study.yml"
     if target.exists() and not force:
@@ -111,7 +111,7 @@ def fetch(
     to: Annotated[Path | None, typer.Option(metavar="DIR", help="Make a mirror for use offline.")] = None,
 ) -> None:
     """Download data sets now: salmon-2019, tcga-brca-full, scan-b, malik-2021, gene-sets, gdsc."""
-    from salmonlib.data import downloads
+    from salmonlib.data.datasets import downloads
     from salmonlib.data.registry import DOWNLOADS
 
     failures = []

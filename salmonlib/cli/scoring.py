@@ -38,7 +38,7 @@ def predict(
 ) -> None:
     """Score new patients with a saved model."""
     from salmonlib.core.export import write_csv
-    from salmonlib.data.files import sha256
+    from salmonlib.data.tables.files import sha256
     from salmonlib.evaluation.scoring import score_patients, survival_model
     from salmonlib.features.eligibility import commonest
     from salmonlib.models.saving import load_model
@@ -114,14 +114,14 @@ def _receipt(path: Path) -> Path:
 
 def _is_own_output(path: Path) -> bool:
     """Tell an unedited table of scores, or an empty file, from one that must not be lost."""
-    from salmonlib.data.files import sha256
+    from salmonlib.data.tables.files import sha256
 
     receipt = _receipt(path)
     return not path.stat().st_size or (receipt.is_file() and receipt.read_bytes() == sha256(path).encode())
 
 
 def _load(study: str, outcomes: bool = True) -> "Cohort":
-    from salmonlib.data.study import read_study
+    from salmonlib.data.study.source import read_study
 
     described = read_study(study)
     cohort = (described if outcomes else described.without_outcomes()).load()

@@ -12,11 +12,11 @@ import pandas as pd
 
 from salmonlib.core.errors import InputError, some, suggest
 from salmonlib.core.matching import selected
-from salmonlib.data.covariates import describe, to_covariate
-from salmonlib.data.leaks import refuse_leaks, refuse_outcomes_in_layers
-from salmonlib.data.outcome_check import check_outcome
-from salmonlib.data.readings import Written
-from salmonlib.data.twins import find_twins, twins_error
+from salmonlib.core.outcome_check import check_outcome
+from salmonlib.data.assembly.covariates import describe, to_covariate
+from salmonlib.data.assembly.leaks import refuse_leaks, refuse_outcomes_in_layers
+from salmonlib.data.assembly.readings import Written
+from salmonlib.data.assembly.twins import find_twins, twins_error
 
 KINDS = ("mrna", "mirna", "methylation", "protein", "cnv", "mutation", "eigengenes", "other")
 DROPPED_COLUMNS = ["what", "id", "source", "reason"]

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from salmonlib.data.cohort import Cohort
-from salmonlib.data.study import read_study
+from salmonlib.data.study.source import read_study
 
 
 def load_cohort(source: str | Path = "tcga-brca") -> Cohort:

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from salmonlib.data.assembly.covariates import describe
 from salmonlib.data.cohort import Cohort
-from salmonlib.data.covariates import describe
 
 
 def overview(cohort: Cohort) -> dict[str, Any]:

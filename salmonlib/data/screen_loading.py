@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 
 from salmonlib.core.errors import InputError, some, suggest
-from salmonlib.data.layers import row_names, to_layer
-from salmonlib.data.ledger import Ledger
-from salmonlib.data.matrices import Matrix, read_matrix
-from salmonlib.data.patients import Roster
+from salmonlib.data.assembly.layers import row_names, to_layer
+from salmonlib.data.assembly.ledger import Ledger
+from salmonlib.data.assembly.patients import Roster
+from salmonlib.data.datasets.gdsc import SCREENS, load_gdsc
 from salmonlib.data.screen import DrugScreen, join_keys, wide_response
-from salmonlib.data.screen_gdsc import SCREENS, load_gdsc
-from salmonlib.data.tables import Table, read_table
-from salmonlib.data.values import to_categories
+from salmonlib.data.tables.matrices import Matrix, read_matrix
+from salmonlib.data.tables.reader import Table, read_table
+from salmonlib.data.tables.values import to_categories
 
 _LINE = ("cell_line_name", "cell_line", "line")
 _DRUG = ("drug_name", "drug", "compound")

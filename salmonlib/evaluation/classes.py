@@ -10,8 +10,8 @@ from sklearn.base import clone
 
 from salmonlib.data.cohort import Cohort
 from salmonlib.evaluation.cross_validation import CrossValidation
-from salmonlib.models.class_inputs import ClassTraining
-from salmonlib.models.risk_classifier import RiskClassifier
+from salmonlib.models.risk.classifier import RiskClassifier
+from salmonlib.models.risk.inputs import ClassTraining
 from salmonlib.stats.classification import class_measures, roc_curve
 from salmonlib.stats.splits import Split
 

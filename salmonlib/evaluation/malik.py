@@ -9,8 +9,8 @@ from scipy.special import expit
 from sklearn.preprocessing import StandardScaler
 
 from salmonlib.core.parallel import parallel_map
-from salmonlib.models.class_network import ClassNetwork
-from salmonlib.models.drug_regressor import NetworkRegressor
+from salmonlib.models.risk.network import ClassNetwork
+from salmonlib.models.solvers.regressor import NetworkRegressor
 from salmonlib.stats.splits import Split, make_splits
 
 CLASS_FOLDS, DRUG_FOLDS = 10, 5

@@ -76,7 +76,7 @@ def _risks(model: SurvivalModel, scored: Cohort, months: float | None) -> pd.Dat
 
 
 def _classified(model: Any, cohort: Cohort, horizon: float | None) -> pd.DataFrame:
-    from salmonlib.models.risk_classifier import RiskClassifier
+    from salmonlib.models.risk.classifier import RiskClassifier
 
     if not isinstance(model, RiskClassifier):
         raise InputError(

@@ -9,8 +9,8 @@ import pandas as pd
 
 from salmonlib.core.errors import InputError, some, suggest
 from salmonlib.core.storable import Storable
-from salmonlib.data.clinical import is_age
-from salmonlib.data.values import category_key
+from salmonlib.data.assembly.clinical import is_age
+from salmonlib.data.tables.values import category_key
 
 Rows = np.ndarray | slice
 #: A child may be scored by a model of adults, but an age up to this has been standardised.

@@ -13,8 +13,8 @@ import numpy as np
 import pandas as pd
 
 from salmonlib.core.storable import Storable
+from salmonlib.data.assembly.twins import continuous_features
 from salmonlib.data.cohort import Cohort
-from salmonlib.data.twins import continuous_features
 from salmonlib.features.design import SELF_STANDARDISED
 from salmonlib.features.filters import moments
 

@@ -8,8 +8,8 @@ import pandas as pd
 
 from salmonlib.core.errors import some
 from salmonlib.core.storable import Storable
-from salmonlib.features.eigengenes import principal_axes
 from salmonlib.features.filters import KEPT, judge_features
+from salmonlib.features.modules.eigengenes import principal_axes
 from salmonlib.features.standardiser import Standardiser, measured
 
 _LARGE, _SMALL = {"gamma": 0.7, "beta": 0.4, "min_size": 10}, {"gamma": 0.4, "beta": 0.6, "min_size": 4}
@@ -74,7 +74,7 @@ class LayerFeatures(Storable):
         return self
 
     def _summarise(self, z: np.ndarray, device: str) -> None:
-        from salmonlib.features.lmqcm import LmQCM
+        from salmonlib.features.modules.lmqcm import LmQCM
 
         lmqcm = LmQCM(self.gamma, self.beta, self.min_size, self.correlation, device=device).fit(z)
         self.modules_ = dict(zip(lmqcm.get_feature_names_out(), lmqcm.members_, strict=True))

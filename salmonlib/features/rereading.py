@@ -14,12 +14,12 @@ import pandas as pd
 
 from salmonlib.core.errors import InputError, some, suggest
 from salmonlib.core.storable import Storable
-from salmonlib.data.clinical import DAYS_PER_YEAR, OLDEST, is_age
-from salmonlib.data.codes import without_codes
+from salmonlib.data.assembly.clinical import DAYS_PER_YEAR, OLDEST, is_age
+from salmonlib.data.assembly.codes import without_codes
+from salmonlib.data.assembly.covariates import typed_like
+from salmonlib.data.assembly.readings import Reading, Written
+from salmonlib.data.assembly.scale import detect_scale, refuse_amounts
 from salmonlib.data.cohort import Cohort
-from salmonlib.data.covariates import typed_like
-from salmonlib.data.readings import Reading, Written
-from salmonlib.data.scale import detect_scale, refuse_amounts
 from salmonlib.features.covariates import CovariateEncoder
 
 #: Counts may lack genes that make up this share of the training totals. Beyond it, every gene would shift.

@@ -7,7 +7,7 @@ import pandas as pd
 
 from salmonlib.core.errors import InputError, some
 from salmonlib.core.storable import Storable
-from salmonlib.data.codes import is_usual_code
+from salmonlib.data.assembly.codes import is_usual_code
 from salmonlib.features.filters import moments
 from salmonlib.features.usual_range import COHORT_LIMIT, PATIENT_LIMIT, UsualRange
 

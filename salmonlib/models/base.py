@@ -16,7 +16,7 @@ from salmonlib.core.cache import Cache
 from salmonlib.core.errors import InputError, suggest
 from salmonlib.core.storable import Storable
 from salmonlib.data.cohort import Cohort, Endpoint, check_cohort
-from salmonlib.data.values import name_key
+from salmonlib.data.tables.values import name_key
 from salmonlib.features.design import Design, Recipe, fit_designs
 from salmonlib.features.eligibility import Eligible
 from salmonlib.features.fingerprints import fingerprints

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from salmonlib.models.risk_sets import RiskSets, risk_sets
+from salmonlib.models.solvers.risk_sets import RiskSets, risk_sets
 
 
 def _at_risk(values: np.ndarray, sets: RiskSets) -> np.ndarray:

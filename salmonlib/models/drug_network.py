@@ -9,10 +9,10 @@ from scipy.spatial.distance import cdist
 from sklearn.svm import SVR
 
 from salmonlib.core.errors import InputError, suggest
-from salmonlib.features.selection import LateIntegration
+from salmonlib.features.selection.late_integration import LateIntegration
 from salmonlib.models.drug_base import DrugModel, Layers
-from salmonlib.models.drug_regressor import NetworkRegressor
-from salmonlib.models.search import best
+from salmonlib.models.solvers.regressor import NetworkRegressor
+from salmonlib.models.solvers.search import best
 
 
 class _Selecting(DrugModel):

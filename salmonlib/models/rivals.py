@@ -16,9 +16,9 @@ from salmonlib.features.design import Design, Recipe
 from salmonlib.models.base import OmicsModel, Training
 from salmonlib.models.clinical import NEARLY_FREE
 from salmonlib.models.cox import fit_cox, partial_likelihood
-from salmonlib.models.network import Network, torch_start
-from salmonlib.models.trainer import Job, Schedule
-from salmonlib.models.tuning import Ensemble, best_of, try_candidates
+from salmonlib.models.solvers.network import Network, torch_start
+from salmonlib.models.solvers.trainer import Job, Schedule
+from salmonlib.models.solvers.tuning import Ensemble, best_of, try_candidates
 from salmonlib.stats.concordance import concordance_index
 from salmonlib.stats.splits import inner_splits
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from salmonlib.data.gene_sets import BUNDLED
+from salmonlib.data.genes.gene_sets import BUNDLED
 from salmonlib.plots.theme import GREY, PALETTE, new_axes, rows_height, shorten
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from salmonlib.analysis.chapters import CHAPTERS, choose
+from salmonlib.analysis.contents import CHAPTERS, choose
 from salmonlib.publishing.job import Executed, Job
 from salmonlib.publishing.output import replacing
 from salmonlib.publishing.provenance import chapter_record, write_provenance

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from string import Template
 from typing import Any
 
-from salmonlib.analysis.chapters import QUICK_NOTICE
+from salmonlib.analysis.contents import QUICK_NOTICE
 from salmonlib.analysis.prose import escape, listing
 from salmonlib.core.paths import asset
 from salmonlib.publishing import myst

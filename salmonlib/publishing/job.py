@@ -9,7 +9,7 @@ from typing import Any
 import nbformat
 from nbformat import NotebookNode
 
-from salmonlib.analysis.chapters import Chapter
+from salmonlib.analysis.contents import Chapter
 from salmonlib.analysis.run import Run
 
 

@@ -10,8 +10,8 @@ from sphinx.ext.napoleon import NumpyDocstring
 
 import salmonlib
 from salmonlib.analysis.prose import escape
-from salmonlib.data.parameters import Parameters, quick_values
 from salmonlib.data.registry import registry
+from salmonlib.data.study.parameters import Parameters, quick_values
 from salmonlib.publishing import myst
 
 _BOUNDS = {"minimum": "≥", "exclusiveMinimum": ">", "maximum": "≤", "exclusiveMaximum": "<"}

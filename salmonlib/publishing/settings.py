@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import yaml
 
 from salmonlib.core.errors import InputError
-from salmonlib.data.parameters import resolve
+from salmonlib.data.study.parameters import resolve
 
 if TYPE_CHECKING:
     from salmonlib.analysis.run import Run
@@ -77,7 +77,7 @@ def open_run(
     """
     from salmonlib.analysis.readiness import problems
     from salmonlib.analysis.run import Run
-    from salmonlib.data.study import resolve_paths
+    from salmonlib.data.study.source import resolve_paths
 
     plain = like or Run(study, **_nested(settings))
 

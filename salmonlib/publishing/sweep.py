@@ -9,11 +9,11 @@ from typing import Any
 import pandas as pd
 
 from salmonlib.analysis import sweep as analysis
-from salmonlib.analysis.chapters import choose
+from salmonlib.analysis.chapters.training import baseline_name
+from salmonlib.analysis.contents import choose
 from salmonlib.analysis.page import png, table_html
 from salmonlib.analysis.prose import escape
 from salmonlib.analysis.run import Run
-from salmonlib.analysis.training import baseline_name
 from salmonlib.core.errors import InputError
 from salmonlib.core.export import write_csv
 from salmonlib.plots.sweep import concordance_by_point, difference_by_point

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from salmonlib.core.errors import UnavailableError
-from salmonlib.data.parameters import Parameters, resolve
+from salmonlib.data.study.parameters import Parameters, resolve
 
 LOG = "SALMONLIB_WATCH"
 UNAVAILABLE = "! "

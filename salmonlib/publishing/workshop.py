@@ -8,7 +8,7 @@ import nbformat
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from salmonlib.analysis.chapters import CHAPTERS
+from salmonlib.analysis.contents import CHAPTERS
 from salmonlib.core.paths import asset
 from salmonlib.publishing import links
 from salmonlib.publishing.job import tags

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from salmonlib.core.cache import compiled
 from salmonlib.core.errors import InputError
 from salmonlib.core.matching import matched
-from salmonlib.data.outcome_check import check_outcome
+from salmonlib.core.outcome_check import check_outcome
 
 # Up to this many patients, comparing all pairs with vector instructions beats sorting each risk vector.
 _FEW = 500

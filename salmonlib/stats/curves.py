@@ -9,7 +9,7 @@ from scipy import special
 
 from salmonlib.core.errors import InputError
 from salmonlib.core.matching import matched
-from salmonlib.data.outcome_check import check_outcome
+from salmonlib.core.outcome_check import check_outcome
 
 DEFAULT_HORIZON = 60.0
 _Z = 1.959963984540054

@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from salmonlib.core.matching import matched
-from salmonlib.data.outcome_check import check_outcome
+from salmonlib.core.outcome_check import check_outcome
 from salmonlib.stats.concordance import pair_counts
 from salmonlib.stats.curves import horizon_labels, kaplan_meier
 

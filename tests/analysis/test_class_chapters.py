@@ -9,7 +9,8 @@ import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from salmonlib.analysis import class_stages, risk_classes, selection
+from salmonlib.analysis import class_stages
+from salmonlib.analysis.chapters import risk_classes, selection
 from salmonlib.analysis.run import Run
 from salmonlib.analysis.stages import clinical_folds, splits
 from salmonlib.core.parallel import parallel_map, workers

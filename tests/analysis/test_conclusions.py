@@ -9,7 +9,9 @@ import pytest
 from lifelines.statistics import logrank_test
 from lifelines.utils import concordance_index
 
-from salmonlib.analysis import batches, comparisons, importance, patients, report, stages, training
+from salmonlib.analysis import batches, stages
+from salmonlib.analysis.chapters import cohort as patients
+from salmonlib.analysis.chapters import comparisons, importance, report, training
 from salmonlib.analysis.run import Run
 from salmonlib.analysis.wording import plain
 from salmonlib.evaluation import batches as measure

@@ -5,10 +5,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from salmonlib.analysis import drug_response as drugs
 from salmonlib.analysis import drug_signatures as genes
 from salmonlib.analysis import drug_stages as stages
-from salmonlib.analysis import drug_transfer as patients
+from salmonlib.analysis.chapters import drug_response as drugs
+from salmonlib.analysis.chapters import drug_transfer as patients
 from salmonlib.analysis.run import Run
 from salmonlib.evaluation.drug_patients import by_treatment
 from salmonlib.evaluation.drug_scores import CLASS_MEASURES

@@ -10,17 +10,18 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from salmonlib.analysis import enrichment, labels, prediction, report, subgroups
+from salmonlib.analysis import labels
 from salmonlib.analysis import page as pages
+from salmonlib.analysis.chapters import enrichment, prediction, report, subgroups
 from salmonlib.analysis.run import Run
 from salmonlib.analysis.wording import plain
 from salmonlib.core.errors import InputError, UnavailableError
 from salmonlib.core.paths import asset
 from salmonlib.data.cohort import DROPPED_COLUMNS, Endpoint, Origin
-from salmonlib.data.gene_sets import load_gene_sets
+from salmonlib.data.genes.gene_sets import load_gene_sets
 from salmonlib.data.loading import load_cohort
 from salmonlib.models.rivals import RidgeCox
-from salmonlib.models.salmon import Salmon
+from salmonlib.models.salmon.model import Salmon
 
 SMALL = {"preset": "quick", "n_jobs": 1, "folds": 3, "epochs": 10, "components": 2, "permutations": 2}
 

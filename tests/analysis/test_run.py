@@ -3,7 +3,7 @@ import pytest
 from salmonlib import InputError
 from salmonlib.analysis.run import Run, stage
 from salmonlib.core.cache import Cache
-from salmonlib.data.parameters import resolve
+from salmonlib.data.study.parameters import resolve
 
 
 def test_a_stage_is_computed_again_only_when_what_it_declares_changes(tmp_path):

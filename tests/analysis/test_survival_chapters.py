@@ -3,7 +3,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from salmonlib.analysis import comparisons, importance, modules, preprocessing, stages, training
+from salmonlib.analysis import stages
+from salmonlib.analysis.chapters import comparisons, importance, modules, preprocessing, training
 from salmonlib.analysis.run import Run
 from salmonlib.data.cohort import Endpoint
 from salmonlib.plots import network, survival

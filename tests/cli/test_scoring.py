@@ -9,8 +9,8 @@ from typer.testing import CliRunner
 
 from salmonlib.cli import app
 from salmonlib.core.errors import InputError
-from salmonlib.models.risk_classifier import RiskClassifier
-from salmonlib.models.salmon import Salmon
+from salmonlib.models.risk.classifier import RiskClassifier
+from salmonlib.models.salmon.model import Salmon
 
 
 @pytest.fixture(scope="module")

@@ -84,7 +84,6 @@ def test_a_function_compiles_whether_or_not_numba_can_keep_it(tmp_path, monkeypa
 
 def test_every_compiled_module_loads_where_numba_can_write_nowhere():
     nowhere = {"NUMBA_CACHE_LOCATOR_CLASSES": "UserProvidedCacheLocator", "NUMBA_CACHE_DIR": ""}
-    code = (
-        "import salmonlib.features.correlation, salmonlib.features.nca_kernels, salmonlib.stats.concordance"
-    )
+    modules = ("features.modules.correlation", "features.selection.nca_kernels", "stats.concordance")
+    code = "; ".join(f"import salmonlib.{module}" for module in modules)
     subprocess.run([sys.executable, "-c", code], env=os.environ | nowhere, check=True)

@@ -9,7 +9,7 @@ import openpyxl
 import pytest
 
 from salmonlib import load_cohort
-from salmonlib.data.drafting import draft_study
+from salmonlib.data.portals.drafting import draft_study
 
 GENES = [
     ("TP53", "7157", "ENSG00000141510", "LFS1"),

@@ -10,7 +10,7 @@ from salmonlib.core.errors import InputError
 from salmonlib.data.cohort import Cohort, Endpoint
 from salmonlib.evaluation.external import calibration_slope, validate
 from salmonlib.models.clinical import ClinicalCox
-from salmonlib.models.salmon import Salmon
+from salmonlib.models.salmon.model import Salmon
 
 
 @pytest.fixture(scope="module")

@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 from sklearn.decomposition import PCA
 
-from salmonlib.features import eigengenes
 from salmonlib.features.covariates import CovariateEncoder
 from salmonlib.features.layer import LayerFeatures
+from salmonlib.features.modules import eigengenes
 
 
 def transcriptome():

@@ -13,8 +13,8 @@ from sksurv.util import Surv
 
 from salmonlib import ClinicalCox, Cohort
 from salmonlib.models.cox import fit_cox, partial_likelihood
-from salmonlib.models.cox_loss import CoxLoss
-from salmonlib.models.risk_sets import risk_sets
+from salmonlib.models.solvers.cox_loss import CoxLoss
+from salmonlib.models.solvers.risk_sets import risk_sets
 
 
 def tied(seed, patients=80):

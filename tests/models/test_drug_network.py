@@ -4,9 +4,9 @@ from sklearn.linear_model import Ridge
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from sklearn.svm import SVR
 
-from salmonlib.features.selection import LateIntegration
+from salmonlib.features.selection.late_integration import LateIntegration
 from salmonlib.models.drug_network import DrugNetwork, DrugSVM
-from salmonlib.models.drug_regressor import NetworkRegressor
+from salmonlib.models.solvers.regressor import NetworkRegressor
 
 
 def test_learns_a_function_that_no_line_fits():

@@ -12,14 +12,14 @@ import yaml
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from playwright.sync_api import sync_playwright
 
-from salmonlib.analysis import chapters
+from salmonlib.analysis import contents as chapters
 
 ROOT = Path(__file__).parents[2]
 KERNEL = {"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}}
 #: Far cheaper to start than a real chapter, whose set-up imports pandas and matplotlib.
 LIGHT = """
 import os, pathlib, time
-from salmonlib.data.parameters import Parameters, resolve
+from salmonlib.data.study.parameters import Parameters, resolve
 parameters = resolve({name: value for name, value in globals().items() if name in Parameters.model_fields})
 def save(name, text):
     path = pathlib.Path(os.environ["SALMONLIB_RESULTS"], name)

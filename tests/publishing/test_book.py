@@ -13,8 +13,8 @@ from bs4 import BeautifulSoup
 
 import salmonlib
 from salmonlib.core.paths import PACKAGE, cache_folder
-from salmonlib.data.parameters import Parameters
 from salmonlib.data.registry import registry
+from salmonlib.data.study.parameters import Parameters
 from salmonlib.publishing.job import Executed, tags
 
 pytestmark = pytest.mark.book

@@ -10,14 +10,14 @@ from contextlib import suppress
 import psutil
 import pytest
 
-from salmonlib.analysis import chapters
+from salmonlib.analysis import contents as chapters
 from salmonlib.publishing.build import build
 
 pytestmark = pytest.mark.book
 
 COMMAND = """
 import signal, sys
-from salmonlib.analysis import chapters
+from salmonlib.analysis import contents as chapters
 from salmonlib.cli import main
 signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell's background job would ignore it.
 chapters.NOTEBOOKS = sys.argv.pop(1)

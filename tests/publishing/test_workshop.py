@@ -8,7 +8,7 @@ import time
 import nbformat
 import pytest
 
-from salmonlib.analysis.chapters import CHAPTERS
+from salmonlib.analysis.contents import CHAPTERS
 from salmonlib.core.paths import asset
 from salmonlib.publishing.job import Job, tags
 from salmonlib.publishing.kernel import Kernels

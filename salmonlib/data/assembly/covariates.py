@@ -1,0 +1,156 @@
+"""The type of each clinical column: a number, an ordered stage or a category."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from salmonlib.core.errors import InputError
+from salmonlib.data.tables.values import (
+    decimal_mark,
+    name_key,
+    parse_numbers,
+    to_categories,
+    to_numbers,
+    to_text,
+)
+
+#: Fixed for all cohorts, so that a category's code is the same number in training and in prediction.
+ORDERS = {
+    "stage": ["0", "I", "II", "III", "IV"],
+    "t": ["T0", "T1", "T2", "T3", "T4"],
+    "n": ["N0", "N1", "N2", "N3"],
+    "m": ["M0", "M1"],
+    "grade": ["G0", "G1", "G2", "G3", "G4"],
+}
+_PREFIXES = {"stage": "stage", "grade": "grade|g"} | {letter: f"y?[cpr]?{letter}" for letter in "tnm"}
+_LEVELS = {"0": 0, "1": 1, "2": 2, "3": 3, "4": 4, "i": 1, "ii": 2, "iii": 3, "iv": 4}
+_LEVEL = r"(?P<level>x|iv|i{1,3}|[0-4])(?:\.0)?\s?(?:[a-es]\d?(?:i{1,2})?|mic?|is)?\s?(?:\(.*\)|nos)?"
+_UNSTAGED = re.compile(r"(stage )?(i/ii|i or ii) \(?nos\)?|gb|not staged|unstaged")
+
+
+def _ranks(spellings: list[str], order: str, bare: bool) -> dict[str, int]:
+    """Return the rank of each spelling that fits the order: -1 for X, which is "not assessed"."""
+    prefix = f"(?:(?:{_PREFIXES[order]})[ _-]?){'?' if bare else ''}"
+    early = {"t": r"(?:is|a)(?: ?\(.*\))?|", "stage": "tis|"}.get(order, "")
+    pattern = re.compile(f"{prefix}(?:{early}{_LEVEL})")
+    ranks = {}
+    for spelling in spellings:
+        if found := pattern.fullmatch(spelling):
+            rank = _LEVELS.get(found["level"] or "0", -1)
+            if rank < len(ORDERS[order]):
+                ranks[spelling] = rank
+    return ranks
+
+
+def _named_order(name: object) -> str | None:
+    words = name_key(name).split("_")
+    for letter in "tnm":
+        staged = {"stage", "ajcc", "pathologic", "pathological", "clinical", "path", "category"} & set(words)
+        if (letter in words and staged) or words in ([f"{letter}stage"], [f"p{letter}"]):
+            return letter
+    return next((order for order in ("stage", "grade") if any(word.endswith(order) for word in words)), None)
+
+
+def _ordered(text: pd.Series, source: str, lenient: bool) -> pd.Series | None:
+    """Read a stage, a T, N or M category or a grade. Return None for any other column."""
+    spellings = [spelling for spelling in text.dropna().unique() if not _UNSTAGED.fullmatch(spelling)]
+    named = _named_order(text.name)
+    # Without the name's word for it, G1 and T2 could as well be groups or time points.
+    candidates = [named, *ORDERS] if named else ["stage"]
+    if not named and name_key(text.name) in ORDERS:
+        candidates.append(name_key(text.name))
+    fits = {order: _ranks(spellings, order, bare=order == named) for order in candidates}
+    order = max(fits, key=lambda each: len(fits[each]))
+    misfits = text[text.isin([spelling for spelling in spellings if spelling not in fits[order]])]
+    if not (named or fits[order]) or 2 * len(misfits) > text.count():
+        return None
+    if len(misfits):
+        if lenient or order == "grade":  # grades have other systems, such as Gleason's
+            return None
+        raise InputError(
+            f"{source}, row {misfits.index[0]}, column {text.name!r}: {misfits.iloc[0]!r} is not one of "
+            f"{', '.join(ORDERS[order])} or a substage. Correct it, or list the column under `categorical:`."
+        )
+    codes = text.map(fits[order]).fillna(-1).astype(int)
+    return pd.Series(
+        pd.Categorical.from_codes(codes, ORDERS[order], ordered=True), text.index, name=text.name
+    )
+
+
+def _lower(text: pd.Series) -> pd.Series:
+    return text.map(str.casefold, na_action="ignore").astype(object)
+
+
+def _signs_as_words(values: pd.Series, expected: bool = False) -> pd.Series:
+    """Beside a plus, or under a receptor's name, a minus is a result and not a missing value."""
+    signs = values.astype(str).str.strip()
+    if not (expected or (signs == "+").any() or re.match(r"(er|pg?r|her2)(_|$)", name_key(values.name))):
+        return values
+    return values.astype(object).mask(signs == "+", "positive").mask(signs.isin(["-", "–", "−"]), "negative")
+
+
+def to_covariate(
+    values: pd.Series, source: str, mark: str | None = ".", categorical: bool = False
+) -> pd.Series:
+    """Type a covariate. Categories are lower-cased, so that new patients' spelling cannot matter.
+
+    Numbers and ordered categories that are typed already stay as they are. ``categorical`` makes
+    unordered categories of what would be numbers, stages or refused, such as sites that are numbered.
+    """
+    given = values.dtype if isinstance(values.dtype, pd.CategoricalDtype) else None
+    if not categorical and (pd.api.types.is_numeric_dtype(values) or (given is not None and given.ordered)):
+        return values
+    text = _lower(to_text(_signs_as_words(values)))
+    lenient = categorical or given is not None
+    if (ordered := _ordered(text, source, lenient)) is not None:
+        return ordered.cat.as_unordered() if categorical else ordered
+    if not lenient and _mostly_numbers(text, mark):
+        return to_numbers(
+            values, source, mark, " If these are categories, list the column under `categorical:`."
+        )
+    categories = to_categories(text)
+    already_clean = given is not None and set(categories.cat.categories) <= set(given.categories)
+    return categories.astype(object).astype(given).cat.as_unordered() if already_clean else categories
+
+
+def typed_like(cells: pd.Series, levels: list[str] | None) -> pd.Series:
+    """Type a covariate as it was typed in training, with these ``levels`` or as numbers, each cell by itself.
+
+    Text that is none of the levels stays a category of its own, and text among numbers becomes infinite.
+    """
+    if levels is None:
+        text = to_text(cells)
+        return parse_numbers(text).mask(
+            lambda numbers: numbers.isna() & text.notna() & (text != "None"), np.inf
+        )
+    text = _lower(to_text(_signs_as_words(cells, {"positive", "negative"} <= set(levels))))
+    for order, names in ORDERS.items():
+        if levels and set(levels) <= set(names):
+            spellings = [spelling for spelling in text.dropna().unique() if not _UNSTAGED.fullmatch(spelling)]
+            ranks = _ranks(spellings, order, bare=True)
+            found = {spelling: names[rank] if rank >= 0 else None for spelling, rank in ranks.items()}
+            text = text.map({spelling: found.get(spelling, spelling) for spelling in spellings})
+    return text.astype("category")
+
+
+def to_annotation(values: pd.Series, source: str, mark: str | None = ".") -> pd.Series:
+    """Type a column that no model sees: like a covariate, but keeping its case and refusing nothing."""
+    try:
+        typed = to_covariate(values, source, mark)
+    except InputError:
+        return to_categories(to_text(values))
+    return to_categories(to_text(values)) if typed.dtype == "category" and not typed.cat.ordered else typed
+
+
+def _mostly_numbers(text: pd.Series, mark: str | None) -> bool:
+    return bool(2 * parse_numbers(text, decimal_mark(text) or mark or ".").count() >= text.count())
+
+
+def describe(column: pd.Series) -> str:
+    """Say what type a column was given, without showing any patient's value."""
+    if pd.api.types.is_numeric_dtype(column):
+        return "numbers"
+    if column.dtype == "category" and column.cat.ordered:
+        return " < ".join(map(str, column.cat.remove_unused_categories().cat.categories))
+    return f"{column.nunique():,} categories"

@@ -1,0 +1,254 @@
+"""Events, follow-up times and what the endpoint is called."""
+
+import re
+from dataclasses import replace
+
+import pandas as pd
+
+from salmonlib.core.errors import InputError, some, suggest
+from salmonlib.core.outcome_check import DAYS_PER_MONTH
+from salmonlib.data.cohort import Endpoint
+from salmonlib.data.study.schema import ClinicalSpec, EndpointSpec
+from salmonlib.data.tables.reader import Table
+from salmonlib.data.tables.values import name_key
+
+MONTHS_PER = {"days": 1 / DAYS_PER_MONTH, "weeks": 7 / DAYS_PER_MONTH, "months": 1.0, "years": 12.0}
+DEATH_DAYS = ("days_to_death", "death_days_to", "demographic_days_to_death")
+CONTACT_DAYS = (
+    "days_to_last_follow_up",
+    "days_to_last_followup",
+    "last_contact_days_to",
+    "diagnoses_days_to_last_follow_up",
+)
+
+_LONGEST_MONTHS = 1200
+_ASK = "Which value is the event? Say so with `event_value:` under `clinical:`"
+_UNITS = {"days": "days?|d", "weeks": "weeks?|wks?", "months": "months?|mos?|mths?", "years": "years?|yrs?"}
+_CODES = dict.fromkeys(("1", "true", "t", "yes", "y"), True) | dict.fromkeys(
+    ("0", "false", "f", "no", "n"), False
+)
+_EVENT_WORDS = "dead|deceased|died|death|event|recurred|recurrence|relapsed?|progressed|progression"
+_CENSORED_WORDS = (
+    rf"alive|living|censored|disease ?-?free|(no|not) ({_EVENT_WORDS})|(progression|recurrence)[ -]?free"
+)
+#: In a column with one of these in its name, 1 or "yes" may well mean that the patient was spared.
+_SPARED_NAME = re.compile(
+    r"censor|alive|living|surviv(ed|or|ing|es?(_|$))|(^|_)(cens|cnsr|no|not|without)(_|$)"
+)
+_EVENT_NAME = re.compile(r"dead|deceased|died|death|mortal|event|recur|relaps|progress|metasta|fail")
+_STATUS_NAME = re.compile(r"stat|indicator|(^|_)(os|[dpre]fs|[pd]fi|dss|dmfs)(_|$)")
+
+#: By the words of a column's name or of ``endpoint:``. The intervals censor deaths without the disease.
+_ENDPOINTS = {
+    "dss|css|bcss|(disease|cancer|cause)_specific": Endpoint(
+        "disease-specific survival", "death from the disease", "deaths from the disease", True
+    ),
+    "pfi|progression_free_interval": Endpoint(
+        "progression-free interval", "progression", "progressions", True
+    ),
+    "dfi|disease_free_interval": Endpoint("disease-free interval", "recurrence", "recurrences", True),
+    "pfs|progression": Endpoint("progression-free survival", "progression or death", "events"),
+    "dfs|disease_free": Endpoint("disease-free survival", "recurrence or death", "events"),
+    "rfs|recurrence|relapse": Endpoint("recurrence-free survival", "recurrence", "recurrences"),
+    "dmfs|mfs|metastasis_free": Endpoint("metastasis-free survival", "metastasis or death", "events"),
+    "efs|event_free": Endpoint("event-free survival", "event", "events"),
+    "os|overall|vital_status": Endpoint(),
+}
+
+
+def named_endpoint(name: str) -> Endpoint | None:
+    """Return the endpoint that a name such as ``PFS_MONTHS`` speaks of."""
+    key = name_key(name)
+    return next((each for words, each in _ENDPOINTS.items() if re.search(f"(^|_)({words})($|_)", key)), None)
+
+
+def named_unit(name: str) -> str | None:
+    """Return the unit of time in a column's name."""
+    key = name_key(name)
+    return next(
+        (unit for unit, words in _UNITS.items() if re.search(f"(^|_)({words})($|_)|{unit}", key)), None
+    )
+
+
+def _spelling(value: str) -> str:
+    return re.sub(r"^(\d+)[.,]0+$", r"\1", re.sub(r"\s*:\s*", ":", value.casefold().strip(" .")))
+
+
+def _meaning(spelling: str) -> bool | None:
+    code, colon, _ = spelling.partition(":")
+    if colon or code in _CODES:
+        return _CODES.get(code)
+    if re.fullmatch(_CENSORED_WORDS, spelling):
+        return False
+    return True if re.fullmatch(f"({_EVENT_WORDS})(/({_EVENT_WORDS}))?", spelling) else None
+
+
+def _allows_either_reading(column: str, codes: list[str]) -> bool:
+    """Tell whether a column's name leaves open what its codes, such as 1 or "yes", stand for."""
+    key = name_key(re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", "_", column))
+    if not codes or _SPARED_NAME.search(key):
+        return bool(codes)
+    if _EVENT_NAME.search(key) and "free" not in key:
+        return False
+    of_survival = bool(re.search("surviv|free", key))
+    if set(codes) <= {"0", "1"}:  # By convention a status of 1 is the event.
+        return of_survival and not (_STATUS_NAME.search(key) or key.endswith("event"))
+    return not key.endswith("event") and (of_survival or not _STATUS_NAME.search(key))
+
+
+def ask_if_reversed(table: Table, column: str, events: pd.Series, months: pd.Series) -> None:
+    """Stop where bare codes put the events last. The longest follow-up is mostly that of the censored."""
+    known = events.notna() & months.notna()
+    had_event, place = events[known] == 1, months[known].rank(pct=True)
+    coded = table.text(column).dropna().map(_spelling).isin(_CODES).all()
+    if not coded or min(had_event.sum(), (~had_event).sum()) < 15 or _EVENT_NAME.search(name_key(column)):
+        return
+    if place[had_event].mean() - place[~had_event].mean() > 0.3:
+        raise InputError(
+            f"{table.source}, column {column!r}: read as usual, the events come after nearly all the censoring, "
+            f"so its codes may be the other way round. {_ASK}."
+        )
+
+
+def read_events(table: Table, column: str, event_values: list[str]) -> tuple[pd.Series, list[str]]:
+    """Return 1 for an event, 0 for censoring and NaN where missing, and the values that meant censoring."""
+    written = table.text(column)
+    text = written.map(_spelling, na_action="ignore")
+    found = sorted(text.dropna().unique())
+    where = f"{table.source}, column {written.name!r}"
+    if not found:
+        raise InputError(f"{where} is empty. Name the column that says who had the event.")
+    if event_values:
+        meanings = dict.fromkeys(found, False)
+        for value in map(_spelling, event_values):
+            same = [
+                s
+                for s in found
+                if value in (s, *s.split(":")) or _CODES.get(s, s) == _CODES.get(value, value)
+            ]
+            if not same:
+                raise InputError(f"{where} never holds the `event_value` {value!r}. {suggest(value, found)}")
+            meanings |= dict.fromkeys(same, True)
+    else:
+        understood = {spelling: _meaning(spelling) for spelling in found}
+        unknown = written[text.isin([spelling for spelling in found if understood[spelling] is None])]
+        if len(unknown):
+            raise InputError(
+                f"{where} holds {some(sorted(written.dropna().unique()), 6)}. {_ASK}, "
+                f"or correct {unknown.iloc[0]!r} in row {unknown.index[0]} if it is a slip."
+            )
+        if _allows_either_reading(column, [spelling for spelling in found if spelling in _CODES]):
+            raise InputError(f"{where} holds {some(found)}, and its name allows either reading. {_ASK}.")
+        meanings = {spelling: bool(meaning) for spelling, meaning in understood.items()}
+    return text.map(meanings).astype(float), [spelling for spelling in found if not meanings[spelling]]
+
+
+def choose_endpoint(table: Table, spec: ClinicalSpec, censored_values: list[str]) -> Endpoint:
+    """Name the endpoint from the study file, or else from the columns' names."""
+    if isinstance(spec.endpoint, EndpointSpec):
+        given = spec.endpoint
+        endpoint = Endpoint(given.name, given.event, given.events or f"{given.event}s", given.cause_specific)
+    elif spec.endpoint:
+        endpoint = named_endpoint(spec.endpoint) or Endpoint(spec.endpoint, "event", "events")
+    else:
+        by_event, by_time = named_endpoint(str(spec.event)), named_endpoint(spec.time[0])
+        # Deaths from the disease are rightly timed by the overall survival column.
+        if (
+            by_event
+            and by_time
+            and by_event != by_time
+            and not (by_time == Endpoint() and "specific" in by_event.name)
+        ):
+            raise InputError(
+                f"{table.source}: {spec.time[0]!r} is {by_time.name} but {spec.event!r} is {by_event.name}. "
+                "Take both columns from one endpoint, or name it with `endpoint:` if this is meant."
+            )
+        recurs = (
+            table.text(str(spec.event)).astype(str).str.contains("recur|relaps|progress", case=False).any()
+        )
+        endpoint = (
+            by_event
+            or by_time
+            or (Endpoint("event-free survival", "event", "events") if recurs else Endpoint())
+        )
+    # A third code beside censoring and the event is a competing event.
+    competing = any(re.search("died|dead|deceased|death", value) for value in censored_values)
+    competing |= sum(value.isdecimal() for value in censored_values) > 1
+    if competing and endpoint == Endpoint():
+        return Endpoint("cause-specific survival", "death from this cause", "deaths from this cause", True)
+    return replace(endpoint, cause_specific=endpoint.cause_specific or competing)
+
+
+def time_columns(table: Table, names: list[str], endpoint: Endpoint) -> list[str]:
+    """Return the one column of time, or the column for events and then the one for the censored.
+
+    Either of GDC's two columns stands for the pair, since neither alone times all the patients.
+    """
+    if (
+        len(names) == 1
+        and name_key(names[0]) in (*DEATH_DAYS, *CONTACT_DAYS)
+        and endpoint.event.startswith("death")
+    ):
+        partner = table.find(*(CONTACT_DAYS if name_key(names[0]) in DEATH_DAYS else DEATH_DAYS))
+        names = [*names, partner] if partner else names
+    return sorted(names, key=lambda name: bool(re.search("follow|contact|alive|censor", name_key(name))))
+
+
+def read_months(
+    table: Table, columns: list[str], unit: str | None, events: pd.Series, endpoint: Endpoint
+) -> tuple[pd.Series, pd.Series]:
+    """Return follow-up in months, with NaN where it is missing, and who is censored although their event has a time."""
+    times = []
+    for name in columns:
+        where = f"{table.source}, column {name!r}"
+        named = named_unit(name)
+        if unit and named and unit != named:
+            raise InputError(
+                f"{where} is in {named} by its name, but `time_unit` is {unit}. Correct one of them."
+            )
+        if not (used := unit or named):
+            raise InputError(f"{where} has no unit in its name. Add `time_unit:` with days, months or years.")
+        times.append(table.numbers(name) * MONTHS_PER[used])
+        if times[-1].max() > _LONGEST_MONTHS:
+            raise InputError(
+                f"{where}, row {times[-1].idxmax()}: read as {used}, this is a follow-up of "
+                f"{times[-1].max() / 12:,.0f} years, over a century. Correct `time_unit`, or that value."
+            )
+    months, contradicted = times[0], pd.Series(False, events.index)
+    if len(times) == 2:
+        months, contradicted = _from_pair(times, events, endpoint, f"{table.source}: {' and '.join(columns)}")
+    for value, who in ((1, "had the event"), (0, "are censored")):
+        if (events == value).sum() >= 5 and months[events == value].isna().all():
+            raise InputError(
+                f"{table.source}: {some(columns)} gives no time for the patients who {who}. "
+                "Name a column that times everybody, or two, as in `time: [to_event, to_last_contact]`."
+            )
+    return months, contradicted
+
+
+def _from_pair(
+    times: list[pd.Series], events: pd.Series, endpoint: Endpoint, columns: str
+) -> tuple[pd.Series, pd.Series]:
+    """Time the events by the first column and the censored by the second, if that is what they hold."""
+    to_event, to_contact = times
+    censored = events == 0
+    timed = censored & (to_event > 0)
+    # The first column may time everybody, or hold one filler for all the censored.
+    if (to_event[timed] == to_contact[timed]).sum() > censored.sum() / 2:
+        timed &= to_event != to_contact
+    elif to_event[timed].nunique() == 1 and timed.sum() == censored.sum() > 2:
+        timed[:] = False
+    one_time = (events == 1).sum() > 2 and to_event[events == 1].nunique() == 1 < to_contact[
+        events == 1
+    ].nunique()
+    most = 0.9 if endpoint.cause_specific else 0.5
+    if one_time or timed.sum() > max(2, most * censored.sum()):
+        raise InputError(
+            f"{columns} are not the time of the event and the time of the last contact: the first is "
+            f"{'the same for every event' if one_time else 'filled in for the censored too'}. If they are entry and "
+            "exit, put their difference in a column of its own, and name that under `time:`."
+        )
+    months = to_event.where(events == 1, to_contact)
+    if endpoint.cause_specific:  # Those are the deaths from other causes, which end the follow-up.
+        return months.mask(timed, to_event), pd.Series(False, events.index)
+    return months, timed

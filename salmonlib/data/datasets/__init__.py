@@ -1,0 +1,1 @@
+"""The named cohorts and screens, and their downloads."""

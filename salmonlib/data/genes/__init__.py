@@ -1,0 +1,1 @@
+"""Gene symbols and gene sets."""

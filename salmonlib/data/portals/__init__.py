@@ -1,0 +1,1 @@
+"""What a folder of downloads holds, and the study file for it."""

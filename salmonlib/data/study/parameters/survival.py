@@ -1,0 +1,89 @@
+"""The parameters of the run and of the survival chapters."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from salmonlib.data.study.parameters.base import Group, Listed, Names, setting
+
+Share = Annotated[float, Field(gt=0, le=1)]
+Size = Annotated[int, Field(ge=2)]
+Units = Annotated[int, Field(ge=1, le=256)]
+Correlation = Literal["spearman", "pearson"]
+Rival = Literal["cox-nnet", "deepsurv", "elastic-net", "forest", "ridge"]
+
+
+class RunParameters(Group):
+    """The run"""
+
+    preset: Literal["full", "quick"] = setting("full", "`quick` shrinks repeats, grids and ensembles.")
+    seed: int = setting(0, "Seed of every random choice.", ge=0, lt=2**31)
+    n_jobs: int = setting(-1, "Cores to use; -1 uses all. Results do not depend on it.", ge=-1)
+    scheduler: str | None = setting(None, "Address of a Dask scheduler that runs the folds.")
+    device: str = setting("cpu", "Where torch computes: `cpu` or `cuda`.", pattern=r"^(cpu|cuda(:\d+)?)$")
+
+
+class FoldParameters(Group):
+    """Cross-validation"""
+
+    folds: int = setting(5, "Number of outer folds.", ge=2, le=50)
+    repeats: int = setting(3, "Times that the cross-validation is repeated.", quick=1, ge=1, le=100)
+    inner_folds: int = setting(5, "Folds for tuning, inside each training fold.", quick=3, ge=2, le=20)
+    split: Literal["stratified", "batch"] = setting("stratified", "`batch` holds out whole batches.")
+    horizon: float | None = setting(
+        None, "Months at which risk is judged; unset, 60 or as far as follow-up allows.", gt=0
+    )
+    bootstraps: int = setting(1000, "Resamples behind a bootstrap interval.", quick=200, ge=50, le=100_000)
+
+
+class ModuleParameters(Group):
+    """Filters and modules"""
+
+    max_missing: float = setting(0.2, "Drop a feature that is missing in more patients.", ge=0, lt=1)
+    mean_filter: float = setting(0.2, "Share of features dropped for a low mean.", ge=0, lt=1)
+    variance_filter: float = setting(0.2, "Share of the rest dropped for a low variance.", ge=0, lt=1)
+    gamma: Share | dict[str, Share] | None = setting(
+        None, "lmQCM's weakest seed, as a share of the strongest; unset, by the layer's kind."
+    )
+    beta: Share | dict[str, Share] | None = setting(
+        None, "Overlap at which lmQCM merges two clusters; unset, by the layer's kind."
+    )
+    min_size: Size | dict[str, Size] | None = setting(
+        None, "Fewest features in a module; unset, by the layer's kind."
+    )
+    correlation: Correlation | dict[str, Correlation] = setting("spearman", "lmQCM's correlation.")
+    components: int = setting(32, "Principal components kept beside a layer's eigengenes.", ge=0, le=500)
+
+
+class NetworkParameters(Group):
+    """SALMON and its rivals"""
+
+    hidden: Units | dict[str, Units] | None = setting(
+        None, "Hidden units in a layer's branch; unset, 4 for miRNA and 8 for the others."
+    )
+    epochs: int = setting(100, "Passes over the training patients.", quick=60, ge=1, le=10_000)
+    ensemble: int = setting(2, "Random starts averaged for each network.", quick=1, ge=1, le=100)
+    rivals: Annotated[list[Rival], Listed] = setting(
+        ["cox-nnet", "deepsurv", "elastic-net", "forest", "ridge"], "Models that SALMON is compared with."
+    )
+    trees: int = setting(200, "Trees in the random survival forest.", quick=40, ge=10, le=5000)
+
+
+class InterpretationParameters(Group):
+    """Interpretation"""
+
+    importance_method: Literal["permutation", "zeroing"] = setting(
+        "permutation", "How an input is taken away from the test patients."
+    )
+    permutations: int = setting(20, "Shuffles of each input in each fold.", quick=5, ge=1, le=1000)
+    gene_sets: Names = setting(
+        ["hallmark", "reactome", "go-bp", "cytoband"], "Gene-set libraries by name, or paths of GMT files."
+    )
+    fdr: float = setting(0.05, "False discovery rate below which a term counts as enriched.", gt=0, lt=1)
+    min_set_size: int = setting(5, "Fewest background genes in a tested gene set.", ge=1)
+    max_set_size: int = setting(500, "Most background genes in a tested gene set.", ge=2)
+    subgroup_by: str | None = setting(None, "Covariate or annotation that defines subgroups; unset, age.")
+    subgroup_cuts: Annotated[list[float], Listed] | None = setting(
+        None, "Upper limits of a numeric column's groups; unset, 50 and 70 for age, else thirds."
+    )
+    strata: Names = setting([], "Covariates that the report's Cox model stratifies by.")

@@ -1,0 +1,1 @@
+"""Co-expression modules by lmQCM, and their eigengenes."""

@@ -1,0 +1,133 @@
+"""NCA's leave-one-out objective, and the search for its minimum."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+from scipy.optimize import minimize
+
+from salmonlib.features.selection.nca_kernels import pair_distances, pair_sums
+
+#: Samples that are one another's candidate neighbours: their features, and the loss of each pair.
+Block = tuple[np.ndarray, np.ndarray]
+
+#: The penalty that a search starts under, times the number of samples.
+GENTLE = 0.25
+#: A squared weight below this moves no neighbour's probability by more than 0.1%.
+_DEAD = 1e-3
+#: The kernels are fastest on a whole number of the processor's vectors.
+_LANES = 32
+#: Revived weights refine a solution that is already close, so they get few rounds of few iterations.
+_REVIVALS, _REVIVAL_ITERATIONS = 2, 30
+
+
+def neighbour_probabilities(distances: np.ndarray) -> np.ndarray:
+    """Turn each row of distances into probabilities, in place: the softmax of their negatives."""
+    np.subtract(distances.min(axis=1, keepdims=True), distances, out=distances)
+    # Clipping keeps the smallest probabilities out of the slow subnormal numbers.
+    np.exp(np.maximum(distances, -40, out=distances), out=distances)
+    distances /= distances.sum(axis=1, keepdims=True)
+    return distances
+
+
+def leave_one_out(blocks: Sequence[Block], squares: np.ndarray) -> tuple[float, np.ndarray]:
+    """Return the mean loss of predicting each sample by a random neighbour, and its gradient.
+
+    ``squares`` holds the squared weights, and the gradient is with respect to them. Features beyond their
+    number are padding.
+    """
+    padded = np.zeros(blocks[0][0].shape[1], blocks[0][0].dtype)
+    padded[: len(squares)] = squares
+    value, gradient = 0.0, np.zeros(len(padded))
+    for x, losses in blocks:
+        distances = pair_distances(x * padded)
+        np.fill_diagonal(distances, np.inf)
+        pull = neighbour_probabilities(distances)
+        expected = np.einsum("ij,ij->i", pull, losses)
+        pull *= expected[:, None] - losses
+        value += expected.sum(dtype=float)
+        gradient += pair_sums(x, pull, np.finfo(x.dtype).eps * 100)
+    samples = sum(len(x) for x, _ in blocks)
+    return value / samples, gradient[: len(squares)] / samples
+
+
+def weight_path(
+    blocks: Sequence[Block], alphas: Iterable[float], max_iter: int
+) -> Iterator[tuple[np.ndarray, int]]:
+    """For each of some rising penalties, yield the weights that minimise the objective, and the iterations.
+
+    The objective is the loss plus the penalty times the sum of squared weights. All weights at zero is one
+    of its local minima, and a firm penalty would push them there before features that matter only together
+    had stood out. So the weights start at 1 under a gentle penalty, and each fit starts from the last.
+    """
+    weights = np.ones(blocks[0][0].shape[1])
+    gentle = GENTLE / sum(len(x) for x, _ in blocks)
+    for step, alpha in enumerate(alphas):
+        if step == 0 and alpha > 1.01 * gentle:
+            weights, _ = _minimise(blocks, weights, gentle, max_iter, 1e-2)
+        weights, iterations = _minimise(blocks, weights, alpha, max_iter, 1e-6)
+        yield weights, iterations
+
+
+def find_weights(blocks: Sequence[Block], alpha: float, max_iter: int) -> tuple[np.ndarray, np.ndarray, int]:
+    """Return the weights under one penalty, the loss's gradient in their squares, and the iterations.
+
+    A weight that died early may be of use beside the final survivors, so such weights get another try.
+    """
+    weights, iterations = next(weight_path(blocks, [alpha], max_iter))
+    slope = leave_one_out(blocks, weights**2)[1]
+    for _ in range(_REVIVALS):
+        if not (revived := (weights == 0) & (slope < -1.001 * alpha)).any():
+            break
+        start = np.where(revived, 0.3, weights)
+        weights, more = _minimise(blocks, start, alpha, min(max_iter, _REVIVAL_ITERATIONS), 1e-8)
+        iterations += more
+        slope = leave_one_out(blocks, weights**2)[1]
+    return weights, slope, iterations
+
+
+def _minimise(
+    blocks: Sequence[Block], start: np.ndarray, alpha: float, max_iter: int, tolerance: float
+) -> tuple[np.ndarray, int]:
+    """Run L-BFGS. Whenever a good share of the weights has died, go on without those."""
+    weights, iterations = start.copy(), 0
+    while len(alive := np.flatnonzero(weights)) and iterations < max_iter:
+        descent = _Descent([(_columns(x, alive), losses) for x, losses in blocks], alpha)
+        options = {"maxiter": max_iter - iterations, "ftol": tolerance, "gtol": 1e-7, "maxls": 8}
+        result = minimize(
+            descent.value,
+            weights[alive],
+            jac=True,
+            method="L-BFGS-B",
+            callback=descent.check,
+            options=options,
+        )
+        iterations += max(result.nit, 1)
+        weights[alive] = np.where(descent.dead & (result.x**2 < _DEAD), 0, np.abs(result.x))
+        if not descent.thinned:
+            break
+    return weights, iterations
+
+
+def _columns(x: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    padded = np.zeros((len(x), len(columns) + -len(columns) % _LANES), x.dtype)
+    padded[:, : len(columns)] = x[:, columns]
+    return padded
+
+
+class _Descent:
+    """The objective over a fixed set of features, which stops L-BFGS when many of them have died."""
+
+    def __init__(self, blocks: Sequence[Block], alpha: float) -> None:
+        self.blocks, self.alpha, self.thinned = blocks, alpha, False
+
+    def value(self, weights: np.ndarray) -> tuple[float, np.ndarray]:
+        squares = weights**2
+        loss, slope = leave_one_out(self.blocks, squares)
+        slope += self.alpha
+        self.dead = (squares < _DEAD) & (slope > 0)
+        return loss + self.alpha * squares.sum(), 2 * weights * slope
+
+    def check(self, _: np.ndarray) -> None:
+        if len(self.dead) > _LANES and self.dead.mean() > 0.4:
+            self.thinned = True
+            raise StopIteration

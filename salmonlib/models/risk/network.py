@@ -1,0 +1,109 @@
+"""The classification network of Malik et al., on plain arrays."""
+
+from collections.abc import Sequence
+from typing import Self
+
+import numpy as np
+from scipy.special import expit
+from sklearn.base import BaseEstimator
+
+from salmonlib.core.storable import Storable
+from salmonlib.models.solvers.perceptron import Perceptron
+from salmonlib.models.solvers.scg import scaled_conjugate_gradient
+
+
+def cross_entropy(label: np.ndarray, log_odds: np.ndarray) -> np.ndarray:
+    """Return, for each row, minus the log of the probability given to its true class."""
+    return np.logaddexp(0, log_odds) - label * log_odds
+
+
+def oversample(x: np.ndarray, label: np.ndarray, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    """Append synthetic rows of the rarer class until the classes are equal (SMOTE; Chawla et al. 2002).
+
+    Each lies on the line between a row of that class and one of its five nearest in the class.
+    """
+    from imblearn.over_sampling import SMOTE
+
+    rarer = int(min(label.sum(), (~label).sum()))
+    return (
+        SMOTE(k_neighbors=min(5, rarer - 1), random_state=seed).fit_resample(x, label)
+        if rarer > 1
+        else (x, label)
+    )
+
+
+class ClassNetwork(BaseEstimator, Storable):
+    """A tanh perceptron whose output is added to given log-odds, fitted by scaled conjugate gradient.
+
+    It minimises the summed cross-entropy plus ``penalty / 2`` times the squared distance of the weights from
+    their anchor. The anchor is zero for the first layer, so a large penalty silences the inputs. For the later
+    layers it is their random start: shrinking every layer to zero would switch the network off all at once,
+    and leave nothing between ignoring the inputs and overfitting them.
+
+    Parameters
+    ----------
+    hidden : sequence of int
+        Units in each hidden layer.
+    smote : bool
+        Whether to balance the classes with synthetic rows. The outputs are then not probabilities.
+    steps : int
+        Most steps of the optimiser.
+
+    Attributes
+    ----------
+    cut_ : float
+        The positive class's share of the training weight. An output above it calls a row positive.
+    losses_ : list of float
+        The objective per row after each accepted step.
+    """
+
+    def __init__(
+        self,
+        hidden: Sequence[int] = (7, 7),
+        penalty: float = 0.0,
+        smote: bool = False,
+        steps: int = 60,
+        seed: int = 0,
+    ) -> None:
+        self.hidden = hidden
+        self.penalty = penalty
+        self.smote = smote
+        self.steps = steps
+        self.seed = seed
+
+    def fit(
+        self,
+        x: np.ndarray,
+        label: np.ndarray,
+        weight: np.ndarray | float = 1.0,
+        offset: np.ndarray | float = 0.0,
+    ) -> Self:
+        """Fit to standardised ``x`` (rows, inputs) and boolean ``label``. ``offset`` is in log-odds."""
+        weights, offsets = np.broadcast_to(weight, len(x)), np.broadcast_to(offset, len(x))
+        if self.smote:
+            joined, label = oversample(np.c_[x, offsets], label, self.seed)
+            weights = np.r_[
+                weights, np.full(len(joined) - len(x), weights[label[: len(x)] == label[-1]].mean())
+            ]
+            weights = weights / np.bincount(label, weights)[label.astype(int)]
+            x, offsets = np.ascontiguousarray(joined[:, :-1]), joined[:, -1]
+        weights = weights / weights.sum()
+        network = self.network_ = Perceptron([x.shape[1], *self.hidden, 1])
+        start = network.initial(self.seed)
+        anchor, ridge = start.copy(), network.penalised() * self.penalty / len(x)
+        network.layers(anchor)[0][0][:] = 0
+        network.layers(start)[0][0][:] /= 10
+
+        def objective(point: np.ndarray) -> tuple[float, np.ndarray]:
+            activations = network.forward(point, x)
+            log_odds, away = activations[-1][:, 0] + offsets, point - anchor
+            gradient = network.vjp(point, activations, (weights * (expit(log_odds) - label))[:, None])
+            return weights @ cross_entropy(label, log_odds) + ridge @ away**2 / 2, gradient + ridge * away
+
+        self.weights_, self.losses_ = scaled_conjugate_gradient(objective, start, self.steps, 3e-4)
+        self.cut_ = float(weights @ label)
+        return self
+
+    def log_odds(self, x: np.ndarray, offset: np.ndarray | float = 0.0) -> np.ndarray:
+        """Return each row's log-odds of the positive class."""
+        return self.network_.forward(self.weights_, x)[-1][:, 0] + offset

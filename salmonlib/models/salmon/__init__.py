@@ -1,0 +1,1 @@
+"""SALMON, and the candidates that it averages."""

@@ -1,0 +1,120 @@
+"""The regression network of Malik et al., on plain arrays."""
+
+from collections.abc import Sequence
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator
+from sklearn.model_selection import KFold
+
+from salmonlib.core.storable import Storable
+from salmonlib.models.solvers.levenberg import Linearised, levenberg_marquardt
+from salmonlib.models.solvers.perceptron import Perceptron
+from salmonlib.models.solvers.search import Range, bayesian_search, best
+from salmonlib.stats.splits import Split
+
+#: Inputs and responses to train on, then those to test on.
+Fold = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
+
+PENALTIES = Range(0.05, 3.0, log=True)
+
+
+class NetworkRegressor(BaseEstimator, Storable):
+    """A tanh perceptron with one output per drug, fitted by Levenberg-Marquardt.
+
+    It minimises the sum of squared errors over the measured responses, divided by the number of
+    outputs, plus ``penalty`` times the sum of squared weights. Inputs are standardised and divided
+    by the root of their number, and outputs are centred, so one range of penalties suits any size.
+
+    Parameters
+    ----------
+    hidden : sequence of int
+        Units in each hidden layer.
+    penalty : float, optional
+        Unset, it is chosen by a Bayesian search of ``trials`` values on ``inner_folds`` folds.
+    steps : int
+        Most Levenberg-Marquardt steps.
+
+    Attributes
+    ----------
+    penalty_ : float
+    trials_ : DataFrame or None
+        The search: trial, penalty and loss, which is the inner folds' mean squared error.
+    losses_ : list of float
+        The objective after each accepted step.
+    """
+
+    def __init__(
+        self,
+        hidden: Sequence[int] = (11, 11),
+        penalty: float | None = None,
+        trials: int = 8,
+        inner_folds: int = 3,
+        steps: int = 25,
+        seed: int = 0,
+    ) -> None:
+        self.hidden = hidden
+        self.penalty = penalty
+        self.trials = trials
+        self.inner_folds = inner_folds
+        self.steps = steps
+        self.seed = seed
+
+    def fit(self, x: np.ndarray, y: np.ndarray) -> Self:
+        """Fit to ``x`` (lines, features) and ``y`` (lines, drugs), whose NaNs are left out of the loss."""
+        x, y = np.asarray(x, dtype=float), np.asarray(y, dtype=float)
+        self.trials_, self.penalty_ = None, self.penalty
+        if self.penalty_ is None:
+            self.trials_ = self.search([(x[a], y[a], x[b], y[b]) for a, b in self.splits(len(x))])
+            self.penalty_ = best(self.trials_)["penalty"]
+        measured = ~np.isnan(y)
+        self.centre_, spread = x.mean(axis=0), x.std(axis=0)
+        self.scale_ = np.where(spread > 1e-9, spread, np.inf) * np.sqrt(x.shape[1])
+        counts = measured.sum(axis=0)
+        self.means_ = np.where(counts > 0, np.nansum(y, axis=0) / np.maximum(counts, 1), np.nan)
+        inputs, targets = (x - self.centre_) / self.scale_, np.nan_to_num(y - self.means_)
+        mask = measured / np.sqrt(y.shape[1])
+        network = self.network_ = Perceptron([x.shape[1], *self.hidden, y.shape[1]])
+
+        def linearise(weights: np.ndarray) -> Linearised:
+            activations = network.forward(weights, inputs)
+            return Linearised(
+                (activations[-1] - targets) * mask,
+                lambda tangent: network.jvp(weights, activations, tangent) * mask,
+                lambda cotangent: network.vjp(weights, activations, cotangent * mask),
+            )
+
+        # An output weight serves one drug, so it bears one drug's share of the penalty, as of the error.
+        ridge = self.penalty_ * network.penalised()
+        network.layers(ridge)[-1][0][:] /= y.shape[1]
+        self.weights_, self.losses_ = levenberg_marquardt(
+            linearise,
+            network.initial(self.seed),
+            ridge,
+            self.steps,
+            1e-3,
+            inner_steps=12,
+            inner_tolerance=0.1,
+        )
+        return self
+
+    def predict(self, x: np.ndarray) -> np.ndarray:
+        """Return responses (lines, drugs). A drug that was never measured in training gets NaN."""
+        inputs = (np.asarray(x, dtype=float) - self.centre_) / self.scale_
+        return self.network_.forward(self.weights_, inputs)[-1] + self.means_
+
+    def search(self, folds: Sequence[Fold]) -> pd.DataFrame:
+        """Search for the penalty with the lowest mean squared error over these folds."""
+
+        def loss(penalty: float) -> float:
+            model = NetworkRegressor(**self.get_params() | {"penalty": penalty})
+            errors = [model.fit(x, y).predict(x_test) - y_test for x, y, x_test, y_test in folds]
+            return float(np.nanmean(np.vstack(errors) ** 2))
+
+        return bayesian_search(loss, {"penalty": PENALTIES}, self.trials, self.seed)
+
+    def splits(self, lines: int) -> list[Split]:
+        """Return the inner folds of this many lines."""
+        folds = KFold(min(self.inner_folds, lines), shuffle=True, random_state=self.seed)
+        return list(folds.split(np.arange(lines)))
