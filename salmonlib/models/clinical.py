@@ -18,6 +18,8 @@ NEARLY_FREE = 0.25
 class ClinicalCox(SurvivalModel):
     """A Cox model of the cohort's covariates, with Efron's ties. Without covariates all risks are equal."""
 
+    label = "Clinical only"
+
     ridge: float = NEARLY_FREE
 
     def recipe(self, cohort: Cohort) -> Recipe:

@@ -1,14 +1,14 @@
 """The models that SALMON is compared with. All get its inputs, and are tuned inside the training patients."""
 
 import warnings
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, fields
 from importlib import import_module
 from typing import Any, Self
 
 import numpy as np
 
-from salmonlib.core.errors import InputError
+from salmonlib.core.errors import InputError, suggest
 from salmonlib.core.parallel import parallel_map
 from salmonlib.core.storable import Storable
 from salmonlib.data.cohort import Cohort
@@ -113,6 +113,9 @@ class _Perceptron(OmicsModel):
 class CoxNnet(_Perceptron):
     """Cox-nnet (Ching et al. 2018): one tanh layer of about the square root of the inputs, with ridge."""
 
+    label = "Cox-nnet"
+    needs_scikit_survival = False
+
     def _shape(self, inputs: int) -> tuple[tuple[int, ...], str]:
         return (max(2, round(inputs**0.5)),), "tanh"
 
@@ -120,6 +123,9 @@ class CoxNnet(_Perceptron):
 @dataclass(kw_only=True, eq=False, repr=False)
 class DeepSurv(_Perceptron):
     """DeepSurv (Katzman et al. 2018): a ReLU perceptron with dropout and weight decay."""
+
+    label = "DeepSurv"
+    needs_scikit_survival = False
 
     units: Sequence[int] = (16, 16)
     dropout: float = 0.1
@@ -145,6 +151,9 @@ class RidgeCox(OmicsModel):
     A layer that came as eigengenes enters as it is: ridge on those equals ridge on all their components.
     ``strengths`` are the prior spreads of the omics' log hazard that are tried.
     """
+
+    label = "Ridge Cox on components"
+    needs_scikit_survival = False
 
     strengths: Sequence[float] = (0.02, 0.1, 0.2, 0.4, 0.8, 1.6)
 
@@ -175,6 +184,9 @@ class RidgeCox(OmicsModel):
 @dataclass(kw_only=True, eq=False, repr=False)
 class ElasticNetCox(OmicsModel):
     """Elastic-net Cox regression (Simon et al. 2011) by scikit-survival, with the clinical terms nearly free."""
+
+    label = "Elastic-net Cox"
+    needs_scikit_survival = True
 
     l1_ratio: float = 0.5
 
@@ -219,6 +231,9 @@ class SurvivalForest(OmicsModel):
     which makes a split much cheaper. A tree draws at most ``most_patients``, because scikit-survival's time
     for one grows with the square of their number.
     """
+
+    label = "Random survival forest"
+    needs_scikit_survival = True
 
     trees: int = 200
     settings: Sequence[tuple[int, float]] = ((5, 0.0), (15, 0.0), (5, 0.5), (15, 0.5))
@@ -290,3 +305,58 @@ class SurvivalForest(OmicsModel):
         forest, columns = self.learnt_
         curves = forest.predict_survival_function(x[:, columns], return_array=True)
         return np.array([np.interp(months, np.r_[0, forest.unique_times_], np.r_[1, c]) for c in curves])
+
+
+#: The rivals, by the keys that the parameter ``rivals`` takes. The book shows each under its ``label``.
+RIVALS: dict[str, Any] = {
+    "ridge": RidgeCox,
+    "elastic-net": ElasticNetCox,
+    "cox-nnet": CoxNnet,
+    "deepsurv": DeepSurv,
+    "forest": SurvivalForest,
+}
+
+
+def rival_names(names: Iterable[str] | None = None) -> list[str]:
+    """Return these keys in the order of `RIVALS`, or all its keys for None. A wrong one is refused."""
+    if names is None:
+        return list(RIVALS)
+    names = [names] if isinstance(names, str) else list(names)
+    for name in names:
+        if name not in RIVALS:
+            raise InputError(f"There is no model {name!r} among the rivals. {suggest(name, RIVALS)}")
+    return [name for name in RIVALS if name in names]
+
+
+def make_rivals(names: Iterable[str] | None = None, **settings: Any) -> dict[str, OmicsModel]:
+    """Make the rivals that this installation can run, unfitted.
+
+    Parameters
+    ----------
+    names : list of str, optional
+        Keys of `RIVALS`; by default all. Without scikit-survival, those that need it are left out.
+    **settings
+        Arguments of the models. Each rival is given those that it takes: all take ``seed``, and only the
+        forest takes ``trees``. One that no rival takes is refused.
+
+    Returns
+    -------
+    dict of OmicsModel
+        By key, in the order of `RIVALS`. A model's ``label`` is its name for a table or a figure.
+
+    Examples
+    --------
+    >>> rivals = sl.make_rivals(["deepsurv", "ridge"], epochs=20, seed=1)
+    >>> {model.label: model for model in rivals.values()}
+    {'Ridge Cox on components': RidgeCox(seed=1), 'DeepSurv': DeepSurv(epochs=20, seed=1)}
+    """
+    takes = {name: {field.name for field in fields(rival)} for name, rival in RIVALS.items()}
+    known = set().union(*takes.values())
+    for key in settings:
+        if key not in known:
+            raise InputError(f"No rival takes the argument {key!r}. {suggest(key, sorted(known))}")
+    models = {}
+    for name in rival_names(names):
+        if has_scikit_survival() or not RIVALS[name].needs_scikit_survival:
+            models[name] = RIVALS[name](**{key: settings[key] for key in takes[name] & settings.keys()})
+    return models

@@ -48,6 +48,8 @@ class Salmon(OmicsModel):
         The paper's way of training; see `as_published`.
     """
 
+    label = "SALMON"
+
     hidden: ByLayer = None
     epochs: int = 100
     ensemble: int = 2
