@@ -1,8 +1,6 @@
 """The patients of a study: their omics layers, covariates and outcomes."""
 
 import copy
-import hashlib
-import html
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -17,6 +15,7 @@ from salmonlib.data.assembly.covariates import describe, to_covariate
 from salmonlib.data.assembly.leaks import refuse_leaks, refuse_outcomes_in_layers
 from salmonlib.data.assembly.readings import Written
 from salmonlib.data.assembly.twins import find_twins, twins_error
+from salmonlib.data.frames import as_floats, checked_labels, content_hash, has_layer, summary_html
 
 KINDS = ("mrna", "mirna", "methylation", "protein", "cnv", "mutation", "eigengenes", "other")
 DROPPED_COLUMNS = ["what", "id", "source", "reason"]
@@ -57,12 +56,15 @@ class Origin:
 
 
 class Cohort:
-    """Patients in rows, with one index shared by every table.
+    """The patients of a study: their omics layers, covariates and outcomes, under one index.
+
+    Tables are matched by their index, never by position. The patients are those of ``time``, or else of
+    ``clinical``, or else of the first layer. To read a cohort from files, use `load_cohort`.
 
     Parameters
     ----------
     layers : dict of DataFrame
-        Patients by features, on a log-like scale. A patient who lacks a layer has a row of NaN.
+        Patients by features, on a log-like scale. A patient who lacks a layer has a row of NaN, or no row.
     clinical : DataFrame, optional
         Covariates known at baseline: numbers, ordered categories or text. Text follows the rules for
         files: stages and grades get their order, and other text becomes lower-case categories.
@@ -71,22 +73,58 @@ class Cohort:
     event : Series, optional
         True where follow-up ended in the event, False where it was censored.
     kinds : dict, optional
-        Each layer's kind, by default its name. ``eigengenes`` skips module finding.
+        Each layer's kind: mrna, mirna, methylation, protein, cnv, mutation, eigengenes (which skips module
+        finding) or other. By default it is the layer's name if that is a kind, and else other.
     burdens : DataFrame, optional
         ``CNB`` (kilobases) and ``TMB`` (a count). Models take their logarithms.
     annotations : DataFrame, optional
         Columns that no model sees, such as ``batch`` and subtype.
     filtered : collection of str, optional
         Layers whose features were already chosen by variance, and are not filtered again.
+    endpoint : Endpoint, optional
+        The words for the outcome and its event. By default, overall survival and death.
+    origin : Origin, optional
+        The cohort's name, and how it was read from its files. `load_cohort` fills it in.
     known_at_baseline : collection of str, optional
         Covariates to accept although their names or values look like part of the outcome.
     categorical : collection of str, optional
         Covariates that get an effect for each level, although they hold numbers or stages.
 
+    Attributes
+    ----------
+    patients : Index
+        The ids, in the order of every table's rows.
+    layers : dict of DataFrame
+        Floats, of shape (patients, features).
+    clinical, burdens, annotations : DataFrame
+        A row for each patient. One that was not given has no columns.
+    time, event : Series or None
+        Follow-up in months, and whether it ended in the event.
+    kinds : dict
+        Every layer's kind.
+    filtered, known_at_baseline, categorical : frozenset
+        As given.
+    endpoint : Endpoint
+        Its ``name``, and the words for one ``event`` and for several ``events``.
+    origin : Origin
+        Its ``dropped`` lists each patient, sample and feature that was left out, with the reason. Its
+        ``scales`` and ``notes`` say what was decided while reading.
+
     Raises
     ------
     InputError
         If a covariate or a feature gives the outcome away, or two patients have one profile.
+
+    Examples
+    --------
+    >>> ids = ["a", "b", "c"]
+    >>> sl.Cohort(
+    ...     layers={"mrna": pd.DataFrame({"ESR1": [9.1, 4.2, 8.7], "TP53": [6.0, 7.5, 6.4]}, ids)},
+    ...     clinical=pd.DataFrame({"age": [61, 47, 70], "stage": ["IIA", "III", "I"]}, ids),
+    ...     time=pd.Series([80.0, 14.5, 52.0], ids),
+    ...     event=pd.Series([False, True, False], ids),
+    ... )
+    <Cohort: 3 patients, 1 deaths; layers: mrna (2); covariates: age, stage>
     """
 
     def __init__(
@@ -108,7 +146,10 @@ class Cohort:
         if not indexed:
             raise InputError("A cohort needs at least one layer or a clinical table, as a DataFrame.")
         self.patients: pd.Index = indexed[0].index.rename("patient")
-        self.layers = {name: self._layer(name, table) for name, table in layers.items()}
+        self.layers = {
+            name: as_floats(f"Layer {name!r}", self._aligned(f"Layer {name!r}", table, partial=True))
+            for name, table in layers.items()
+        }
         clinical = self._aligned("clinical", clinical)
         self.categorical = frozenset(categorical)
         typed = {
@@ -146,28 +187,14 @@ class Cohort:
     def _aligned(self, name: str, table: pd.DataFrame | None, partial: bool = False) -> pd.DataFrame:
         if table is None:
             return pd.DataFrame(index=self.patients)
-        table = table.rename(columns=str, copy=False)
-        for what, labels in (("patients", table.index), ("columns", table.columns)):
-            if labels.has_duplicates:
-                repeated = some(labels[labels.duplicated()].unique())
-                raise InputError(f"{name} repeats these {what}: {repeated}. Keep one of each.")
+        table = checked_labels(name, table, "patients")
         absent = self.patients.difference(table.index)
-        if len(absent) > (len(self.patients) - 1 if partial else 0):
+        if len(absent) and (len(absent) == len(self) or not partial):
             raise InputError(
                 f"{name} has no row for patients {some(absent)}; its rows are {some(table.index)}. "
                 "Every table needs patients in rows, under the same ids."
             )
         return table.reindex(self.patients, copy=False).set_axis(self.patients, copy=False)
-
-    def _layer(self, name: str, table: pd.DataFrame) -> pd.DataFrame:
-        table = self._aligned(f"Layer {name!r}", table, partial=True)
-        if len(text := table.select_dtypes(exclude=["number", "bool"]).columns):
-            raise InputError(f"Layer {name!r} has columns that are not numbers: {some(text)}.")
-        dtype = np.float32 if (table.dtypes == np.float32).all() else np.float64
-        values = table.to_numpy(dtype, na_value=np.nan)
-        if np.isinf(values).any():
-            raise InputError(f"Layer {name!r} has infinite values. Take log(x + 1) instead of log(x).")
-        return pd.DataFrame(values, self.patients, table.columns, copy=False)
 
     def _column(self, name: str, values: Any, one_order: bool) -> Any:
         if isinstance(values, pd.Series):
@@ -185,13 +212,36 @@ class Cohort:
         return len(self.patients)
 
     def outcome(self) -> tuple[np.ndarray, np.ndarray]:
-        """Return the times and events as arrays, or refuse a cohort that has none."""
+        """Return the outcome as arrays, or refuse a cohort that has none.
+
+        Returns
+        -------
+        time, event : ndarray of shape (patients,)
+            Follow-up in months, and True where it ended in the event.
+        """
         if self.time is None:
             raise InputError("This cohort has no outcomes: give `time` and `event` to fit or judge a model.")
         return self.time.to_numpy(), self.event.to_numpy()
 
     def subset(self, patient_ids: Iterable[Any]) -> "Cohort":
-        """Return the cohort of these patients, in this order, or of those whom a boolean Series marks."""
+        """Choose patients.
+
+        Parameters
+        ----------
+        patient_ids : list, Index or boolean Series
+            The ids, each once, or a Series that is True for the patients to keep.
+
+        Returns
+        -------
+        Cohort
+            Those patients, in the order of the ids.
+
+        Examples
+        --------
+        >>> older = cohort.subset(cohort.clinical["age"] >= 65)
+        >>> int(older.clinical["age"].min())
+        65
+        """
         ids = selected(self.patients, patient_ids)
         positions = self.patients.get_indexer(ids)
         if (positions < 0).any():
@@ -207,30 +257,62 @@ class Cohort:
         return part
 
     def replace(self, **changes: Any) -> "Cohort":
-        """Return a cohort with some of the constructor's arguments changed."""
+        """Change some of the cohort's parts.
+
+        Parameters
+        ----------
+        **changes
+            Any of the arguments of `Cohort`.
+
+        Returns
+        -------
+        Cohort
+            A new cohort, which is checked like any other. This one stays as it is.
+
+        Examples
+        --------
+        >>> cohort.replace(layers={"mirna": cohort.layers["mirna"]}, clinical=cohort.clinical[["age"]])
+        <Cohort: 767 patients, 101 deaths; layers: mirna (503); covariates: age>
+        """
         arguments = {name: value for name, value in vars(self).items() if name != "patients"}
         layers = changes.get("layers", self.layers)
         arguments["kinds"] = {name: kind for name, kind in self.kinds.items() if name in layers}
         return Cohort(**arguments | changes)
 
     def fingerprint(self) -> str:
-        """Hash everything that an analysis can depend on."""
-        written = (*self.origin.layers.items(), *self.origin.covariates.items())
-        readings = [
-            (name, each.reading.scale, each.reading.base, each.reading.missing) for name, each in written
-        ]
-        digest = hashlib.sha256(repr((self.endpoint, readings)).encode())
-        for name, table in self.layers.items():
-            digest.update(repr((name, self.kinds[name], name in self.filtered, list(table))).encode())
-            digest.update(np.ascontiguousarray(table.to_numpy()).data)
-        outcome = pd.DataFrame({"time": self.time, "event": self.event}, self.patients)
-        for table in (self.clinical, self.burdens, self.annotations, outcome):
-            digest.update((table.to_csv() + repr(table.dtypes.to_list())).encode())
-        return digest.hexdigest()
+        """Hash everything that a fitted model or an analysis can take from the cohort.
+
+        That is every table with its labels and types, every setting, and the way in which the files were
+        read. The cohort's name and notes, and the list of what was dropped, play no part.
+
+        Returns
+        -------
+        str
+            A SHA-256 in hexadecimal, which is the same in every process.
+        """
+        parts = {name: value for name, value in vars(self).items() if name not in ("patients", "origin")}
+        return content_hash(
+            parts,
+            _how_read(self.origin.layers, self.layers),
+            _how_read(self.origin.covariates, self.clinical),
+            self.origin.tmb_counts,
+            self.origin.members,
+        )
 
     def coverage(self) -> pd.DataFrame:
-        """Return, for each patient and layer, whether the patient has any value in the layer."""
-        present = {name: ~np.isnan(table.to_numpy()).all(axis=1) for name, table in self.layers.items()}
+        """Tell who has each layer.
+
+        Returns
+        -------
+        DataFrame of shape (patients, layers)
+            True where the patient has any value in the layer.
+
+        Examples
+        --------
+        >>> cohort.coverage().sum().to_dict()
+        {'mrna': 767, 'mirna': 767, 'methylation': 767}
+        """
+        present = {name: has_layer(table) for name, table in self.layers.items()}
         return pd.DataFrame(present, self.patients, dtype=bool)
 
     def _headline(self) -> str:
@@ -238,27 +320,30 @@ class Cohort:
         return f"{len(self):,} patients, {events}"
 
     def _repr_html_(self) -> str:
-        """Show counts alone, so that a notebook with this display names no patient."""
         covered = self.coverage().sum()
-        rows = [
+        parts = [
             (name, "layer", f"{table.shape[1]:,} features of kind {self.kinds[name]}", covered[name])
             for name, table in self.layers.items()
         ]
-        for role, table in (
-            ("covariate", self.clinical),
-            ("burden", self.burdens),
-            ("annotation", self.annotations),
-        ):
-            rows += [(name, role, describe(column), column.count()) for name, column in table.items()]
-        parts = pd.DataFrame(rows, columns=["Name", "Role", "Holds", "Patients"])
-        heading = html.escape(f"{self.origin.name[:1].upper()}{self.origin.name[1:]}: {self._headline()}")
-        body = f"<p><strong>{heading}</strong></p>{parts.to_html(index=False, border=0)}"
-        return f'<div class="tex2jax_ignore mathjax_ignore">{body}</div>'
+        roles = {"covariate": self.clinical, "burden": self.burdens, "annotation": self.annotations}
+        for role, table in roles.items():
+            parts += [(name, role, describe(column), column.count()) for name, column in table.items()]
+        return summary_html(f"{self.origin.name}: {self._headline()}", parts, "Patients")
 
     def __repr__(self) -> str:
         layers = ", ".join(f"{name} ({table.shape[1]:,})" for name, table in self.layers.items())
         covariates = some([*self.clinical, *self.burdens], 8)
         return f"<Cohort: {self._headline()}; layers: {layers}; covariates: {covariates}>"
+
+
+def _how_read(files: Mapping[str, Written], tables: Any) -> dict[str, object]:
+    """Return what a model can learn of the files behind the tables that are still as they were read."""
+    found: dict[str, object] = {}
+    for name, written in files.items():
+        if name in tables and written.is_source_of(tables[name]):
+            unconverted = None if written.values is written.result else written.values
+            found[name] = (written.reading, written.settled_by, unconverted)
+    return found
 
 
 def _in_order(index: pd.Index, patients: pd.Index) -> bool:

@@ -1,6 +1,5 @@
 """A drug screen: cell lines, their omics layers and their responses."""
 
-import hashlib
 import re
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -11,10 +10,13 @@ import pandas as pd
 from salmonlib.core.errors import InputError, some, suggest
 from salmonlib.core.matching import selected
 from salmonlib.data.cohort import Origin
+from salmonlib.data.frames import as_floats, checked_labels, content_hash, has_layer, summary_html
 
 
 class DrugScreen:
-    """Cell lines in rows, with one index shared by every table.
+    """The cell lines of a drug screen: their omics layers and their responses, under one index.
+
+    Tables are matched by their index, never by position. To read a screen from files, use `load_drug_screen`.
 
     Parameters
     ----------
@@ -27,6 +29,30 @@ class DrugScreen:
         Each line's tissue; for GDSC, its TCGA label. No model sees it.
     origin : Origin, optional
         The screen's name and terms, and the lines that were left out.
+
+    Attributes
+    ----------
+    lines, drugs : Index
+        The names, in the order of every table's rows and of the columns of ``response``.
+    layers : dict of DataFrame
+        Floats, of shape (lines, features).
+    response : DataFrame
+        ln IC50, of shape (lines, drugs). It has no columns if it was not given.
+    tissue : Series
+        Each line's tissue, or NaN.
+    origin : Origin
+        Its ``dropped`` lists the lines that were left out, with the reason.
+
+    Examples
+    --------
+    >>> lines = ["MCF7", "T47D", "A549"]
+    >>> screen = sl.DrugScreen(
+    ...     layers={"mrna": pd.DataFrame({"ESR1": [9.1, 8.7, 2.2], "EGFR": [3.0, 4.5, 8.4]}, lines)},
+    ...     response=pd.DataFrame({"Tamoxifen": [1.2, 1.9, 3.8], "Erlotinib": [3.1, np.nan, 1.4]}, lines),
+    ...     tissue=pd.Series(["BRCA", "BRCA", "LUAD"], lines),
+    ... )
+    >>> screen.subset(screen.lines_of("brca"))
+    <DrugScreen: 2 lines, 2 drugs; layers: mrna (2)>
     """
 
     def __init__(
@@ -68,13 +94,35 @@ class DrugScreen:
         return self.response.columns
 
     def subset(self, lines: Iterable[Any] | None = None, drugs: Iterable[str] | None = None) -> "DrugScreen":
-        """Return the screen of these lines and drugs, in this order. Unset keeps them all."""
+        """Choose lines and drugs.
+
+        Parameters
+        ----------
+        lines, drugs : list, Index or boolean Series, optional
+            The names, or a Series that is True for those to keep. By default all are kept.
+
+        Returns
+        -------
+        DrugScreen
+            Those lines and drugs, in the order of the names.
+        """
         rows, columns = _positions(self.lines, lines, "lines"), _positions(self.drugs, drugs, "drugs")
         layers = {name: table.iloc[rows] for name, table in self.layers.items()}
         return DrugScreen(layers, self.response.iloc[rows, columns], self.tissue.iloc[rows], self.origin)
 
     def lines_of(self, tissue: str) -> pd.Index:
-        """Return the lines of one tissue, whatever the case of its name. ``all`` gives every line."""
+        """Find the lines of one tissue.
+
+        Parameters
+        ----------
+        tissue : str
+            Its name, in any case, or ``all``.
+
+        Returns
+        -------
+        Index
+            The names of the lines.
+        """
         if tissue.casefold() == "all":
             return self.lines
         found = self.tissue.notna() & (self.tissue.astype(str).str.casefold() == tissue.casefold())
@@ -83,43 +131,81 @@ class DrugScreen:
             raise InputError(f"The screen has no lines of the tissue {tissue!r}. {suggest(tissue, known)}")
         return self.lines[found]
 
+    def coverage(self) -> pd.DataFrame:
+        """Tell which lines have each layer.
+
+        Returns
+        -------
+        DataFrame of shape (lines, layers)
+            True where the line has any value in the layer.
+        """
+        return pd.DataFrame({name: has_layer(table) for name, table in self.layers.items()}, self.lines)
+
     def profiled(self, layers: Iterable[str]) -> np.ndarray:
-        """Return whether each line has a measurement in any of these layers."""
-        tables = [self.layers[name].to_numpy() for name in layers if name in self.layers]
-        return np.any([np.zeros(len(self), bool), *(~np.isnan(each).all(axis=1) for each in tables)], axis=0)
+        """Tell which lines have any of some layers.
+
+        Parameters
+        ----------
+        layers : collection of str
+            Their names. No line has a layer that the screen lacks.
+
+        Returns
+        -------
+        ndarray of shape (lines,)
+            True where the line has a value in at least one of them.
+        """
+        return self.coverage().filter(items=list(layers)).any(axis=1).to_numpy()
 
     def best_covered(self, drugs: int) -> pd.Index:
-        """Return the drugs that were measured in the most lines. Their responses play no part."""
+        """Find the drugs that were measured in the most lines. The values of their responses play no part.
+
+        Parameters
+        ----------
+        drugs : int
+            How many to find.
+
+        Returns
+        -------
+        Index
+            Their names, the most often measured first.
+        """
         return self.response.count().sort_values(ascending=False, kind="stable").index[:drugs]
 
     def fingerprint(self) -> str:
-        """Hash everything that an analysis can depend on."""
-        digest = hashlib.sha256(self.tissue.to_csv().encode())
-        for name, table in [*self.layers.items(), ("response", self.response)]:
-            digest.update(repr((name, list(table))).encode())
-            digest.update(table.to_numpy().tobytes())
-        return digest.hexdigest()
+        """Hash everything that a fitted model or an analysis can take from the screen.
+
+        Returns
+        -------
+        str
+            A SHA-256 of the layers, responses and tissues with their labels, the same in every process.
+        """
+        return content_hash(self.layers, self.response, self.tissue)
+
+    def _headline(self) -> str:
+        return f"{len(self):,} lines, {len(self.drugs):,} drugs"
+
+    def _repr_html_(self) -> str:
+        covered = self.coverage().sum()
+        parts = [
+            (name, "layer", f"{table.shape[1]:,} features", covered[name])
+            for name, table in self.layers.items()
+        ]
+        if len(self.drugs):
+            measured = self.response.count(axis=1)
+            parts.append(("ln IC50", "response", f"{measured.sum():,} measurements", (measured > 0).sum()))
+        if self.tissue.count():
+            parts.append(
+                ("tissue", "annotation", f"{self.tissue.nunique():,} categories", self.tissue.count())
+            )
+        return summary_html(f"{self.origin.name}: {self._headline()}", parts, "Lines")
 
     def __repr__(self) -> str:
         layers = ", ".join(f"{name} ({table.shape[1]:,})" for name, table in self.layers.items())
-        return f"<DrugScreen: {len(self):,} lines, {len(self.drugs):,} drugs; layers: {layers}>"
+        return f"<DrugScreen: {self._headline()}; layers: {layers}>"
 
 
 def _numbers(name: str, table: pd.DataFrame) -> pd.DataFrame:
-    if not isinstance(table, pd.DataFrame):
-        raise InputError(f"{name} must be a DataFrame with cell lines in rows.")
-    columns = table.columns.map(str)
-    for what, labels in (("lines", table.index), ("columns", columns)):
-        if labels.has_duplicates:
-            raise InputError(f"{name} repeats the {what} {some(labels[labels.duplicated()])}. Keep one each.")
-    dtypes = set(table.dtypes)
-    if not all(map(pd.api.types.is_numeric_dtype, dtypes)):
-        text = table.select_dtypes(exclude=["number", "bool"])
-        raise InputError(f"{name} has columns that are not numbers: {some(text)}.")
-    values = table.to_numpy(np.float32 if dtypes == {np.dtype(np.float32)} else float, na_value=np.nan)
-    if np.isinf(values).any():
-        raise InputError(f"{name} has infinite values, as the log of zero gives. Make them missing.")
-    return pd.DataFrame(values, table.index, columns, copy=False)
+    return as_floats(name, checked_labels(name, table, "cell lines"))
 
 
 def _positions(known: pd.Index, wanted: Iterable[Any] | None, what: str) -> Any:

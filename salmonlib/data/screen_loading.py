@@ -30,11 +30,11 @@ def load_drug_screen(
     layers: Mapping[str, str | Path] | None = None,
     tissue: str | Path | None = None,
 ) -> DrugScreen:
-    """Return a screen of cell lines.
+    """Load a screen of drugs on cell lines: GDSC by its name, or your own tables.
 
     Parameters
     ----------
-    source : str or Path
+    source : str or Path, default "gdsc1"
         ``gdsc1`` or ``gdsc2``, downloaded on first use; a table of responses; or a folder. In a folder,
         the file with ``response`` in its name holds the responses, ``tissue.*`` the tissues, and every
         other table is a layer that is named after its file.
@@ -42,6 +42,20 @@ def load_drug_screen(
         For a table of responses, each layer's file. Lines may be in rows or in columns.
     tissue : str or Path, optional
         A table of each ``line`` and its ``tissue``.
+
+    Returns
+    -------
+    DrugScreen
+        The lines that have a layer, with ln IC50 as lines by drugs. Repeats of a line and drug are averaged.
+        ``origin.dropped`` lists what was left out, and why.
+
+    Examples
+    --------
+    >>> lines = pd.Index(["MCF7", "T47D", "A549"], name="line")
+    >>> pd.DataFrame({"Tamoxifen": [1.2, 1.9, 3.8], "Erlotinib": [3.1, 2.6, 1.4]}, lines).to_csv("ic50.csv")
+    >>> pd.DataFrame({"ESR1": [9.1, 8.7, 2.2], "EGFR": [3.0, 4.5, 8.4]}, lines).to_csv("expression.csv")
+    >>> sl.load_drug_screen("ic50.csv", layers={"mrna": "expression.csv"})
+    <DrugScreen: 3 lines, 2 drugs; layers: mrna (2)>
     """
     if str(source).casefold() in SCREENS:
         if layers or tissue:

@@ -3,7 +3,6 @@ import pandas as pd
 import pytest
 
 from salmonlib import Cohort, InputError
-from salmonlib.data.cohort import Endpoint
 
 LAYER = pd.DataFrame({"g": [1.0, 2.0, 3.0]}, ["a", "b", "c"])
 
@@ -65,8 +64,3 @@ def test_the_display_is_escaped_and_names_no_patient(cohort):
     )._repr_html_()
     assert "&lt;script&gt;" in shown and "<script>" not in shown
     assert "160 patients" in shown and "60 features" in shown and "P0001" not in shown
-
-
-def test_the_fingerprint_follows_the_endpoint(cohort):
-    other = cohort.replace(endpoint=Endpoint("recurrence-free survival", "recurrence", "recurrences"))
-    assert other.fingerprint() != cohort.fingerprint() == cohort.replace().fingerprint()

@@ -30,13 +30,6 @@ def test_the_panel_is_chosen_by_coverage(screen):
     assert DrugScreen(screen.layers, response).best_covered(2).to_list() == ["b", "c"]
 
 
-def test_the_fingerprint_follows_the_contents(screen):
-    same = screen.layers, screen.response, screen.tissue
-    changes = [({"mrna": same[0]["mrna"]}, *same[1:]), (same[0], same[1] + 1, same[2]), same[:2]]
-    assert DrugScreen(*same).fingerprint() == screen.fingerprint()
-    assert len({DrugScreen(*each).fingerprint() for each in [same, *changes]}) == 4
-
-
 @pytest.mark.parametrize(
     ("call", "message"),
     [
@@ -45,7 +38,7 @@ def test_the_fingerprint_follows_the_contents(screen):
         (lambda s: DrugScreen({"mrna": s.layers["mrna"].to_numpy()}), "must be a DataFrame"),
         (lambda s: DrugScreen(s.layers, s.response.assign(note="x")), "not numbers: note"),
         (lambda s: DrugScreen(s.layers, s.response.assign(d0=-np.inf)), "infinite"),
-        (lambda s: DrugScreen(s.layers, s.response.iloc[[0, 0]]), "repeats the lines L-0"),
+        (lambda s: DrugScreen(s.layers, s.response.iloc[[0, 0]]), "repeats these cell lines: L-0"),
         (lambda s: DrugScreen(s.layers, s.response, ["skin"]), "must be a Series"),
         (lambda s: s.subset(["L-1", "L_2"]), "no lines L_2. Did you mean 'L-2'"),
         (lambda s: s.lines_of("lungs"), "Did you mean 'lung'"),
@@ -54,3 +47,10 @@ def test_the_fingerprint_follows_the_contents(screen):
 def test_mistakes_are_explained(screen, call, message):
     with pytest.raises(InputError, match=message):
         call(screen)
+
+
+def test_the_display_counts_and_is_escaped(screen):
+    shown = DrugScreen({"<b>": screen.layers["mrna"][:70]}, screen.response, screen.tissue)._repr_html_()
+    assert "Your screen: 90 lines, 8 drugs" in shown and "L-0" not in shown
+    assert "&lt;b&gt;" in shown and "<b>" not in shown
+    assert "<td>70</td>" in shown and f"{screen.response.count().sum()} measurements" in shown
