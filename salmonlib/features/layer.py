@@ -8,16 +8,17 @@ import pandas as pd
 
 from salmonlib.core.errors import some
 from salmonlib.core.storable import Storable
+from salmonlib.data.study import defaults
 from salmonlib.features.filters import KEPT, judge_features
 from salmonlib.features.modules.eigengenes import principal_axes
 from salmonlib.features.standardiser import Standardiser, measured
 
-_LARGE, _SMALL = {"gamma": 0.7, "beta": 0.4, "min_size": 10}, {"gamma": 0.4, "beta": 0.6, "min_size": 4}
-
 
 def lmqcm_defaults(kind: str) -> dict[str, float]:
     """Return SALMON's settings for miRNA if the kind has a few hundred features, else those for mRNA."""
-    return dict(_SMALL if kind in ("mirna", "protein", "mutation") else _LARGE)
+    if kind in ("mirna", "protein", "mutation"):
+        return {"gamma": 0.4, "beta": 0.6, "min_size": 4}
+    return {"gamma": defaults.GAMMA, "beta": defaults.BETA, "min_size": defaults.MIN_SIZE}
 
 
 @dataclass
@@ -44,14 +45,14 @@ class LayerFeatures(Storable):
 
     kind: str
     filtered: bool = False
-    gamma: float = 0.7
-    beta: float = 0.4
-    min_size: int = 10
-    correlation: str = "spearman"
-    components: int = 32
-    max_missing: float = 0.2
-    mean_filter: float = 0.2
-    variance_filter: float = 0.2
+    gamma: float = defaults.GAMMA
+    beta: float = defaults.BETA
+    min_size: int = defaults.MIN_SIZE
+    correlation: str = defaults.CORRELATION
+    components: int = defaults.COMPONENTS
+    max_missing: float = defaults.MAX_MISSING
+    mean_filter: float = defaults.MEAN_FILTER
+    variance_filter: float = defaults.VARIANCE_FILTER
 
     def fit(self, values: np.ndarray, columns: pd.Index, device: str = "cpu") -> Self:
         """Learn from training patients, of shape (patients, features). Those who lack the layer are ignored."""

@@ -9,6 +9,7 @@ import torch
 from torch.nn import functional
 from torch.optim.adam import adam
 
+from salmonlib.data.study import defaults
 from salmonlib.models.drug_base import DrugModel, Layers, filled
 from salmonlib.stats.thresholds import thresholds
 
@@ -45,7 +46,7 @@ class MOLI(DrugModel):
         margin: float = 0.5,
         penalty: float = 0.5,
         epochs: int = 40,
-        threshold: str = "kmeans",
+        threshold: str = defaults.DRUG_THRESHOLD,
         seed: int = 0,
     ) -> None:
         self.layers = layers

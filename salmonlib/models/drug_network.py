@@ -9,6 +9,7 @@ from scipy.spatial.distance import cdist
 from sklearn.svm import SVR
 
 from salmonlib.core.errors import InputError, suggest
+from salmonlib.data.study import defaults
 from salmonlib.features.selection.late_integration import LateIntegration
 from salmonlib.models.drug_base import DrugModel, Layers
 from salmonlib.models.solvers.regressor import NetworkRegressor
@@ -79,12 +80,12 @@ class DrugNetwork(_Selecting):
     def __init__(
         self,
         layers: Sequence[str] | None = None,
-        n_features: int = 18,
-        max_features: int | None = 500,
+        n_features: int = defaults.DRUG_FEATURES,
+        max_features: int | None = defaults.DRUG_CANDIDATES,
         integration: Literal["late", "early"] = "late",
         hidden: Sequence[int] = (11, 11),
         penalty: float | None = None,
-        trials: int = 8,
+        trials: int = defaults.DRUG_TRIALS,
         inner_folds: int = 3,
         seed: int = 0,
     ) -> None:
@@ -127,8 +128,8 @@ class DrugSVM(_Selecting):
     def __init__(
         self,
         layers: Sequence[str] | None = None,
-        n_features: int = 18,
-        max_features: int | None = 500,
+        n_features: int = defaults.DRUG_FEATURES,
+        max_features: int | None = defaults.DRUG_CANDIDATES,
         cost: float = 10.0,
         gamma: float = 0.5,
         seed: int = 0,

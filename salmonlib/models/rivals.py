@@ -12,6 +12,7 @@ from salmonlib.core.errors import InputError, suggest
 from salmonlib.core.parallel import parallel_map
 from salmonlib.core.storable import Storable
 from salmonlib.data.cohort import Cohort
+from salmonlib.data.study import defaults
 from salmonlib.features.design import Design, Recipe
 from salmonlib.models.base import OmicsModel, Training
 from salmonlib.models.clinical import NEARLY_FREE
@@ -74,7 +75,7 @@ class _Perceptron(OmicsModel):
     """
 
     decays: Sequence[float] = (10, 40, 160, 640, 5000)
-    epochs: int = 100
+    epochs: int = defaults.EPOCHS
     learning_rate: float = 0.01
     dropout: float = 0.0
 
@@ -235,7 +236,7 @@ class SurvivalForest(OmicsModel):
     label = "Random survival forest"
     needs_scikit_survival = True
 
-    trees: int = 200
+    trees: int = defaults.TREES
     settings: Sequence[tuple[int, float]] = ((5, 0.0), (15, 0.0), (5, 0.5), (15, 0.5))
     intervals: int = 16
     most_patients: int = 1500

@@ -6,6 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy.ndimage import gaussian_filter1d
 
+from salmonlib.data.study import defaults
+
 #: A waterfall whose correlation with a straight line is above this counts as linear.
 LINEAR = 0.95
 
@@ -63,6 +65,6 @@ METHODS: dict[str, Callable[[np.ndarray], float]] = {
 }
 
 
-def thresholds(response: pd.DataFrame, method: str = "kmeans") -> pd.Series:
+def thresholds(response: pd.DataFrame, method: str = defaults.DRUG_THRESHOLD) -> pd.Series:
     """Return each drug's threshold, from a table of lines by drugs."""
     return pd.Series([METHODS[method](column) for column in response.to_numpy().T], response.columns)

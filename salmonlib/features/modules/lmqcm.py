@@ -10,6 +10,7 @@ from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from salmonlib.core.errors import InputError, some
+from salmonlib.data.study import defaults
 from salmonlib.features.modules.correlation import Weights
 from salmonlib.features.modules.eigengenes import eigengene_loadings
 from salmonlib.features.modules.quasi_cliques import grow_clusters, merge_clusters
@@ -64,10 +65,10 @@ class LmQCM(TransformerMixin, BaseEstimator):
 
     def __init__(
         self,
-        gamma: float = 0.7,
-        beta: float = 0.4,
-        min_size: int = 10,
-        correlation: str = "spearman",
+        gamma: float = defaults.GAMMA,
+        beta: float = defaults.BETA,
+        min_size: int = defaults.MIN_SIZE,
+        correlation: str = defaults.CORRELATION,
         lam: float = 1.0,
         t: float = 1.0,
         absolute: bool = False,

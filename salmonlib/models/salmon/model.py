@@ -9,6 +9,7 @@ import pandas as pd
 
 from salmonlib.core.errors import InputError
 from salmonlib.data.cohort import Cohort
+from salmonlib.data.study import defaults
 from salmonlib.features.design import Design, Recipe
 from salmonlib.models.base import ByLayer, OmicsModel, Training, for_layer
 from salmonlib.models.cox import partial_likelihood
@@ -51,8 +52,8 @@ class Salmon(OmicsModel):
     label = "SALMON"
 
     hidden: ByLayer = None
-    epochs: int = 100
-    ensemble: int = 2
+    epochs: int = defaults.EPOCHS
+    ensemble: int = defaults.ENSEMBLE
     select: bool = False
     published: bool = False
     learning_rate: float | Sequence[float] | None = None

@@ -9,6 +9,7 @@ from sklearn.base import BaseEstimator
 from sklearn.model_selection import KFold
 
 from salmonlib.core.storable import Storable
+from salmonlib.data.study import defaults
 from salmonlib.models.solvers.levenberg import Linearised, levenberg_marquardt
 from salmonlib.models.solvers.perceptron import Perceptron
 from salmonlib.models.solvers.search import Range, bayesian_search, best
@@ -49,7 +50,7 @@ class NetworkRegressor(BaseEstimator, Storable):
         self,
         hidden: Sequence[int] = (11, 11),
         penalty: float | None = None,
-        trials: int = 8,
+        trials: int = defaults.DRUG_TRIALS,
         inner_folds: int = 3,
         steps: int = 25,
         seed: int = 0,

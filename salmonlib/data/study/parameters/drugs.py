@@ -2,6 +2,7 @@
 
 from typing import Annotated, Literal
 
+from salmonlib.data.study import defaults
 from salmonlib.data.study.parameters.base import Group, Listed, Names, setting
 
 DrugRival = Literal["svm", "moli", "early", "single"]
@@ -16,14 +17,19 @@ class DrugParameters(Group):
     )
     drug_panel: int = setting(100, "Best-covered drugs that the paper's models predict.", quick=30, ge=1)
     drug_threshold: Literal["kmeans", "waterfall"] = setting(
-        "kmeans", "How a drug's responses are cut into sensitive and resistant."
+        defaults.DRUG_THRESHOLD, "How a drug's responses are cut into sensitive and resistant."
     )
-    drug_features: int = setting(18, "Features that NCA keeps in each layer of the screen.", ge=1, le=1000)
+    drug_features: int = setting(
+        defaults.DRUG_FEATURES, "Features that NCA keeps in each layer of the screen.", ge=1, le=1000
+    )
     drug_candidates: int = setting(
-        1000, "Most variable features of a screen's layer that enter NCA.", quick=400, ge=1
+        defaults.DRUG_CANDIDATES,
+        "Most variable features of a screen's layer that enter NCA.",
+        quick=400,
+        ge=1,
     )
     drug_trials: int = setting(
-        12, "Penalties tried for the drug network in each fold.", quick=4, ge=1, le=200
+        defaults.DRUG_TRIALS, "Penalties tried for the drug network in each fold.", quick=4, ge=1, le=200
     )
     drug_rivals: Annotated[list[DrugRival], Listed] = setting(
         ["svm", "moli", "early", "single"],
@@ -33,4 +39,6 @@ class DrugParameters(Group):
     pathway_sets: Names = setting(
         ["reactome", "kegg"], "Libraries for the drug and survival signatures, by name or as GMT files."
     )
-    gsea_permutations: int = setting(1000, "Shuffles behind ranked GSEA.", quick=200, ge=50, le=100_000)
+    gsea_permutations: int = setting(
+        defaults.GSEA_PERMUTATIONS, "Shuffles behind ranked GSEA.", quick=200, ge=50, le=100_000
+    )

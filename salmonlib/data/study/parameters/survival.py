@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from salmonlib.data.study import defaults
 from salmonlib.data.study.parameters.base import Group, Listed, Names, setting
 
 Share = Annotated[float, Field(gt=0, le=1)]
@@ -26,22 +27,32 @@ class RunParameters(Group):
 class FoldParameters(Group):
     """Cross-validation"""
 
-    folds: int = setting(5, "Number of outer folds.", ge=2, le=50)
+    folds: int = setting(defaults.FOLDS, "Number of outer folds.", ge=2, le=50)
     repeats: int = setting(3, "Times that the cross-validation is repeated.", quick=1, ge=1, le=100)
-    inner_folds: int = setting(5, "Folds for tuning, inside each training fold.", quick=3, ge=2, le=20)
+    inner_folds: int = setting(
+        defaults.INNER_FOLDS, "Folds for tuning, inside each training fold.", quick=3, ge=2, le=20
+    )
     split: Literal["stratified", "batch"] = setting("stratified", "`batch` holds out whole batches.")
     horizon: float | None = setting(
         None, "Months at which risk is judged; unset, 60 or as far as follow-up allows.", gt=0
     )
-    bootstraps: int = setting(1000, "Resamples behind a bootstrap interval.", quick=200, ge=50, le=100_000)
+    bootstraps: int = setting(
+        defaults.BOOTSTRAPS, "Resamples behind a bootstrap interval.", quick=200, ge=50, le=100_000
+    )
 
 
 class ModuleParameters(Group):
     """Filters and modules"""
 
-    max_missing: float = setting(0.2, "Drop a feature that is missing in more patients.", ge=0, lt=1)
-    mean_filter: float = setting(0.2, "Share of features dropped for a low mean.", ge=0, lt=1)
-    variance_filter: float = setting(0.2, "Share of the rest dropped for a low variance.", ge=0, lt=1)
+    max_missing: float = setting(
+        defaults.MAX_MISSING, "Drop a feature that is missing in more patients.", ge=0, lt=1
+    )
+    mean_filter: float = setting(
+        defaults.MEAN_FILTER, "Share of features dropped for a low mean.", ge=0, lt=1
+    )
+    variance_filter: float = setting(
+        defaults.VARIANCE_FILTER, "Share of the rest dropped for a low variance.", ge=0, lt=1
+    )
     gamma: Share | dict[str, Share] | None = setting(
         None, "lmQCM's weakest seed, as a share of the strongest; unset, by the layer's kind."
     )
@@ -51,8 +62,10 @@ class ModuleParameters(Group):
     min_size: Size | dict[str, Size] | None = setting(
         None, "Fewest features in a module; unset, by the layer's kind."
     )
-    correlation: Correlation | dict[str, Correlation] = setting("spearman", "lmQCM's correlation.")
-    components: int = setting(32, "Principal components kept beside a layer's eigengenes.", ge=0, le=500)
+    correlation: Correlation | dict[str, Correlation] = setting(defaults.CORRELATION, "lmQCM's correlation.")
+    components: int = setting(
+        defaults.COMPONENTS, "Principal components kept beside a layer's eigengenes.", ge=0, le=500
+    )
 
 
 class NetworkParameters(Group):
@@ -61,27 +74,33 @@ class NetworkParameters(Group):
     hidden: Units | dict[str, Units] | None = setting(
         None, "Hidden units in a layer's branch; unset, 4 for miRNA and 8 for the others."
     )
-    epochs: int = setting(100, "Passes over the training patients.", quick=60, ge=1, le=10_000)
-    ensemble: int = setting(2, "Random starts averaged for each network.", quick=1, ge=1, le=100)
+    epochs: int = setting(defaults.EPOCHS, "Passes over the training patients.", quick=60, ge=1, le=10_000)
+    ensemble: int = setting(
+        defaults.ENSEMBLE, "Random starts averaged for each network.", quick=1, ge=1, le=100
+    )
     rivals: Annotated[list[Rival], Listed] = setting(
         ["cox-nnet", "deepsurv", "elastic-net", "forest", "ridge"], "Models that SALMON is compared with."
     )
-    trees: int = setting(200, "Trees in the random survival forest.", quick=40, ge=10, le=5000)
+    trees: int = setting(defaults.TREES, "Trees in the random survival forest.", quick=40, ge=10, le=5000)
 
 
 class InterpretationParameters(Group):
     """Interpretation"""
 
     importance_method: Literal["permutation", "zeroing"] = setting(
-        "permutation", "How an input is taken away from the test patients."
+        defaults.IMPORTANCE_METHOD, "How an input is taken away from the test patients."
     )
-    permutations: int = setting(20, "Shuffles of each input in each fold.", quick=5, ge=1, le=1000)
+    permutations: int = setting(
+        defaults.PERMUTATIONS, "Shuffles of each input in each fold.", quick=5, ge=1, le=1000
+    )
     gene_sets: Names = setting(
         ["hallmark", "reactome", "go-bp", "cytoband"], "Gene-set libraries by name, or paths of GMT files."
     )
-    fdr: float = setting(0.05, "False discovery rate below which a term counts as enriched.", gt=0, lt=1)
-    min_set_size: int = setting(5, "Fewest background genes in a tested gene set.", ge=1)
-    max_set_size: int = setting(500, "Most background genes in a tested gene set.", ge=2)
+    fdr: float = setting(
+        defaults.FDR, "False discovery rate below which a term counts as enriched.", gt=0, lt=1
+    )
+    min_set_size: int = setting(defaults.MIN_SET_SIZE, "Fewest background genes in a tested gene set.", ge=1)
+    max_set_size: int = setting(defaults.MAX_SET_SIZE, "Most background genes in a tested gene set.", ge=2)
     subgroup_by: str | None = setting(None, "Covariate or annotation that defines subgroups; unset, age.")
     subgroup_cuts: Annotated[list[float], Listed] | None = setting(
         None, "Upper limits of a numeric column's groups; unset, 50 and 70 for age, else thirds."
