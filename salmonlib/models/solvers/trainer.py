@@ -6,7 +6,7 @@ common shape and trained as one, by batched products. A padded weight has a step
 
 import math
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -44,15 +44,16 @@ class Job:
 
     The objective is the loss per patient, plus ``ridge / 2`` times each squared weight and ``lasso`` times
     each absolute one. Those and ``step``, the learning rate, map a weight's name to what broadcasts to it.
+    A name that is left out gets zero.
     """
 
     network: Network
     x: np.ndarray
     time: np.ndarray
     event: np.ndarray
-    step: Mapping[str, ArrayLike]
-    ridge: Mapping[str, ArrayLike] = field(default_factory=dict)
-    lasso: Mapping[str, ArrayLike] = field(default_factory=dict)
+    step: dict[str, ArrayLike]
+    ridge: dict[str, ArrayLike] = field(default_factory=dict)
+    lasso: dict[str, ArrayLike] = field(default_factory=dict)
     rows: np.ndarray | None = None
 
     def patients(self) -> np.ndarray:
