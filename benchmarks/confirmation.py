@@ -8,7 +8,7 @@ import argparse
 import salmonlib as sl
 from benchmarks.simulations import MODELS
 from salmonlib.core.cache import Cache
-from salmonlib.evaluation.comparison import compare_all
+from salmonlib.evaluation.comparison import compare
 
 
 def main():
@@ -29,7 +29,7 @@ def main():
         results = {key: sl.cross_validate(model, cohort, 5, **folds) for key, model in models.items()}
         print(
             name,
-            compare_all(results, results["clinical"]).round(4).to_string(index=False),
+            compare(results, results["clinical"]).round(4).to_string(index=False),
             sep="\n",
             flush=True,
         )

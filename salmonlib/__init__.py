@@ -11,6 +11,16 @@ __version__ = "0.1.0"
 _HOMES = {
     "ClinicalCox": "models.clinical",
     "Cohort": "data.cohort",
+    "CrossValidation": "evaluation.result",
+    "Difference": "stats.difference",
+    "DrugKernelRidge": "models.drug_kernels",
+    "DrugMean": "models.drug_base",
+    "DrugResult": "evaluation.drug_result",
+    "DrugSVM": "models.drug_network",
+    "MOLI": "models.drug_moli",
+    "usable_horizon": "stats.curves",
+    "use_cache": "core.cache",
+    "within_batches": "evaluation.batches",
     "CoxNnet": "models.rivals",
     "DeepSurv": "models.rivals",
     "DrugNetwork": "models.drug_network",
@@ -37,10 +47,12 @@ _HOMES = {
     "logrank_test": "stats.curves",
     "validate": "evaluation.external",
 }
-__all__ = list(_HOMES)
+__all__ = [*_HOMES, "plot"]
 
 
 def __getattr__(name: str) -> Any:
+    if name == "plot":
+        return import_module("salmonlib.plot")
     if name not in _HOMES:
         raise AttributeError(f"module 'salmonlib' has no attribute {name!r}")
     return getattr(import_module(f"salmonlib.{_HOMES[name]}"), name)

@@ -1,6 +1,7 @@
 """The batch section of the `report` chapter, and what batches do to the verdicts of the others."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import pandas as pd
 
@@ -115,10 +116,10 @@ def read_scores(run: Run) -> Prose:
 
 def within(run: Run, pair: Pair | None = None) -> batches.WithinBatches | None:
     """Check a result against its baseline within batches, if there are any: by default SALMON against the clinic."""
-    if (batch := batch_of(run)) is None:
+    if batch_of(run) is None:
         return None
     result, baseline = pair or (stages.salmon_folds(run), stages.clinical_folds(run))
-    return batches.within_batches(run.cohort, result, baseline, batch)
+    return batches.within_batches(replace(result, cohort=run.cohort), baseline)
 
 
 def record(run: Run) -> pd.DataFrame:

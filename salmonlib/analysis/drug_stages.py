@@ -8,7 +8,9 @@ import pandas as pd
 from salmonlib.analysis.run import Run, stage
 from salmonlib.data.screen import DrugScreen
 from salmonlib.data.screen_loading import load_drug_screen
-from salmonlib.evaluation.drug_validation import DrugResult, cross_validate_drugs, scorable_lines
+from salmonlib.evaluation.drug_result import DrugResult
+from salmonlib.evaluation.drug_validation import cross_validate_drugs
+from salmonlib.evaluation.folds import scorable_lines
 from salmonlib.models.drug_base import DrugMean, DrugModel
 from salmonlib.models.drug_kernels import DrugKernelRidge
 from salmonlib.models.drug_network import DrugNetwork, DrugSVM

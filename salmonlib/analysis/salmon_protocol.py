@@ -19,7 +19,8 @@ from salmonlib.data.cohort import Cohort
 from salmonlib.data.genes.gene_sets import load_gene_sets
 from salmonlib.data.genes.symbols import to_symbols
 from salmonlib.data.loading import load_cohort
-from salmonlib.evaluation.cross_validation import CrossValidation, cross_validate
+from salmonlib.evaluation.cross_validation import cross_validate
+from salmonlib.evaluation.result import CrossValidation
 from salmonlib.interpret.enrichment import enrich
 from salmonlib.interpret.importance import importance
 from salmonlib.models.clinical import ClinicalCox

@@ -9,7 +9,8 @@ import pandas as pd
 
 from salmonlib.analysis.run import Run, stage
 from salmonlib.core.errors import InputError
-from salmonlib.evaluation.cross_validation import MEASURES, CrossValidation, cross_validate
+from salmonlib.evaluation.cross_validation import cross_validate
+from salmonlib.evaluation.result import MEASURES, CrossValidation
 from salmonlib.features.design import fit_layer
 from salmonlib.features.layer import LayerFeatures
 from salmonlib.models.base import OmicsModel, SurvivalModel

@@ -6,7 +6,7 @@ import pandas as pd
 
 from salmonlib.analysis.prose import Prose, count, sentences, signed
 from salmonlib.evaluation.batches import HOLDS, LOST
-from salmonlib.stats.difference import corrected_test, judged
+from salmonlib.stats.difference import corrected_test, holm_verdicts
 
 CAUTION = Prose(
     "A sweep shows how far a conclusion depends on the settings. It cannot choose them: the best score here "
@@ -47,7 +47,7 @@ def conclusions(
         folds = primary.pivot_table("concordance", ["repeat", "fold"], "model").dropna()
         means[point] = folds[["salmon", "clinical"]].mean()
         tests.append(corrected_test(folds["salmon"] - folds["clinical"], 1 / table["fold"].nunique()))
-    differences = judged(tests).rename(columns={"mean": "difference"}).set_axis(list(means))
+    differences = holm_verdicts(tests).rename(columns={"mean": "difference"}).set_axis(list(means))
     summary = pd.DataFrame(means).T.join(differences)
     if within_batches:
         summary["within_batches"] = pd.Series(within_batches, summary.index).where(

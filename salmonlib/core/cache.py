@@ -2,6 +2,7 @@
 
 import functools
 import hashlib
+import inspect
 import os
 import pickle
 import shutil
@@ -13,13 +14,14 @@ from contextlib import ExitStack, contextmanager
 from importlib.metadata import distributions
 from pathlib import Path
 from types import SimpleNamespace
-from typing import Any, TypeVar
+from typing import Any, ParamSpec, TypeVar
 
-import joblib
 from filelock import FileLock
 
+from salmonlib.core.cache_keys import COMPUTING, cache_key
 from salmonlib.core.paths import PACKAGE, asset, cache_folder, using_cache
 
+P = ParamSpec("P")
 T = TypeVar("T")
 
 #: The libraries whose versions can move a result. scikit-survival may be absent.
@@ -36,7 +38,8 @@ LIBRARIES = (
     "scipy",
     "torch",
 )
-_PRESENTATION = {"plots", "publishing", "cli", "_assets"}
+#: How `pickle` fails on a lambda, a class that is defined inside a function, or an open file.
+_UNSTORABLE = (pickle.PicklingError, AttributeError, TypeError, RecursionError)
 _ABSENT = object()
 _DAY = 24 * 3600
 
@@ -57,7 +60,7 @@ def installed_version(package: str) -> str | None:
 @functools.cache
 def code_version() -> str:
     """Hash everything that computes: the source, the bundled data and the numerical libraries' versions."""
-    source = [p for p in PACKAGE.rglob("*.py") if p.relative_to(PACKAGE).parts[0] not in _PRESENTATION]
+    source = [path for layer in COMPUTING for path in (PACKAGE / layer).rglob("*.py")]
     data = [p for p in asset("data").rglob("*") if p.suffix not in (".md", ".py", ".pyc")]
     return digest(source + data, sys.version_info[:2], *map(installed_version, LIBRARIES))
 
@@ -82,11 +85,18 @@ class Cache:
         self.folder = (folder or cache_folder() / "stages") / code_version()
 
     def get(self, name: str, key: object, compute: Callable[[], T]) -> T:
-        """Return the stored value for ``name`` and ``key``; a missing or damaged one is computed."""
+        """Return the stored value for ``name`` and ``key``; a missing or damaged one is computed.
+
+        So is one that cannot be pickled, every time.
+        """
         with self._locked(name, key) as path:
             value = _read(path, _ABSENT)
             if value is _ABSENT:
-                _write(path, value := compute())
+                value = compute()
+                try:
+                    _write(path, value)
+                except _UNSTORABLE:
+                    path.with_suffix(".partial").unlink()
             return value
 
     def load(self, name: str, key: object) -> Any:
@@ -109,13 +119,75 @@ class Cache:
 
     @contextmanager
     def _locked(self, name: str, key: object) -> Iterator[Path]:
-        path = self.folder / f"{name}-{joblib.hash(_canonical(key), hash_name='sha1')}"
+        path = self.folder / f"{name}-{cache_key(key)}"
         with ExitStack() as held:
             with using_cache():
                 self.folder.mkdir(parents=True, exist_ok=True, mode=0o700)
                 os.utime(self.folder)  # Marks this version as in use, for `prune`.
                 held.enter_context(FileLock(path.with_suffix(".lock")))
             yield path
+
+
+_in_use: Cache | None = None
+
+
+def use_cache(on: bool = True) -> None:
+    """Let `fit` and `cross_validate` recall results that were computed before, in any process.
+
+    A result is recalled only if the data, the model's settings and the code that computes it are all the
+    same, a class of your own included. Files that such a class reads by itself are not watched. The cache
+    holds patients' data. It is in your user cache folder, or where ``SALMONLIB_CACHE`` says.
+
+    Parameters
+    ----------
+    on : bool
+        False turns it off again, as it is at the start.
+
+    Returns
+    -------
+    None
+
+    Examples
+    --------
+    >>> sl.use_cache()
+    >>> first = sl.cross_validate(sl.ClinicalCox(), cohort)
+    >>> recalled = sl.cross_validate(sl.ClinicalCox(), cohort)
+    >>> sl.use_cache(False)
+    """
+    global _in_use
+    _in_use = Cache() if on else None
+
+
+def cache_in_use(given: Cache | None = None) -> Cache | None:
+    """Return the cache that was given, or else the one that `use_cache` turned on, if any."""
+    return given or _in_use
+
+
+def recalled(name: str, key: object, compute: Callable[[], T], cache: Cache | None = None) -> T:
+    """Return ``compute()``, through the `cache_in_use` if there is one.
+
+    ``key`` holds everything that the result depends on: cohorts, models, functions and plain values.
+    """
+    cache = cache_in_use(cache)
+    if cache is None:
+        return compute()
+    try:
+        key = cache_key(key)
+    except _UNSTORABLE:
+        return compute()
+    return cache.get(name, key, compute)
+
+
+def cached(function: Callable[P, T]) -> Callable[P, T]:
+    """Pass a function's results through `recalled`, keyed by its code and its arguments."""
+
+    @functools.wraps(function)
+    def recalling(*args: P.args, **kwargs: P.kwargs) -> T:
+        call = inspect.signature(function).bind(*args, **kwargs)
+        call.apply_defaults()
+        return recalled(function.__name__, [function, call.arguments], lambda: function(*args, **kwargs))
+
+    return recalling
 
 
 @using_cache()
@@ -139,14 +211,3 @@ def _write(path: Path, value: object) -> None:
         pickle.dump(value, SimpleNamespace(write=write), pickle.HIGHEST_PROTOCOL)
         file.write(checksum.to_bytes(4))
     partial.replace(path)
-
-
-def _canonical(key: object) -> object:
-    """Copy containers, because a pickle's bytes, and so its hash, depend on which of them are shared."""
-    if hasattr(key, "get_params"):
-        return [type(key).__name__, _canonical(key.get_params(deep=False))]
-    if isinstance(key, dict):
-        return [[name, _canonical(value)] for name, value in key.items()]
-    if isinstance(key, list | tuple):
-        return [_canonical(item) for item in key]
-    return key

@@ -20,14 +20,20 @@ from salmonlib.core.errors import InputError
 A = TypeVar("A")
 R = TypeVar("R")
 
-_settings: ContextVar[tuple[int, str | None]] = ContextVar("settings", default=(-1, None))
+_usual: list[Any] = [-1, None]
+_settings: ContextVar[tuple[int, str | None]] = ContextVar("settings")
 _inside_task = ContextVar("inside_task", default=False)
+
+
+def use_workers(n_jobs: int, scheduler: str | None) -> None:
+    """Set the workers for the whole process, as a notebook's set-up does."""
+    _usual[:] = n_jobs, scheduler
 
 
 @contextmanager
 def workers(n_jobs: int | None = None, scheduler: str | None = None) -> Iterator[None]:
     """Set how many cores (-1 for all), or which Dask scheduler, the enclosed work uses. None keeps a setting."""
-    outer_jobs, outer_scheduler = _settings.get()
+    outer_jobs, outer_scheduler = _settings.get(_usual)
     token = _settings.set((n_jobs or outer_jobs, scheduler or outer_scheduler))
     try:
         yield
@@ -39,7 +45,7 @@ def parallel_map(function: Callable[[A], R], items: Iterable[A]) -> list[R]:
     """Apply ``function`` to each item on the current workers, in order. Nested calls run serially."""
     if _inside_task.get():
         return [function(item) for item in items]
-    n_jobs, scheduler = _settings.get()
+    n_jobs, scheduler = _settings.get(_usual)
     pools = ThreadpoolController()
     openmp = pools.select(user_api="openmp")
 

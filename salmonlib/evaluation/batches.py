@@ -8,7 +8,8 @@ import pandas as pd
 from scipy import special, stats
 
 from salmonlib.data.cohort import Cohort
-from salmonlib.evaluation.cross_validation import CrossValidation
+from salmonlib.evaluation.comparison import compare
+from salmonlib.evaluation.result import CrossValidation
 from salmonlib.evaluation.within import FEWEST_EVENTS, concordance_row, fold_scores, paired_events
 from salmonlib.stats.curves import logrank_test
 from salmonlib.stats.difference import Difference, corrected_test
@@ -26,6 +27,9 @@ class WithinBatches(NamedTuple):
 
     gain: Difference
     state: str
+
+    def _repr_html_(self) -> str:
+        return f"<p>A gain within batches: {self.state}</p>{self.gain._repr_html_()}"
 
 
 def pooled(batch: pd.Series) -> pd.Series:
@@ -93,14 +97,38 @@ def batch_scores(cohort: Cohort, predictions: Mapping[str, pd.DataFrame], batch:
     return pd.DataFrame(rows).dropna()
 
 
-def within_batches(
-    cohort: Cohort, result: CrossValidation, baseline: CrossValidation, batch: pd.Series
-) -> WithinBatches:
-    """Ask whether a model's gain over its baseline remains where recognising the batch cannot help.
+def batch_of(cohort: Cohort) -> pd.Series | None:
+    """Return each patient's batch, or None unless the cohort has two or more."""
+    batch = cohort.annotations.get("batch")
+    return batch if batch is not None and batch.nunique() > 1 else None
 
-    It `HOLDS` if the model is better there too. Otherwise it is `LOST` if the model is worse there, or gains
-    clearly less than over all pairs, and `UNCONFIRMED` if the pairs cannot tell. With `TOO_FEW` it is not tested.
+
+def within_batches(result: CrossValidation, baseline: CrossValidation) -> WithinBatches | None:
+    """Ask whether a gain remains among pairs of patients from one batch, where recognising it cannot help.
+
+    Parameters
+    ----------
+    result, baseline : CrossValidation
+        On the same folds of a cohort that has the annotation ``batch``.
+
+    Returns
+    -------
+    WithinBatches or None
+        The ``gain`` in concordance there, as a `Difference`, and a ``state``. That is ``holds`` if the model is
+        better there too. Otherwise it is ``does not hold`` if the model is worse there, or gains clearly less
+        than over all pairs, ``not confirmed`` if the pairs cannot tell, and ``too few pairs`` if they cannot be
+        tested. It is None for a cohort without batches.
+
+    Examples
+    --------
+    >>> ridge = sl.cross_validate(sl.RidgeCox(layers=["mirna"], inner_folds=2), cohort, cv=3)
+    >>> clinical = sl.cross_validate(sl.ClinicalCox(), cohort, cv=ridge.splits)
+    >>> gain, state = sl.within_batches(ridge, clinical)
     """
+    compare(result, baseline)  # It refuses results that are not on the same folds.
+    cohort = result.cohort
+    if (batch := batch_of(cohort)) is None:
+        return None
     if paired_events(cohort, result.predictions, batch) < FEWEST_EVENTS:
         return WithinBatches(Difference(np.nan, -np.inf, np.inf, 1.0), TOO_FEW)
     within, overall = (

@@ -9,7 +9,7 @@ from scipy.special import expit
 from sklearn.base import clone
 
 from salmonlib.data.cohort import Cohort
-from salmonlib.evaluation.cross_validation import CrossValidation
+from salmonlib.evaluation.result import CrossValidation
 from salmonlib.models.risk.classifier import RiskClassifier
 from salmonlib.models.risk.inputs import ClassTraining
 from salmonlib.stats.classification import class_measures, roc_curve

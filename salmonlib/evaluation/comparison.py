@@ -1,32 +1,110 @@
 """Comparing models that were judged on the same folds."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from typing import Any
 
 import pandas as pd
 
 from salmonlib.core.errors import InputError, suggest
-from salmonlib.evaluation.cross_validation import MEASURES, CrossValidation
-from salmonlib.stats.difference import Difference, corrected_test, judged
+from salmonlib.evaluation.drug_result import DrugResult
+from salmonlib.evaluation.result import MEASURES, CrossValidation
+from salmonlib.stats.difference import Difference, corrected_test, holm_verdicts
 
 #: A result, and its baseline on the same patients.
 Pair = tuple[CrossValidation, CrossValidation]
 
 
-def compare(result: CrossValidation, baseline: CrossValidation, measure: str = "concordance") -> Difference:
-    """Return by how much ``result`` beats ``baseline``, by the corrected resampled t-test.
+def compare(
+    result: Any,
+    baseline: Any,
+    measure: str | None = None,
+    *,
+    primary: Collection[str] = (),
+    bootstraps: int = 1000,
+    seed: int = 0,
+) -> Any:
+    """Measure by how much a model beats a baseline that was judged on the same folds.
 
-    Positive always favours ``result``: for the Brier score, it is how much lower that is.
+    Folds of patients share their training data, so the interval is that of the corrected resampled t-test
+    (Nadeau and Bengio 2003). For a screen it comes from resampling the lines.
+
+    Parameters
+    ----------
+    result : CrossValidation or DrugResult, or a list or dict of them
+        Several make a table, under their names or the dict's keys.
+    baseline : CrossValidation or DrugResult, or a dict of them
+        A dict gives each of the results a baseline of its own.
+    measure : str, optional
+        A column of both results' ``scores``; by default ``concordance``. For a screen, ``median_r``, which is
+        the default, or ``mse``.
+    primary : list of str
+        In a table, the comparisons that were fixed in advance. They are not adjusted for the others.
+    bootstraps, seed : int
+        For a screen, the number of resamples and their seed.
+
+    Returns
+    -------
+    Difference or DataFrame
+        A positive difference always favours ``result``: for an error, it is how much lower that is. The table
+        has ``model``, its ``score``, the difference's ``mean``, ``low``, ``high`` and ``p``, Holm's adjusted
+        ``p_holm``, and a ``verdict`` that must survive that adjustment too.
+
+    Examples
+    --------
+    >>> ridge = sl.cross_validate(sl.RidgeCox(layers=["mirna"], inner_folds=2), cohort, cv=3)
+    >>> clinical = sl.cross_validate(sl.ClinicalCox(), cohort, cv=ridge.splits)
+    >>> gain = sl.compare(ridge, clinical)
+    >>> gain.low < gain.mean < gain.high
+    True
     """
+    if not isinstance(result, Mapping | list | tuple):
+        return _score_and_difference(result, baseline, measure, bootstraps, seed)[1]
+    results = by_name(result)
+    scores, differences = {}, {}
+    for name, each in results.items():
+        against = baseline[name] if isinstance(baseline, Mapping) else baseline
+        scores[name], differences[name] = _score_and_difference(each, against, measure, bootstraps, seed)
+    families = [[name] for name in results if name in primary]
+    families.append([name for name in results if name not in primary])
+    tables = [
+        holm_verdicts(differences[name] for name in names).set_axis(names) for names in families if names
+    ]
+    table = pd.concat(tables or [holm_verdicts([])]).loc[list(results)]
+    table.insert(0, "score", pd.Series(scores, dtype=float))
+    return table.rename_axis("model").reset_index()
+
+
+def by_name(*results: Any) -> dict[str, Any]:
+    """Name results, given one by one or in a list or dict. A name that comes again gets a number."""
+    if len(results) == 1 and isinstance(results[0], Mapping):
+        return dict(results[0])
+    if len(results) == 1 and isinstance(results[0], list | tuple):
+        return by_name(*results[0])
+    named: dict[str, Any] = {}
+    for number, result in enumerate(results, 1):
+        if not isinstance(result, CrossValidation | DrugResult):
+            raise InputError(f"This takes results of `cross_validate`, and not a {type(result).__name__}.")
+        named[f"{result.name} ({number})" if result.name in named else result.name] = result
+    return named
+
+
+def _score_and_difference(
+    result: Any, baseline: Any, measure: str | None, bootstraps: int, seed: int
+) -> tuple[float, Difference]:
+    if isinstance(result, DrugResult) and isinstance(baseline, DrugResult):
+        return result.score_and_gain(baseline, measure or "median_r", bootstraps, seed)
+    measure = measure or "concordance"
     _check_comparable(result, baseline, measure)
     gain = result.scores[measure] - baseline.scores[measure]
-    return corrected_test(-gain if measure == "brier" else gain, result.test_share)
+    difference = corrected_test(-gain if measure == "brier" else gain, result.test_share)
+    return result.scores[measure].mean(), difference
 
 
 def _check_comparable(result: CrossValidation, baseline: CrossValidation, measure: str) -> None:
     for each in (result, baseline):
         if not isinstance(each, CrossValidation):
             raise InputError(
-                f"`compare` takes two results of `cross_validate`, and not a {type(each).__name__}."
+                f"`compare` takes two results of `cross_validate`, on the same data, and not a {type(each).__name__}."
             )
         if measure not in each.scores:
             raise InputError(
@@ -51,22 +129,3 @@ def _check_comparable(result: CrossValidation, baseline: CrossValidation, measur
 
 def _tested(result: CrossValidation, *columns: str) -> set[tuple]:
     return set(result.predictions.filter(columns).itertuples(index=False, name=None))
-
-
-def compare_all(
-    results: Mapping[str, CrossValidation], baseline: CrossValidation, measure: str = "concordance"
-) -> pd.DataFrame:
-    """Compare several models with one baseline.
-
-    Returns ``model``, its mean ``score``, the `Difference`'s fields, ``p_holm`` and ``verdict``. A verdict needs
-    the difference to survive Holm's adjustment too.
-    """
-    return compare_pairs({name: (result, baseline) for name, result in results.items()}, measure)
-
-
-def compare_pairs(pairs: Mapping[str, Pair], measure: str) -> pd.DataFrame:
-    """Return the table of `compare_all` for models that each have their own baseline."""
-    table = judged(compare(*pair, measure) for pair in pairs.values())
-    table.insert(0, "model", list(pairs))
-    table.insert(1, "score", [result.scores[measure].mean() for result, _ in pairs.values()])
-    return table

@@ -1,13 +1,10 @@
 """Out-of-fold concordance among the patients who share a group, such as an age band or a batch."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 
 from salmonlib.data.cohort import Cohort
-from salmonlib.evaluation.cross_validation import CrossValidation
-from salmonlib.stats.concordance import concordance_index, pair_counts
+from salmonlib.stats.concordance import pair_counts
 from salmonlib.stats.difference import Difference, corrected_test
 
 #: A group with fewer events than this is not scored: its concordance would rest on a handful of patients.
@@ -61,18 +58,3 @@ def concordance_row(values: np.ndarray, cohort: Cohort, predictions: pd.DataFram
     """Return ``mean``, ``low`` and ``high`` for per-split concordances, kept between 0 and 1."""
     limits = np.clip(over_folds(values, cohort, predictions)[:3], 0, 1)
     return dict(zip(("mean", "low", "high"), limits.tolist(), strict=True))
-
-
-def rescored(result: CrossValidation, cohort: Cohort, patients: pd.Index) -> CrossValidation:
-    """Score the same folds by concordance among some of the patients. The other measures are left out."""
-    if len(patients) == len(cohort):
-        return result
-    kept = result.predictions[result.predictions["patient"].isin(patients)]
-    rows = []
-    for split in result.scores["split"]:
-        own = kept[kept["split"] == split]
-        time, event = cohort.time[own["patient"]].to_numpy(), cohort.event[own["patient"]].to_numpy()
-        score = concordance_index(time, event, own["risk"].to_numpy()) if event.any() else np.nan
-        rows.append({"patients": len(own), "events": event.sum(), "concordance": score})
-    scores = result.scores[["split", "repeat", "fold"]].join(pd.DataFrame(rows))
-    return replace(result, scores=scores, predictions=kept)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from salmonlib.core.cache import Cache
+from salmonlib.core.cache import Cache, cache_in_use
 from salmonlib.core.errors import InputError
 from salmonlib.core.parallel import parallel_map
 from salmonlib.core.storable import Storable
@@ -190,7 +190,7 @@ def fit_layer(
     fit = partial(_fit_layer, features, values, table.columns, device)
     if features.kind == "eigengenes":  # Too little work to share out or to store.
         return [fit(train) for train in trains]
-    if cache is not None:
+    if cache := cache_in_use(cache):
         data = hashlib.sha256(values.data)
         data.update(repr([features, table.columns.tolist(), device]).encode())
         fit = partial(_cached, cache, data.hexdigest(), fit)

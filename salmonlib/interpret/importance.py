@@ -10,7 +10,7 @@ from salmonlib.core.errors import InputError, some
 from salmonlib.core.matching import selected
 from salmonlib.core.parallel import parallel_map
 from salmonlib.data.cohort import Cohort, check_cohort
-from salmonlib.evaluation.cross_validation import CrossValidation
+from salmonlib.evaluation.result import CrossValidation
 from salmonlib.features.design import Group, fit_layer
 from salmonlib.features.groups import NO_MODULE, WHOLE_LAYER, input_groups
 from salmonlib.models.base import SurvivalModel

@@ -10,7 +10,7 @@ from salmonlib.core.errors import InputError, suggest
 from salmonlib.data.cohort import Cohort
 from salmonlib.evaluation.within import FEWEST_EVENTS, concordance_row, fold_scores, over_folds
 from salmonlib.models.case_mix import OTHER, is_continuous, level_name
-from salmonlib.stats.difference import judged
+from salmonlib.stats.difference import holm_verdicts
 
 #: The age groups of Huang et al. (2019), in years.
 AGE_CUTS = (50.0, 70.0)
@@ -110,7 +110,7 @@ def _gains(
 
 
 def _tested(differences: Mapping[str, np.ndarray], cohort: Cohort, predictions: pd.DataFrame) -> pd.DataFrame:
-    table = judged(over_folds(values, cohort, predictions) for values in differences.values())
+    table = holm_verdicts(over_folds(values, cohort, predictions) for values in differences.values())
     table[["low", "high"]] = table[["low", "high"]].clip(-1, 1)
     table.insert(0, "group", list(differences))
     return table

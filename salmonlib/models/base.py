@@ -3,18 +3,14 @@
 import copy
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
-from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator
-from sklearn.exceptions import NotFittedError
 
 from salmonlib.core.cache import Cache
 from salmonlib.core.errors import InputError, suggest
-from salmonlib.core.storable import Storable
 from salmonlib.data.cohort import Cohort, Endpoint, check_cohort
 from salmonlib.data.tables.values import name_key
 from salmonlib.features.design import Design, Recipe, fit_designs
@@ -24,8 +20,9 @@ from salmonlib.features.groups import input_groups
 from salmonlib.features.layer import LayerFeatures, lmqcm_defaults
 from salmonlib.models.case_mix import case_mix
 from salmonlib.models.cox import baseline_hazard
-from salmonlib.models.saving import save_model
+from salmonlib.models.estimator import Model
 from salmonlib.stats.curves import step
+from salmonlib.stats.splits import Split
 
 ByLayer = Any | Mapping[str, Any] | None
 
@@ -39,7 +36,7 @@ class Training(NamedTuple):
     event: np.ndarray
 
 
-class SurvivalModel(BaseEstimator, Storable):
+class SurvivalModel(Model):
     """A model of the hazard. A subclass says which inputs it takes, learns from matrices, and gives risks.
 
     Attributes
@@ -60,6 +57,10 @@ class SurvivalModel(BaseEstimator, Storable):
 
     design_: Design
     learnt_: Any
+    clinical_: "SurvivalModel"
+    case_mix_: pd.DataFrame
+    endpoint_: dict[str, Any]
+    fingerprints_: dict[str, Any]
 
     def recipe(self, cohort: Cohort) -> Recipe:
         """Say which of a cohort's inputs the model takes."""
@@ -83,15 +84,25 @@ class SurvivalModel(BaseEstimator, Storable):
 
     def fit(self, cohort: Cohort, cache: Cache | None = None) -> Self:
         """Fit every step, from the filters to the baseline hazard, on these patients."""
+        check_cohort(cohort)
+        return self._fit_or_recall(cohort, cache)
+
+    def _fit_all(self, cohort: Cohort, cache: Cache | None) -> Self:
         from salmonlib.models.clinical import ClinicalCox
 
-        check_cohort(cohort)
         everybody = [np.arange(len(cohort))]
-        self.__dict__.update(vars(self.fit_many(cohort, everybody, cache)[0]))
-        self.clinical_ = ClinicalCox().fit_many(cohort, everybody)[0]
-        self.case_mix_, self.endpoint_ = case_mix(cohort), asdict(cohort.endpoint)
-        self.fingerprints_ = fingerprints(cohort) if len(self.design_.centre) else {}
-        return self
+        (model,) = self.fit_many(cohort, everybody, cache)
+        (model.clinical_,) = ClinicalCox().fit_many(cohort, everybody)
+        model.case_mix_, model.endpoint_ = case_mix(cohort), asdict(cohort.endpoint)
+        model.fingerprints_ = fingerprints(cohort) if len(model.design_.centre) else {}
+        return model
+
+    def _fit_folds(
+        self, cohort: Cohort, splits: Sequence[Split], cache: Cache | None
+    ) -> list[tuple[Self, np.ndarray]]:
+        """Return each split's model, with the inputs of its test patients."""
+        fitted = self.fit_with_inputs(cohort, [train for train, _ in splits], cache)
+        return [(model, x[test]) for (model, x), (_, test) in zip(fitted, splits, strict=True)]
 
     def fit_many(
         self, cohort: Cohort, trains: Sequence[np.ndarray], cache: Cache | None = None
@@ -113,9 +124,9 @@ class SurvivalModel(BaseEstimator, Storable):
             Training(d, x[rows], time[rows], event[rows])
             for (d, x), rows in zip(designs, trains, strict=True)
         ]
-        parameters, fitted = self.get_params(deep=False), []
+        fitted = []
         for training, learnt, (_, x) in zip(trainings, self.learn(trainings), designs, strict=True):
-            model = type(self)(**parameters)
+            model = self.unfitted()
             model.design_, model.learnt_ = training.design, learnt
             model.set_baseline(model.risk(training.x), training.time, training.event)
             fitted.append((model, x))
@@ -138,8 +149,7 @@ class SurvivalModel(BaseEstimator, Storable):
 
     def eligible(self, cohort: Cohort) -> Eligible:
         """Read new patients as the training patients were read, and check each one alone."""
-        if not hasattr(self, "design_"):
-            raise NotFittedError(f"This {type(self).__name__} has not been fitted: call `fit` first.")
+        self._require_fit()
         return self.design_.eligible(cohort)
 
     def reasons(self, cohort: Cohort) -> pd.Series:
@@ -212,12 +222,6 @@ class SurvivalModel(BaseEstimator, Storable):
         if hasattr(self, "clinical_"):
             model.clinical_ = self.clinical_.recalibrated_on(cohort.subset(scored.patients))
         return model
-
-    def save(self, folder: str | Path) -> None:
-        """Write the model as safetensors and JSON; `load_model` reads it."""
-        if not hasattr(self, "design_"):
-            raise NotFittedError("Fit the model before saving it.")
-        save_model(self, folder)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

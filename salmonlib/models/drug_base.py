@@ -1,18 +1,20 @@
 """What every drug-response model shares: the interface, and the checks on new lines."""
 
 from collections.abc import Sequence
-from pathlib import Path
+from functools import partial
 from typing import Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator
-from sklearn.utils.validation import check_is_fitted
 
+from salmonlib.core.cache import Cache
 from salmonlib.core.errors import InputError, some, suggest
+from salmonlib.core.parallel import parallel_map
 from salmonlib.core.storable import Storable
 from salmonlib.data.screen import DrugScreen
 from salmonlib.features.filters import moments
+from salmonlib.models.estimator import Model
+from salmonlib.stats.splits import Split
 
 Layers = dict[str, np.ndarray]
 
@@ -63,7 +65,7 @@ class LayerScale(Storable):
         return z
 
 
-class DrugModel(BaseEstimator, Storable):
+class DrugModel(Model):
     """Predicts every drug's ln IC50 from a line's layers. A subclass gives ``_fit`` and ``_predict``.
 
     Both take each layer's z-scores (lines, features), with NaN for what is missing.
@@ -73,6 +75,9 @@ class DrugModel(BaseEstimator, Storable):
 
     def fit(self, screen: DrugScreen) -> Self:
         """Learn from the measured responses. Lines that have no response or no layer are ignored."""
+        return self._fit_or_recall(screen, None)
+
+    def _fit_all(self, screen: DrugScreen, cache: Cache | None = None) -> Self:
         names = self._layer_names(screen)
         usable = screen.response.notna().any(axis=1).to_numpy()
         if names:
@@ -98,7 +103,7 @@ class DrugModel(BaseEstimator, Storable):
 
         A line may lack some of the model's layers, but not all of them.
         """
-        check_is_fitted(self)
+        self._require_fit()
         layers = self._standardised(screen)
         if not (known := self.can_predict(screen)).all():
             raise InputError(
@@ -113,12 +118,20 @@ class DrugModel(BaseEstimator, Storable):
         """Return whether each line has one of the layers that the model reads."""
         return screen.profiled(self.scales_) if self.scales_ else np.ones(len(screen), bool)
 
-    def save(self, folder: str | Path) -> None:
-        """Write the fitted model as safetensors and JSON, for `salmonlib.load_model`."""
-        from salmonlib.models.saving import save_model
+    def _fit_folds(
+        self, screen: DrugScreen, splits: Sequence[Split], cache: Cache | None
+    ) -> list[pd.DataFrame]:
+        """Return the predictions for each split's test lines. The models are too large to keep."""
+        return parallel_map(partial(self._held_out, screen), splits)
 
-        check_is_fitted(self)
-        save_model(self, folder)
+    def _held_out(self, screen: DrugScreen, split: Split) -> pd.DataFrame:
+        training, test = screen.lines[split[0]], screen.subset(screen.lines[split[1]])
+        # A line that lacks every layer that the model reads is given the training lines' means.
+        predicted = DrugMean()._fit_all(screen.subset(training)).predict(test)
+        fitted = self.unfitted()._fit_all(screen.subset(training))
+        if len(known := test.lines[fitted.can_predict(test)]):
+            predicted.loc[known] = fitted.predict(test.subset(known))
+        return predicted
 
     def _layer_names(self, screen: DrugScreen) -> list[str]:
         names = [self.layers] if isinstance(self.layers, str) else list(self.layers or screen.layers)

@@ -10,7 +10,20 @@ from scipy import special
 
 
 class Difference(NamedTuple):
-    """A mean difference, its 95% interval, and the two-sided p-value against zero."""
+    """A mean difference, its 95% interval, and the two-sided p-value against zero.
+
+    Attributes
+    ----------
+    mean : float
+        Positive favours the model over its baseline.
+    low, high : float
+    p : float
+
+    Examples
+    --------
+    >>> sl.Difference(0.02, -0.01, 0.05, 0.2).verdict
+    'inconclusive'
+    """
 
     mean: float
     low: float
@@ -21,6 +34,10 @@ class Difference(NamedTuple):
     def verdict(self) -> str:
         """``better`` or ``worse`` if the interval excludes zero, else ``inconclusive``. Higher is better."""
         return "better" if self.low > 0 else "worse" if self.high < 0 else "inconclusive"
+
+    def _repr_html_(self) -> str:
+        table = pd.DataFrame([self], columns=["difference", "low", "high", "p"]).assign(verdict=self.verdict)
+        return table.to_html(index=False, border=0, float_format="{:z.3f}".format)
 
 
 def corrected_test(differences: ArrayLike, test_share: float) -> Difference:
@@ -57,7 +74,7 @@ def bootstrapped(values: np.ndarray) -> Difference:
     return Difference(float(values[0]), float(low), float(high), float(min(p, 1)))
 
 
-def judged(differences: Iterable[Difference]) -> pd.DataFrame:
+def holm_verdicts(differences: Iterable[Difference]) -> pd.DataFrame:
     """Tabulate several differences, with ``p_holm`` and a ``verdict`` that must survive that adjustment too."""
     tests = list(differences)
     table = pd.DataFrame(tests, columns=list(Difference._fields), dtype=float)

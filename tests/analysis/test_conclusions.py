@@ -123,7 +123,7 @@ def test_a_gain_holds_within_batches_only_if_it_is_shown_there(confounded, noise
     table, rng = baseline.predictions, np.random.default_rng(0)
     risk = -np.log(cohort.time[table["patient"]].to_numpy() + 1) + rng.normal(0, noise, 200)
     result = replace(baseline, predictions=table.assign(risk=risk))
-    assert measure.within_batches(cohort, result, baseline, cohort.annotations["batch"]).state == state
+    assert measure.within_batches(result, baseline).state == state
 
 
 def test_without_scikit_survival_its_rivals_are_left_out_and_named(confounded, monkeypatch):

@@ -5,7 +5,7 @@ from lifelines.utils import concordance_index
 
 import salmonlib as sl
 from salmonlib.core.cache import Cache
-from salmonlib.evaluation.comparison import compare_all
+from salmonlib.evaluation.comparison import compare
 from salmonlib.stats.splits import make_splits
 
 SALMON = sl.Salmon(epochs=30, inner_folds=2, ensemble=1)
@@ -76,7 +76,7 @@ def test_comparisons_favour_the_better_model_by_every_measure(make_cohort):
         sl.cross_validate(m, cohort, 5, measures=["brier"]) for m in (SALMON, sl.ClinicalCox())
     )
     assert sl.compare(salmon, clinical, "brier").mean > 0
-    assert compare_all({"a": salmon, "b": clinical}, clinical)["verdict"].tolist() == [
+    assert compare({"a": salmon, "b": clinical}, clinical)["verdict"].tolist() == [
         "better",
         "inconclusive",
     ]

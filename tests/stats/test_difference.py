@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from salmonlib.stats.difference import Difference, bootstrapped, corrected_test, holm, judged
+from salmonlib.stats.difference import Difference, bootstrapped, corrected_test, holm, holm_verdicts
 
 
 def test_is_the_paired_t_test_with_a_wider_error():
@@ -34,11 +34,13 @@ def test_holm_lies_between_the_raw_values_and_bonferroni(p):
 
 
 def test_a_verdict_must_survive_the_adjustment():
-    table = judged([Difference(1, 0.1, 1.9, 0.03), Difference(-2, -3, -1, 0.001), Difference(0, -1, 1, 0.9)])
+    table = holm_verdicts(
+        [Difference(1, 0.1, 1.9, 0.03), Difference(-2, -3, -1, 0.001), Difference(0, -1, 1, 0.9)]
+    )
     assert table["verdict"].tolist() == ["inconclusive", "worse", "inconclusive"]
 
 
 def test_few_resamples_can_still_show_a_clear_difference():
     noise = np.random.default_rng(0).normal(size=(2, 101))
-    table = judged([bootstrapped(6 + noise[0]), *[bootstrapped(noise[1])] * 11])
+    table = holm_verdicts([bootstrapped(6 + noise[0]), *[bootstrapped(noise[1])] * 11])
     assert table["verdict"].tolist() == ["better"] + ["inconclusive"] * 11

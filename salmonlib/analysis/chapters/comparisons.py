@@ -11,9 +11,8 @@ from salmonlib.analysis.prose import Prose, count, escape, interval, listing, se
 from salmonlib.analysis.run import Run
 from salmonlib.analysis.verdicts import judge
 from salmonlib.analysis.wording import CLINICAL, SALMON
-from salmonlib.evaluation.comparison import Pair, compare, compare_all
-from salmonlib.evaluation.cross_validation import CrossValidation
-from salmonlib.evaluation.within import rescored
+from salmonlib.evaluation.comparison import Pair, compare
+from salmonlib.evaluation.result import CrossValidation
 from salmonlib.models import rivals
 from salmonlib.models.base import OmicsModel
 from salmonlib.stats.curves import survival_at
@@ -75,7 +74,7 @@ def by_inputs(run: Run) -> Results:
     """Cross-validate SALMON on each set of inputs, scored on the patients who have them, if those are enough."""
     patients = {name: _patients(run, name) for name in input_sets(run)}
     return {
-        name: rescored(_trained_on(run, name), run.cohort, own)
+        name: _trained_on(run, name).among(own)
         for name, own in patients.items()
         if availability.enough(run.cohort, own)
     }
@@ -133,10 +132,7 @@ def by_model(run: Run) -> Results:
 
 def _pairs(run: Run, results: Results) -> dict[str, Pair]:
     clinical = stages.clinical_folds(run)
-    return {
-        name: (result, rescored(clinical, run.cohort, _patients(run, name)))
-        for name, result in results.items()
-    }
+    return {name: (result, clinical.among(_patients(run, name))) for name, result in results.items()}
 
 
 def fold_scores(run: Run, results: Results) -> pd.DataFrame:
@@ -172,7 +168,7 @@ def against_clinic(run: Run, results: Results) -> pd.DataFrame:
 def against_salmon(run: Run) -> pd.DataFrame:
     """Compare each rival with SALMON; a positive difference favours the rival."""
     results = by_model(run)
-    return compare_all({name: result for name, result in results.items() if name != SALMON}, results[SALMON])
+    return compare({name: result for name, result in results.items() if name != SALMON}, results[SALMON])
 
 
 def readable(table: pd.DataFrame, first: str = "model") -> pd.DataFrame:
@@ -206,10 +202,10 @@ def layer_finding(run: Run) -> Prose:
     if len(layers) < 2:
         return availability.read_comparable(run.cohort)
     patients = availability.having(run.cohort, layers)
-    alone = {name: rescored(_trained_on(run, name), run.cohort, patients) for name in layers}
+    alone = {name: _trained_on(run, name).among(patients) for name in layers}
     best = max(layers, key=lambda name: alone[name].scores["concordance"].mean())
     joined = _trained_on(run, "all layers" if "all layers" in input_sets(run) else "all")
-    difference = compare(rescored(joined, run.cohort, patients), alone[best])
+    difference = compare(joined.among(patients), alone[best])
     return sentences(
         f"Alone, {escape(best)} has the highest concordance of the layers, "
         f"{alone[best].scores['concordance'].mean():.3f}.",

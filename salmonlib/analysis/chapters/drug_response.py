@@ -10,10 +10,10 @@ from salmonlib.analysis.drug_stages import DEFAULT, MEAN, NETWORK, RIDGE
 from salmonlib.analysis.prose import Prose, count, escape, interval, listing, sentences, signed
 from salmonlib.analysis.run import Run
 from salmonlib.data.screen import DrugScreen
+from salmonlib.evaluation.drug_result import DrugResult
 from salmonlib.evaluation.drug_scores import CLASS_MEASURES, calls, gains, overall
-from salmonlib.evaluation.drug_validation import DrugResult
 from salmonlib.models.drug_network import DrugNetwork
-from salmonlib.stats.difference import Difference, judged
+from salmonlib.stats.difference import Difference, holm_verdicts
 from salmonlib.stats.thresholds import LINEAR, linearity, thresholds
 
 Results = Mapping[str, DrugResult]
@@ -237,7 +237,7 @@ def comparison(run: Run, results: Results) -> pd.DataFrame:
     falls = {
         name: gain(run, result, results[MEAN])["mse"] for name, result in results.items() if name != MEAN
     }
-    tests = judged(falls.values()).set_axis(list(falls))
+    tests = holm_verdicts(falls.values()).set_axis(list(falls))
     return pd.DataFrame(scores).T.join(tests.drop(columns="p")).rename_axis("model").reset_index()
 
 
@@ -264,7 +264,7 @@ def read_against_ridge(run: Run, results: Results) -> Prose:
         *(
             f"In {measure} the default is {AGAINST[verdict]} kernel ridge, with a gain of {interval(*each[:3])}."
             for (measure, each), verdict in zip(
-                measures.items(), judged(measures.values())["verdict"], strict=True
+                measures.items(), holm_verdicts(measures.values())["verdict"], strict=True
             )
         )
     )

@@ -17,7 +17,7 @@ from salmonlib.evaluation.drug_patients import against_baselines
 from salmonlib.evaluation.drug_transfer import MIN_PATIENTS, like_lines, relative_response, shared_genes
 from salmonlib.evaluation.drug_validation import cross_validate_drugs
 from salmonlib.models.drug_response import DrugResponse
-from salmonlib.stats.difference import Difference, judged
+from salmonlib.stats.difference import Difference, holm_verdicts
 from salmonlib.stats.thresholds import thresholds
 
 #: Fewer shared genes than this means that the two tables name their features differently.
@@ -171,7 +171,7 @@ def read_responses(run: Run, table: pd.DataFrame) -> Prose:
         return sentences(counts, "Too few patients had one of the two outcomes for a test.")
     found = against_baselines(table, run.parameters.bootstraps, run.parameters.seed)
     auc, baselines = found["auc"], {"the mean": found["drug_mean"], "the constant answer": found["always"]}
-    verdicts = judged(baselines.values())["verdict"]
+    verdicts = holm_verdicts(baselines.values())["verdict"]
     return sentences(
         counts,
         *(

@@ -12,11 +12,11 @@ from salmonlib.analysis.prose import Prose, count, escape, interval, listing, se
 from salmonlib.analysis.run import Run, stage
 from salmonlib.analysis.wording import CLINICAL
 from salmonlib.evaluation.comparison import compare
-from salmonlib.evaluation.cross_validation import CrossValidation
+from salmonlib.evaluation.result import CrossValidation
 from salmonlib.features.design import Group
 from salmonlib.features.groups import input_groups
 from salmonlib.interpret.importance import importance, summarise
-from salmonlib.stats.difference import corrected_test, judged
+from salmonlib.stats.difference import corrected_test, holm_verdicts
 
 
 def losses(run: Run, groups: Sequence[Group], method: str, patients: pd.Index) -> pd.DataFrame:
@@ -43,7 +43,9 @@ def losses(run: Run, groups: Sequence[Group], method: str, patients: pd.Index) -
     summary = summary.join(by_group["patients"].first(), on=["source", "name"]).assign(clear=False)
     for family in (sources(summary), summary.drop(sources(summary).index)):
         keys = zip(family["source"], family["name"], strict=True)
-        tests = judged(corrected_test(by_group.get_group(key)["drop"], result.test_share) for key in keys)
+        tests = holm_verdicts(
+            corrected_test(by_group.get_group(key)["drop"], result.test_share) for key in keys
+        )
         summary.loc[family.index, "clear"] = (tests["verdict"] == "better").to_numpy()
     return summary
 

@@ -23,7 +23,7 @@ from salmonlib.analysis.stages import salmon_folds, splits
 from salmonlib.analysis.verdicts import judge
 from salmonlib.evaluation.classes import CLINICAL, among, by_model, class_scores, mean_roc
 from salmonlib.evaluation.comparison import Pair, compare
-from salmonlib.evaluation.cross_validation import CrossValidation
+from salmonlib.evaluation.result import CrossValidation
 from salmonlib.models.risk.classifier import PENALTIES, RiskClassifier
 from salmonlib.stats.classification import MEASURES, confusion
 from salmonlib.stats.measures import calibration

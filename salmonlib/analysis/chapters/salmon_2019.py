@@ -10,7 +10,7 @@ from salmonlib.analysis.chapters import comparisons, training
 from salmonlib.analysis.prose import Prose, interval, listing, p_value, sentences
 from salmonlib.analysis.run import Run
 from salmonlib.evaluation.comparison import compare
-from salmonlib.evaluation.cross_validation import CrossValidation
+from salmonlib.evaluation.result import CrossValidation
 from salmonlib.stats.curves import kaplan_meier, logrank_test
 
 WAYS = {

@@ -7,7 +7,7 @@ from salmonlib.analysis.prose import Prose, count, escape, interval, p_value, se
 from salmonlib.analysis.run import Run
 from salmonlib.analysis.wording import CLINICAL, SALMON, cause_specific_note
 from salmonlib.evaluation.comparison import compare
-from salmonlib.evaluation.cross_validation import CrossValidation
+from salmonlib.evaluation.result import CrossValidation
 from salmonlib.stats.curves import kaplan_meier, logrank_test, survival_at
 from salmonlib.stats.difference import Difference
 from salmonlib.stats.measures import calibration

@@ -3,28 +3,25 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
 from scipy.special import expit, logit
-from sklearn.base import BaseEstimator, clone
-from sklearn.exceptions import NotFittedError
 
 from salmonlib.core.cache import Cache
 from salmonlib.core.errors import InputError, suggest
 from salmonlib.core.parallel import parallel_map
-from salmonlib.core.storable import Storable
 from salmonlib.data.cohort import Cohort, check_cohort
 from salmonlib.features.eligibility import Eligible
 from salmonlib.features.selection.late_integration import LateIntegration
 from salmonlib.models.base import above, chosen_names
+from salmonlib.models.estimator import Model
 from salmonlib.models.risk.inputs import ClassTraining, Inputs, prepare_training
 from salmonlib.models.risk.network import ClassNetwork, cross_entropy
-from salmonlib.models.saving import save_model
 from salmonlib.models.solvers.search import Range, bayesian_search, best, grid_search
 from salmonlib.stats.curves import step, usable_horizon
+from salmonlib.stats.splits import Split
 
 #: From a network that is all but silent to one that is nearly free.
 PENALTIES = (300.0, 40.0, 20.0, 10.0, 4.0, 1.0)
@@ -37,7 +34,7 @@ _CAUTION = 0.5
 
 
 @dataclass(eq=False, repr=False)
-class RiskClassifier(BaseEstimator, Storable):
+class RiskClassifier(Model):
     """The probability of death within a horizon, from the covariates and NCA's choice in each layer.
 
     A tanh network adds to the log-odds of the clinical Cox model, so that a strong penalty leaves that
@@ -93,6 +90,9 @@ class RiskClassifier(BaseEstimator, Storable):
     def fit(self, cohort: Cohort) -> Self:
         """Fit every step, from the filters to the cut between the classes, on these patients."""
         check_cohort(cohort)
+        return self._fit_or_recall(cohort, None)
+
+    def _fit_all(self, cohort: Cohort, cache: Cache | None) -> Self:
         return self.learn(self.prepare(cohort, usable_horizon(*cohort.outcome(), self.horizon)))
 
     def prepare(self, cohort: Cohort, horizon: float, rows: np.ndarray | None = None) -> ClassTraining:
@@ -156,14 +156,17 @@ class RiskClassifier(BaseEstimator, Storable):
         change = losses - cross_entropy(training.label, training.inputs.offset)
         return float(weight @ losses + _CAUTION * np.linalg.norm(weight * (change - weight @ change)))
 
-    def fit_with_inputs(
-        self, cohort: Cohort, trains: Sequence[np.ndarray], cache: Cache | None = None
+    def _fit_folds(
+        self, cohort: Cohort, splits: Sequence[Split], cache: Cache | None
     ) -> list[tuple[Self, np.ndarray]]:
-        """Serve `cross_validate`: fit a copy on each training set, and give its `matrix` for all the patients."""
+        """Return each split's model, with the `matrix` of its test patients."""
         horizon = usable_horizon(*cohort.outcome(), self.horizon)
-        trainings = parallel_map(partial(self.prepare, cohort, horizon), trains)
-        models = [clone(self).learn(training) for training in trainings]
-        return [(model, model.matrix(model.design_.inputs(cohort, model.layers_))) for model in models]
+        trainings = parallel_map(partial(self.prepare, cohort, horizon), [train for train, _ in splits])
+        models = [self.unfitted().learn(training) for training in trainings]
+        return [
+            (model, model.matrix(model.design_.inputs(cohort, model.layers_))[test])
+            for model, (_, test) in zip(models, splits, strict=True)
+        ]
 
     def matrix(self, inputs: Inputs) -> np.ndarray:
         """Return the clinical log-odds and the network's inputs, side by side."""
@@ -203,12 +206,3 @@ class RiskClassifier(BaseEstimator, Storable):
     def classify(self, cohort: Cohort) -> pd.Series:
         """Return True for each patient in the high-risk class, and NA for one without a probability."""
         return above(self.predict(cohort), self.cut_).rename("high_risk")
-
-    def save(self, folder: str | Path) -> None:
-        """Write the model as safetensors and JSON; `load_model` reads it."""
-        self._require_fit()
-        save_model(self, folder)
-
-    def _require_fit(self) -> None:
-        if not hasattr(self, "network_"):
-            raise NotFittedError("This RiskClassifier has not been fitted: call `fit` first.")
