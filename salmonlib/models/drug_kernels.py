@@ -1,6 +1,7 @@
 """How alike two cell lines are, and kernel ridge regression on that."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from scipy import linalg
@@ -88,6 +89,7 @@ def z_scores(response: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     return filled((response - mean) / sd), mean, sd
 
 
+@dataclass(eq=False, repr=False)
 class DrugKernelRidge(DrugModel):
     """The strong baseline: for each drug alone, ridge regression with a Gaussian kernel.
 
@@ -99,9 +101,8 @@ class DrugKernelRidge(DrugModel):
         Unset, the one value of highest marginal likelihood over all drugs.
     """
 
-    def __init__(self, layers: Sequence[str] | None = None, penalty: float | None = None) -> None:
-        self.layers = layers
-        self.penalty = penalty
+    layers: Sequence[str] | None = None
+    penalty: float | None = None
 
     def _layer_names(self, screen: DrugScreen) -> list[str]:
         return ["mrna"] if not self.layers and "mrna" in screen.layers else super()._layer_names(screen)

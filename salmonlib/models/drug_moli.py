@@ -1,6 +1,7 @@
 """MOLI (Sharifi-Noghabi et al. 2019): an encoder per layer, trained by triplet loss and cross-entropy."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,7 @@ _COMPONENTS = 64
 _ADAM: dict[str, Any] = {"lr": 0.03, "beta1": 0.9, "beta2": 0.999, "eps": 1e-8, "weight_decay": 0}
 
 
+@dataclass(eq=False, repr=False)
 class MOLI(DrugModel):
     """One small classifier per drug, all trained at once, of sensitive against resistant lines.
 
@@ -38,25 +40,14 @@ class MOLI(DrugModel):
         How each drug's training lines are split into the two classes.
     """
 
-    def __init__(
-        self,
-        layers: Sequence[str] | None = None,
-        hidden: int = 8,
-        triplet: float = 0.3,
-        margin: float = 0.5,
-        penalty: float = 0.5,
-        epochs: int = 40,
-        threshold: str = defaults.DRUG_THRESHOLD,
-        seed: int = 0,
-    ) -> None:
-        self.layers = layers
-        self.hidden = hidden
-        self.triplet = triplet
-        self.margin = margin
-        self.penalty = penalty
-        self.epochs = epochs
-        self.threshold = threshold
-        self.seed = seed
+    layers: Sequence[str] | None = None
+    hidden: int = 8
+    triplet: float = 0.3
+    margin: float = 0.5
+    penalty: float = 0.5
+    epochs: int = 40
+    threshold: str = defaults.DRUG_THRESHOLD
+    seed: int = 0
 
     def _fit(self, layers: Layers, response: np.ndarray) -> None:
         rng = np.random.default_rng(self.seed)

@@ -1,6 +1,7 @@
 """The drug-response models of Malik et al.: NCA in each layer, then a network or a support vector machine."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
@@ -53,6 +54,7 @@ class _Selecting(DrugModel):
         self.selection_ = self._select(self._tables(layers), response)
 
 
+@dataclass(eq=False, repr=False)
 class DrugNetwork(_Selecting):
     """The paper's model: NCA, then a tanh network with one output per drug, by Levenberg-Marquardt.
 
@@ -77,27 +79,15 @@ class DrugNetwork(_Selecting):
     trials_ : DataFrame or None
     """
 
-    def __init__(
-        self,
-        layers: Sequence[str] | None = None,
-        n_features: int = defaults.DRUG_FEATURES,
-        max_features: int | None = defaults.DRUG_CANDIDATES,
-        integration: Literal["late", "early"] = "late",
-        hidden: Sequence[int] = (11, 11),
-        penalty: float | None = None,
-        trials: int = defaults.DRUG_TRIALS,
-        inner_folds: int = 3,
-        seed: int = 0,
-    ) -> None:
-        self.layers = layers
-        self.n_features = n_features
-        self.max_features = max_features
-        self.integration = integration
-        self.hidden = hidden
-        self.penalty = penalty
-        self.trials = trials
-        self.inner_folds = inner_folds
-        self.seed = seed
+    layers: Sequence[str] | None = None
+    n_features: int = defaults.DRUG_FEATURES
+    max_features: int | None = defaults.DRUG_CANDIDATES
+    integration: Literal["late", "early"] = "late"
+    hidden: Sequence[int] = (11, 11)
+    penalty: float | None = None
+    trials: int = defaults.DRUG_TRIALS
+    inner_folds: int = 3
+    seed: int = 0
 
     def _fit(self, layers: Layers, response: np.ndarray) -> None:
         if self.integration not in (ways := ("late", "early")):
@@ -119,27 +109,19 @@ class DrugNetwork(_Selecting):
         return self.regressor_.predict(self._inputs(layers))
 
 
+@dataclass(eq=False, repr=False)
 class DrugSVM(_Selecting):
     """The paper's rival: one support vector regression per drug, on NCA's features scaled to [0, 1].
 
     ``cost`` and ``gamma`` default to the paper's values. The other parameters are those of `DrugNetwork`.
     """
 
-    def __init__(
-        self,
-        layers: Sequence[str] | None = None,
-        n_features: int = defaults.DRUG_FEATURES,
-        max_features: int | None = defaults.DRUG_CANDIDATES,
-        cost: float = 10.0,
-        gamma: float = 0.5,
-        seed: int = 0,
-    ) -> None:
-        self.layers = layers
-        self.n_features = n_features
-        self.max_features = max_features
-        self.cost = cost
-        self.gamma = gamma
-        self.seed = seed
+    layers: Sequence[str] | None = None
+    n_features: int = defaults.DRUG_FEATURES
+    max_features: int | None = defaults.DRUG_CANDIDATES
+    cost: float = 10.0
+    gamma: float = 0.5
+    seed: int = 0
 
     def _fit(self, layers: Layers, response: np.ndarray) -> None:
         super()._fit(layers, response)

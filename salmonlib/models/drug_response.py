@@ -1,6 +1,7 @@
 """The default drug-response model: one Gaussian process over all drugs, and a biomarker for each."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -22,6 +23,7 @@ _NEGLIGIBLE = 1e-3
 _BLOCK = 2048
 
 
+@dataclass(eq=False, repr=False)
 class DrugResponse(DrugModel):
     """Predict each drug's ln IC50 from lines that look alike, and from the drug's likeliest biomarker.
 
@@ -47,9 +49,8 @@ class DrugResponse(DrugModel):
         of the feature if it is the drug's biomarker. Most probable first.
     """
 
-    def __init__(self, layers: Sequence[str] | None = None, biomarkers: bool = True) -> None:
-        self.layers = layers
-        self.biomarkers = biomarkers
+    layers: Sequence[str] | None = None
+    biomarkers: bool = True
 
     def _fit(self, layers: Layers, response: np.ndarray) -> None:
         missing = np.isnan(response)

@@ -1,5 +1,6 @@
 """Co-expression modules and their eigengenes, as a scikit-learn transformer."""
 
+from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any, ClassVar, Self
 
@@ -23,6 +24,7 @@ def module_names(count: int) -> list[str]:
     return [f"module_{number + 1}" for number in range(count)]
 
 
+@dataclass(eq=False, repr=False)
 class LmQCM(TransformerMixin, BaseEstimator):
     """Find groups of genes that move together (Zhang and Huang 2014), and summarise each by an eigengene.
 
@@ -63,27 +65,15 @@ class LmQCM(TransformerMixin, BaseEstimator):
         "t": [Interval(Real, 0, None, closed="left")],
     }
 
-    def __init__(
-        self,
-        gamma: float = defaults.GAMMA,
-        beta: float = defaults.BETA,
-        min_size: int = defaults.MIN_SIZE,
-        correlation: str = defaults.CORRELATION,
-        lam: float = 1.0,
-        t: float = 1.0,
-        absolute: bool = False,
-        normalise: bool = False,
-        device: str = "cpu",
-    ) -> None:
-        self.gamma = gamma
-        self.beta = beta
-        self.min_size = min_size
-        self.correlation = correlation
-        self.lam = lam
-        self.t = t
-        self.absolute = absolute
-        self.normalise = normalise
-        self.device = device
+    gamma: float = defaults.GAMMA
+    beta: float = defaults.BETA
+    min_size: int = defaults.MIN_SIZE
+    correlation: str = defaults.CORRELATION
+    lam: float = 1.0
+    t: float = 1.0
+    absolute: bool = False
+    normalise: bool = False
+    device: str = "cpu"
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Find the modules of ``X``, of shape (patients, genes), which has no missing values."""

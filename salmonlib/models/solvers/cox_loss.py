@@ -16,17 +16,18 @@ class CoxLoss:
     """
 
     def __init__(self, batches: Sequence[RiskSets], rows: int, deaths: int, device: str = "cpu") -> None:
-        died, absent = (
-            np.zeros((len(batches), 1, rows), np.float32),
-            np.full((len(batches), 1, rows), -np.inf, np.float32),
-        )
+        # By row: each death's weight in the loss, and minus infinity for what is not a patient.
+        died = np.zeros((len(batches), 1, rows), np.float32)
+        absent = np.full_like(died, -np.inf)
+        # By death: that weight again, and `RiskSets.tied`, `last` and `before`.
+        counts, tied = np.zeros((2, len(batches), 1, deaths), np.float32)
         ends = np.ones((2, len(batches), 1, deaths), np.int64)
-        tied, counts = np.zeros((2, len(batches), 1, deaths), np.float32)
         for k, sets in enumerate(batches):
             size, count = len(sets.order), len(sets.deaths)
             absent[k, 0, 1 : size + 1] = 0
             died[k, 0, sets.deaths + 1] = counts[k, 0, :count] = 1 / size
-            ends[:, k, 0, :count], tied[k, 0, :count] = (sets.last + 1, sets.before + 1), sets.tied
+            tied[k, 0, :count] = sets.tied
+            ends[:, k, 0, :count] = sets.last + 1, sets.before + 1
         self.has_ties = bool(tied.any())
         self.died, self.absent, self.ends, self.tied, self.counts = (
             torch.as_tensor(array, device=device) for array in (died, absent, ends, tied, counts)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse.linalg import LinearOperator, cg
 
 Product = Callable[[np.ndarray], np.ndarray]
 
@@ -82,16 +83,5 @@ def _solve(
     at: Linearised, diagonal: float | np.ndarray, target: np.ndarray, steps: int, tolerance: float
 ) -> np.ndarray:
     """Solve ``(J'J + diagonal) x = target`` by conjugate gradients from zero."""
-    x, residual, direction = np.zeros_like(target), target.copy(), target
-    norm = residual @ residual
-    enough = tolerance**2 * norm
-    for _ in range(steps):
-        if norm <= enough:
-            break
-        product = at.vjp(at.jvp(direction)) + diagonal * direction
-        length = norm / (direction @ product)
-        x += length * direction
-        residual -= length * product
-        norm, previous = residual @ residual, norm
-        direction = residual + norm / previous * direction
-    return x
+    system = LinearOperator((len(target),) * 2, lambda v: at.vjp(at.jvp(v)) + diagonal * v, dtype=float)
+    return cg(system, target, rtol=tolerance, maxiter=steps)[0]

@@ -26,15 +26,11 @@ class Network(Storable):
     ``direct`` and ``branches`` hold columns of the input matrix. Each of ``weights`` has the networks
     along its first axis:
 
-    ========================  ===========================
-    ``direct``                (networks, direct inputs)
-    ``bias``                  (networks, 1)
-    ``B.L.weight``            (networks, units, inputs)
-    ``B.L.bias``              (networks, units)
-    ``B.head``                (networks, units)
-    ========================  ===========================
+    - ``direct`` is (networks, direct inputs), and ``bias`` (networks, 1);
+    - ``B.L.weight`` is (networks, units, inputs), and ``B.L.bias`` (networks, units), for layer L of branch B;
+    - ``B.head`` is (networks, units).
 
-    where B numbers the branches and L a branch's hidden layers. ``squash`` puts a sigmoid on the output.
+    ``squash`` puts a sigmoid on the output.
     """
 
     direct: np.ndarray
@@ -53,9 +49,7 @@ class Network(Storable):
     def risk(self, x: np.ndarray) -> np.ndarray:
         """Return every network's risks, of shape (networks, patients), in the precision of ``x``."""
         inputs = [torch.from_numpy(x[:, columns].T)[None] for columns in (self.direct, *self.branches)]
-        weights = {
-            name: torch.from_numpy(value.astype(x.dtype))[None] for name, value in self.weights.items()
-        }
+        weights = {name: torch.from_numpy(w.astype(x.dtype))[None] for name, w in self.weights.items()}
         return forward(weights, inputs, self.activation, self.squash)[0].numpy()
 
     def risk_after(self, x: np.ndarray, columns: np.ndarray, changes: np.ndarray) -> np.ndarray:
@@ -64,25 +58,29 @@ class Network(Storable):
         ``changes`` has shape (variants, patients, columns). The head is a sum, so only the direct weights of
         those columns and the branches that read them are computed again.
         """
-        read = [k for k, branch in enumerate(self.branches) if np.isin(branch, columns).any()]
-        needed = np.unique(np.concatenate([columns, *(self.branches[k] for k in read)]))
+        part = self._part_reading(columns)
+        needed = np.unique(np.concatenate([columns, *part.branches]))
+        part.direct = needed.searchsorted(part.direct)
+        part.branches = [needed.searchsorted(branch) for branch in part.branches]
+        variants = np.repeat(x[None, :, needed], len(changes) + 1, axis=0)  # The first stays as it is.
+        variants[1:, :, needed.searchsorted(columns)] += changes
+        risks = part.risk(variants.reshape(len(variants) * len(x), len(needed)))
+        risks = risks.reshape(len(self), len(variants), len(x))
+        risk = replace(self, squash=False).risk(x)[:, None] + (risks[:, 1:] - risks[:, :1])
+        return 1 / (1 + np.exp(-risk)) if self.squash else risk
+
+    def _part_reading(self, columns: np.ndarray) -> "Network":
+        """Return the terms of the head's sum that depend on some columns, as networks of their own."""
         direct = np.isin(self.direct, columns)
         weights = {"direct": self.weights["direct"][:, direct], "bias": self.weights["bias"]}
-        for name, value in self.weights.items():
-            branch, _, rest = name.partition(".")
-            if rest and int(branch) in read:
-                weights[f"{read.index(int(branch))}.{rest}"] = value
-        places = [
-            needed.searchsorted(part) for part in (self.direct[direct], *(self.branches[k] for k in read))
-        ]
-        part = Network(places[0], places[1:], weights, self.activation)
-        variants = np.repeat(x[None, :, needed], len(changes) + 1, axis=0)
-        variants[1:, :, needed.searchsorted(columns)] += changes
-        partial = part.risk(variants.reshape(len(variants) * len(x), len(needed))).reshape(
-            len(self), -1, len(x)
-        )
-        risk = replace(self, squash=False).risk(x)[:, None] + (partial[:, 1:] - partial[:, :1])
-        return 1 / (1 + np.exp(-risk)) if self.squash else risk
+        branches: list[np.ndarray] = []
+        for number, branch in enumerate(self.branches):
+            if np.isin(branch, columns).any():
+                for name, value in self.weights.items():
+                    if name.startswith(f"{number}."):
+                        weights[f"{len(branches)}.{name.partition('.')[2]}"] = value
+                branches.append(branch)
+        return Network(self.direct[direct], branches, weights, self.activation)
 
 
 def forward(

@@ -1,6 +1,7 @@
 """The regression network of Malik et al., on plain arrays."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -21,6 +22,7 @@ Fold = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
 PENALTIES = Range(0.05, 3.0, log=True)
 
 
+@dataclass(eq=False, repr=False)
 class NetworkRegressor(BaseEstimator, Storable):
     """A tanh perceptron with one output per drug, fitted by Levenberg-Marquardt.
 
@@ -46,21 +48,12 @@ class NetworkRegressor(BaseEstimator, Storable):
         The objective after each accepted step.
     """
 
-    def __init__(
-        self,
-        hidden: Sequence[int] = (11, 11),
-        penalty: float | None = None,
-        trials: int = defaults.DRUG_TRIALS,
-        inner_folds: int = 3,
-        steps: int = 25,
-        seed: int = 0,
-    ) -> None:
-        self.hidden = hidden
-        self.penalty = penalty
-        self.trials = trials
-        self.inner_folds = inner_folds
-        self.steps = steps
-        self.seed = seed
+    hidden: Sequence[int] = (11, 11)
+    penalty: float | None = None
+    trials: int = defaults.DRUG_TRIALS
+    inner_folds: int = 3
+    steps: int = 25
+    seed: int = 0
 
     def fit(self, x: np.ndarray, y: np.ndarray) -> Self:
         """Fit to ``x`` (lines, features) and ``y`` (lines, drugs), whose NaNs are left out of the loss."""

@@ -6,9 +6,10 @@ common shape and trained as one, by batched products. A padded weight has a step
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -54,11 +55,8 @@ class Job:
     step: dict[str, ArrayLike]
     ridge: dict[str, ArrayLike] = field(default_factory=dict)
     lasso: dict[str, ArrayLike] = field(default_factory=dict)
+    #: The rows of ``x`` to train on; by default all.
     rows: np.ndarray | None = None
-
-    def patients(self) -> np.ndarray:
-        """Return the rows of ``x`` to train on."""
-        return np.arange(len(self.x)) if self.rows is None else self.rows
 
 
 def train(jobs: Sequence[Job], schedule: Schedule) -> list[Network]:
@@ -68,20 +66,20 @@ def train(jobs: Sequence[Job], schedule: Schedule) -> list[Network]:
     neither another fold's data nor the machine's cores can change even the rounding of a result.
     """
     check_device(schedule.device)
-    alike = defaultdict(list)
+    by_shape = defaultdict(list)
     for number, job in enumerate(jobs):
-        alike[_shape(job, schedule)].append(number)
+        by_shape[_shape(job, schedule)].append(number)
+
     chunks = []
-    for shape, numbers in alike.items():
+    for shape, numbers in by_shape.items():
         most = max(1, _CHUNK[torch.device(schedule.device).type] // shape.work())
-        chunks += [(shape, part.tolist()) for part in np.array_split(numbers, math.ceil(len(numbers) / most))]
-    chunks.sort(key=lambda chunk: -chunk[0].work() * len(chunk[1]))
-    tasks = [(shape, [jobs[number] for number in numbers]) for shape, numbers in chunks]
+        for part in np.array_split(numbers, math.ceil(len(numbers) / most)):
+            chunks.append(_Chunk(shape, part.tolist(), [jobs[number] for number in part]))
+    chunks.sort(key=lambda chunk: -chunk.shape.work() * len(chunk.jobs))  # The longest start first.
+
     trained: dict[int, Network] = {}
-    for (_, numbers), networks in zip(
-        chunks, parallel_map(partial(_train_chunk, schedule), tasks), strict=True
-    ):
-        trained.update(zip(numbers, networks, strict=True))
+    for networks in parallel_map(partial(_train_chunk, schedule), chunks):
+        trained |= networks
     return [trained[number] for number in range(len(jobs))]
 
 
@@ -100,106 +98,113 @@ class _Shape:
         return max(self.batches) * (sum(self.columns) // 2 + 3 * units)
 
 
+class _Chunk(NamedTuple):
+    """Jobs of one shape that are trained together, and their positions among all the jobs."""
+
+    shape: _Shape
+    numbers: list[int]
+    jobs: list[Job]
+
+
 def _padded(size: int, unit: int) -> int:
     return max(1, math.ceil(size / unit)) * unit
 
 
 def _batches(job: Job, schedule: Schedule) -> list[np.ndarray]:
-    rows = job.patients()
+    rows = np.arange(len(job.x)) if job.rows is None else job.rows
     size = schedule.batch_size or len(rows)
     return [rows[start : start + size] for start in range(0, len(rows), size)]
 
 
 def _shape(job: Job, schedule: Schedule) -> _Shape:
-    network = job.network
-    weights = tuple(
-        (name, (*value.shape[:-1], _padded(value.shape[-1], 8)) if _reads_inputs(name) else value.shape)
-        for name, value in sorted(network.weights.items())
-    )
+    network, weights = job.network, []
+    for name, value in sorted(network.weights.items()):
+        *leading, width = value.shape
+        if name == "direct" or name.endswith(".0.weight"):  # These read the inputs, which are padded.
+            width = _padded(width, 8)
+        weights.append((name, (*leading, width)))
     columns = tuple(_padded(len(part), 8) for part in (network.direct, *network.branches))
     batches = tuple(_padded(len(rows) + 1, 16) for rows in _batches(job, schedule))
-    return _Shape(weights, columns, batches, network.activation, network.squash)
+    return _Shape(tuple(weights), columns, batches, network.activation, network.squash)
 
 
-def _reads_inputs(name: str) -> bool:
-    return name == "direct" or name.endswith(".0.weight")
-
-
-def _train_chunk(schedule: Schedule, task: tuple[_Shape, list[Job]]) -> list[Network]:
-    shape, jobs = task
-    batches = [_stack_batch(shape, jobs, number, schedule) for number in range(len(shape.batches))]
-    flat, step, ridge, lasso = (
-        torch.as_tensor(a, device=schedule.device) for a in _stack_weights(shape, jobs)
-    )
+def _train_chunk(schedule: Schedule, chunk: _Chunk) -> dict[int, Network]:
+    shape, numbers, jobs = chunk
+    batches = [_stack_batch(chunk, number, schedule) for number in range(len(shape.batches))]
+    flat = _flattened(chunk, [job.network.weights for job in jobs], schedule.device)
+    step = _flattened(chunk, [job.step for job in jobs], schedule.device)
+    ridge = _flattened(chunk, [job.ridge for job in jobs], schedule.device)
+    lasso = _flattened(chunk, [job.lasso for job in jobs], schedule.device)
     has_ridge, has_lasso = bool(ridge.any()), bool(lasso.any())
-    weights = {name: view.requires_grad_() for name, view in _views(flat, shape, len(jobs)).items()}
+    weights = {name: view.requires_grad_() for name, view in _views(chunk, flat).items()}
+    dropout = None
+    if schedule.dropout:
+        dropout = partial(_drop, schedule.dropout, np.random.default_rng(schedule.seed))
+
     mean, square = torch.zeros_like(flat), torch.zeros_like(flat)
-    dropout = (
-        partial(_drop, schedule.dropout, np.random.default_rng(schedule.seed)) if schedule.dropout else None
-    )
     steps = schedule.epochs * len(batches)
-    with torch.enable_grad():
-        for done in range(steps):
-            inputs, loss = batches[done % len(batches)]
+    for done in range(steps):
+        inputs, loss = batches[done % len(batches)]
+        with torch.enable_grad():
             total = loss(forward(weights, inputs, shape.activation, shape.squash, dropout)).sum()
-            gradient = torch.cat(
-                [part.reshape(-1) for part in torch.autograd.grad(total, list(weights.values()))]
-            )
-            with torch.no_grad():
-                if has_ridge:
-                    gradient.addcmul_(ridge, flat)
-                if has_lasso:
-                    gradient.addcmul_(lasso, flat.sign())
-                mean.lerp_(gradient, 1 - _BETAS[0])
-                square.mul_(_BETAS[1]).addcmul_(gradient, gradient, value=1 - _BETAS[1])
-                unbias = math.sqrt(1 - _BETAS[1] ** (done + 1))
-                rate = (1 + math.cos(math.pi * done / steps)) / 2 if schedule.anneal else 1
-                rate *= unbias / (1 - _BETAS[0] ** (done + 1))
-                flat.addcdiv_(mean * step, square.sqrt().add_(_EPSILON * unbias), value=-rate)
-    views = _views(flat.detach().cpu().numpy(), shape, len(jobs))
-    return [
-        replace(
-            job.network,
-            weights={n: views[n][k, ..., : w.shape[-1]].copy() for n, w in job.network.weights.items()},
-        )
-        for k, job in enumerate(jobs)
-    ]
+        parts = torch.autograd.grad(total, list(weights.values()))
+        gradient = torch.cat([part.reshape(-1) for part in parts])
+        if has_ridge:
+            gradient.addcmul_(ridge, flat)
+        if has_lasso:
+            gradient.addcmul_(lasso, flat.sign())
+        # Adam, written out because each weight has its own step, which torch's optimiser cannot take.
+        mean.lerp_(gradient, 1 - _BETAS[0])
+        square.mul_(_BETAS[1]).addcmul_(gradient, gradient, value=1 - _BETAS[1])
+        unbias = math.sqrt(1 - _BETAS[1] ** (done + 1))
+        rate = (1 + math.cos(math.pi * done / steps)) / 2 if schedule.anneal else 1
+        rate *= unbias / (1 - _BETAS[0] ** (done + 1))
+        flat.addcdiv_(mean * step, square.sqrt().add_(_EPSILON * unbias), value=-rate)
+
+    padded, trained = _views(chunk, flat.cpu().numpy()), {}
+    for k, job in enumerate(jobs):
+        own = {name: _unpadded(padded[name][k], start).copy() for name, start in job.network.weights.items()}
+        trained[numbers[k]] = replace(job.network, weights=own)
+    return trained
 
 
-def _views(flat, shape: _Shape, sets: int) -> dict:  # type: ignore[no-untyped-def]
+def _views(chunk: _Chunk, flat: Any) -> dict[str, Any]:
     """Cut one flat array or tensor into the named weights, so that Adam's update is a few operations."""
     views, start = {}, 0
-    for name, size in shape.weights:
-        stop = start + sets * math.prod(size)
-        views[name], start = flat[start:stop].reshape(sets, *size), stop
+    for name, size in chunk.shape.weights:
+        stop = start + len(chunk.jobs) * math.prod(size)
+        views[name] = flat[start:stop].reshape(len(chunk.jobs), *size)
+        start = stop
     return views
 
 
-def _stack_weights(shape: _Shape, jobs: list[Job]) -> np.ndarray:
-    """Return the starting weights, steps, ridge and lasso penalties, each as one flat array."""
-    stacked = np.zeros((4, len(jobs) * sum(math.prod(size) for _, size in shape.weights)), np.float32)
-    for flat, values in zip(
-        stacked, zip(*[(j.network.weights, j.step, j.ridge, j.lasso) for j in jobs], strict=True), strict=True
-    ):
-        views = _views(flat, shape, len(jobs))
-        for k, named in enumerate(values):
-            for name, value in named.items():
-                views[name][k, ..., : jobs[k].network.weights[name].shape[-1]] = value
-    return stacked
+def _unpadded(padded: np.ndarray, weight: np.ndarray) -> np.ndarray:
+    return padded[..., : weight.shape[-1]]
 
 
-def _stack_batch(
-    shape: _Shape, jobs: list[Job], number: int, schedule: Schedule
-) -> tuple[list[torch.Tensor], CoxLoss]:
-    size = shape.batches[number]
-    inputs, all_sets = [np.zeros((len(jobs), width, size), np.float32) for width in shape.columns], []
-    for k, job in enumerate(jobs):
+def _flattened(chunk: _Chunk, values: Sequence[Mapping[str, ArrayLike]], device: str) -> torch.Tensor:
+    """Lay each job's values, by weight's name, out in one flat tensor. The padding is zero."""
+    flat = np.zeros(len(chunk.jobs) * sum(math.prod(size) for _, size in chunk.shape.weights), np.float32)
+    views = _views(chunk, flat)
+    for k, job in enumerate(chunk.jobs):
+        for name, value in values[k].items():
+            _unpadded(views[name][k], job.network.weights[name])[:] = value
+    return torch.as_tensor(flat, device=device)
+
+
+def _stack_batch(chunk: _Chunk, number: int, schedule: Schedule) -> tuple[list[torch.Tensor], CoxLoss]:
+    """Return one batch of every job: its inputs as `forward` takes them, and its loss."""
+    size, all_sets = chunk.shape.batches[number], []
+    inputs = [np.zeros((len(chunk.jobs), width, size), np.float32) for width in chunk.shape.columns]
+    for k, job in enumerate(chunk.jobs):
         rows = _batches(job, schedule)[number]
-        all_sets.append(sets := risk_sets(job.time[rows], job.event[rows], schedule.ties))
+        sets = risk_sets(job.time[rows], job.event[rows], schedule.ties)
+        all_sets.append(sets)
         ordered = job.x[rows[sets.order]].T
         for stacked, columns in zip(inputs, (job.network.direct, *job.network.branches), strict=True):
             stacked[k, : len(columns), 1 : len(rows) + 1] = ordered[columns]
-    loss = CoxLoss(all_sets, size, _padded(max(len(sets.deaths) for sets in all_sets), 16), schedule.device)
+    deaths = _padded(max(len(sets.deaths) for sets in all_sets), 16)
+    loss = CoxLoss(all_sets, size, deaths, schedule.device)
     return [torch.as_tensor(array, device=schedule.device) for array in inputs], loss
 
 

@@ -1,4 +1,4 @@
-"""Judging candidate networks on inner folds, and keeping the best or a weighted average of them."""
+"""Scoring candidate networks on inner folds, and keeping the best or a weighted average of them."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
@@ -12,7 +12,7 @@ from salmonlib.models.solvers.trainer import Job, Schedule, train
 from salmonlib.stats.splits import inner_splits
 
 #: Scores held-out risks (networks, patients), given the times and events. Higher is better.
-Judge = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
+Scorer = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
 
 
 @dataclass
@@ -27,29 +27,27 @@ class Ensemble(Storable):
     @classmethod
     def of(cls, networks: Sequence[Network], weights: np.ndarray) -> "Ensemble":
         """Keep those of the stacks' networks, taken in order, whose weight is not zero."""
-        parts = np.split(weights, np.cumsum([len(network) for network in networks])[:-1])
-        used = [
-            (network.take(np.flatnonzero(w)), w[w != 0])
-            for network, w in zip(networks, parts, strict=True)
-            if w.any()
-        ]
-        return cls([network for network, _ in used], [w for _, w in used])
+        ensemble, start = cls([], []), 0
+        for stack in networks:
+            own = weights[start : start + len(stack)]
+            start += len(stack)
+            if own.any():
+                ensemble.networks.append(stack.take(np.flatnonzero(own)))
+                ensemble.weights.append(own[own != 0])
+        return ensemble
 
     def risk(self, x: np.ndarray) -> np.ndarray:
         """Return one risk per row of ``x``."""
-        return np.sum(
-            [w @ network.risk(x) for network, w in zip(self.networks, self.weights, strict=True)], axis=0
-        )
+        return self._weighted([stack.risk(x) for stack in self.networks])
 
     def risk_after(self, x: np.ndarray, columns: np.ndarray, changes: np.ndarray) -> np.ndarray:
         """Return risks (variants, rows) with each of ``changes`` (variants, rows, columns) added to ``x``."""
-        return np.sum(
-            [
-                w @ n.risk_after(x, columns, changes).swapaxes(0, 1)
-                for n, w in zip(self.networks, self.weights, strict=True)
-            ],
-            axis=0,
+        return self._weighted(
+            [stack.risk_after(x, columns, changes).swapaxes(0, 1) for stack in self.networks]
         )
+
+    def _weighted(self, risks: list[np.ndarray]) -> np.ndarray:
+        return np.sum([weight @ risk for weight, risk in zip(self.weights, risks, strict=True)], axis=0)
 
 
 @dataclass
@@ -62,37 +60,37 @@ class Trial:
 
 
 def try_candidates(
-    candidates: Sequence[Sequence[Job]], schedule: Schedule, folds: int, judge: Judge
+    candidates: Sequence[Sequence[Job]], schedule: Schedule, folds: int, score: Scorer
 ) -> list[Trial]:
-    """Train and judge each training set's stacks of candidates, all in one call of the trainer.
+    """Train and score each training set's stacks of candidates, all in one call of the trainer.
 
     A candidate's score is summed over the inner folds. All are zero if there is nothing to choose between,
     or too few events to choose with.
     """
-    splits = [
-        inner_splits(stacks[0].event, folds, schedule.seed) if sum(len(s.network) for s in stacks) > 1 else []
-        for stacks in candidates
-    ]
-    jobs = [
-        replace(job, rows=rows)
-        for stacks, inner in zip(candidates, splits, strict=True)
-        for rows in (None, *(rows for rows, _ in inner))
-        for job in stacks
-    ]
-    trained, trials = iter(train(jobs, schedule)), []
+    jobs, splits = [], []
+    for stacks in candidates:
+        has_choice = sum(len(job.network) for job in stacks) > 1
+        splits.append(inner_splits(stacks[0].event, folds, schedule.seed) if has_choice else [])
+        jobs += stacks
+        for rows, _ in splits[-1]:
+            jobs += [replace(job, rows=rows) for job in stacks]
+
+    trained, trials = iter(train(jobs, schedule)), []  # They come back in the order of the jobs.
     for stacks, inner in zip(candidates, splits, strict=True):
-        trial = Trial([next(trained) for _ in stacks], [], np.zeros(sum(len(job.network) for job in stacks)))
-        for _, rows in inner:
-            networks, job = [next(trained) for _ in stacks], stacks[0]
-            trial.inner.append((networks, rows))
-            risks = np.vstack([network.risk(job.x[rows]) for network in networks])
-            trial.scores += judge(risks, job.time[rows], job.event[rows])
+        x, time, event = stacks[0].x, stacks[0].time, stacks[0].event
+        networks = [next(trained) for _ in stacks]
+        trial = Trial(networks, [], np.zeros(sum(map(len, networks))))
+        for _, held_out in inner:
+            networks = [next(trained) for _ in stacks]
+            risks = np.vstack([network.risk(x[held_out]) for network in networks])
+            trial.inner.append((networks, held_out))
+            trial.scores += score(risks, time[held_out], event[held_out])
         trials.append(trial)
     return trials
 
 
 def best_of(trial: Trial) -> Ensemble:
     """Keep the candidate with the highest score; among equals, the first."""
-    return Ensemble.of(
-        trial.networks, np.eye(len(trial.scores))[np.nan_to_num(trial.scores, nan=-np.inf).argmax()]
-    )
+    weights = np.zeros(len(trial.scores))
+    weights[np.nan_to_num(trial.scores, nan=-np.inf).argmax()] = 1
+    return Ensemble.of(trial.networks, weights)
