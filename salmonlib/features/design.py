@@ -19,7 +19,7 @@ from salmonlib.features.covariates import Column, CovariateEncoder, as_columns
 from salmonlib.features.eligibility import Eligible
 from salmonlib.features.layer import LayerFeatures
 from salmonlib.features.rereading import Readings
-from salmonlib.features.standardiser import Standardiser, measured
+from salmonlib.features.standardiser import Standardiser, centre_and_scale, measured
 
 #: A cohort needs this many patients to be standardised on itself.
 SELF_STANDARDISED = 30
@@ -165,7 +165,7 @@ def fit_designs(
     for k, train in enumerate(trains):
         covariates = CovariateEncoder().fit(columns, train)
         x = _joined([folds[k][1] for folds in fitted.values()], covariates, columns, len(cohort))
-        centre, scale = _scaling(x[train], recipe.scaling)
+        centre, scale = centre_and_scale(x[train], recipe.scaling)
         layers = {name: folds[k][0] for name, folds in fitted.items()}
         x -= centre
         x /= scale
@@ -235,12 +235,3 @@ def with_layer(found: Eligible, readings: Readings, name: str, needed: pd.Index)
     cohort = copy.copy(found.cohort)
     cohort.layers = cohort.layers | {name: table}
     return found._replace(cohort=cohort).failing(reasons)
-
-
-def _scaling(x: np.ndarray, scaling: str) -> tuple[np.ndarray, np.ndarray]:
-    if scaling == "none":
-        return np.zeros(x.shape[1]), np.ones(x.shape[1])
-    low, width = x.min(axis=0), np.ptp(x, axis=0)
-    centre, scale = (low, width) if scaling == "minmax" else (x.mean(axis=0), x.std(axis=0))
-    # A column that is constant in training carries nothing, whatever a new patient has in it.
-    return centre, np.where(width > 0, scale, np.inf)

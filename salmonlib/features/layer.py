@@ -63,7 +63,7 @@ class LayerFeatures(Storable):
         )
         kept = np.flatnonzero(fate == KEPT) if len(values) >= 3 else np.arange(0)
         self.fates_ = {str(reason): int((fate == reason).sum()) for reason in dict.fromkeys(fate)}
-        self.standardiser_ = Standardiser(columns, values, kept, mean, deviation, self.kind)
+        self.standardiser_ = Standardiser.of_kept(values, columns, self.kind, kept, mean, deviation)
         z = self.standardiser_.apply(values if len(kept) == len(fate) else values[:, kept], values.dtype.type)
         self.loadings_: np.ndarray | None = None
         self.spread_ = np.zeros(0)
@@ -107,8 +107,7 @@ class LayerFeatures(Storable):
 
     def reasons(self, name: str, table: pd.DataFrame) -> dict[int, str]:
         """Say, by position, why the layer of some new patients cannot be used."""
-        # A tumour with ten times the usual mutations is real.
-        reasons = {} if self.kind == "mutation" else self.standardiser_.scale_reasons(name, table)
+        reasons = {}
         gaps, present = np.isnan(self.standardiser_.align(table)), measured(table.to_numpy())
         for module, members in self.modules_.items():
             if len(members) == 1 and self.columns[members[0]] in table.columns:
@@ -119,4 +118,4 @@ class LayerFeatures(Storable):
                     f"Layer {name!r} lacks {len(absent)} of the {len(members)} genes of {module}: {some(absent)}. "
                     "Its eigengene cannot be computed; train a model on the genes that both cohorts have."
                 )
-        return reasons | self.standardiser_.gap_reasons(name, table)
+        return reasons | self.standardiser_.reasons(name, table, self.kind)

@@ -1,11 +1,12 @@
-"""Standardising a layer by its training patients, and finding the new patients whom that does not fit."""
+"""Scaling by the training data, and finding the new patients or cell lines that this does not fit."""
 
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from salmonlib.core.errors import InputError, some
+from salmonlib.core.errors import InputError, some, suggest
 from salmonlib.core.storable import Storable
 from salmonlib.data.assembly.codes import is_usual_code
 from salmonlib.features.filters import moments
@@ -13,6 +14,10 @@ from salmonlib.features.usual_range import COHORT_LIMIT, PATIENT_LIMIT, UsualRan
 
 #: The share of a layer's features that a new patient may lack.
 MOST_ABSENT = 0.3
+#: The share of a layer's features that a file of new cell lines may lack.
+_MOST_ABSENT_IN_LINES = 0.2
+#: A typical value lies 0.7 standard deviations from its feature's mean. This far means another scale.
+_FAR = 2.5
 #: From this many patients on, a file can show a change of scale that is too small to see in any one of them.
 _COHORT = 10
 #: A value this many standard deviations out is a code for missing, if it is spelt like one.
@@ -29,37 +34,87 @@ def measured(values: np.ndarray) -> np.ndarray:
     return ~np.isnan(values).all(axis=1)
 
 
-class Standardiser(Storable):
-    """The training mean and standard deviation of each feature. A missing value becomes the mean."""
+def centre_and_scale(x: np.ndarray, method: str = "standard", ddof: int = 0) -> tuple[np.ndarray, np.ndarray]:
+    """Return what to subtract from each column of a complete matrix, and what to divide it by.
 
-    def __init__(
-        self,
-        names: pd.Index,
-        values: np.ndarray,
-        kept: np.ndarray,
-        mean: np.ndarray,
-        deviation: np.ndarray,
-        kind: str,
-    ) -> None:
-        """Take the ``kept`` features of training values (patients, features), whose moments are known."""
-        self.columns, self.mean = names[kept], mean[kept]
-        # A feature that is constant in training carries nothing, whatever a new patient has in it.
-        self.scale = np.where(deviation[kept] > 0, deviation[kept], np.inf)
-        self.range = UsualRange.of(values, kept, self.mean, self.scale, kind)
+    ``method`` is ``standard`` (mean and standard deviation), ``minmax`` (to [0, 1]) or ``none``.
+    ``ddof`` is as for `numpy.std`.
+    """
+    if method not in (methods := ("standard", "minmax", "none")):
+        raise InputError(f"scaling cannot be {method!r}. {suggest(method, methods)}")
+    if method == "none":
+        return np.zeros(x.shape[1]), np.ones(x.shape[1])
+    width = np.ptp(x, axis=0)
+    if method == "minmax":
+        return x.min(axis=0), _unless_constant(width, width > 0)
+    return x.mean(axis=0), _unless_constant(x.std(axis=0, ddof=ddof), width > 0)
+
+
+def _unless_constant(scale: np.ndarray, varies: np.ndarray) -> np.ndarray:
+    """A column that is constant in training carries nothing, so any new value of it is scaled to zero."""
+    return np.where(varies, scale, np.inf)
+
+
+@dataclass(eq=False)
+class Standardiser(Storable):
+    """A layer's features with their training means and standard deviations, and the check of new data.
+
+    Patients are checked one by one, by `reasons`. Cell lines are checked as a file, by `line_z_scores`.
+    """
+
+    columns: pd.Index
+    mean: np.ndarray
+    scale: np.ndarray
+    #: Of patients: how their values are usually distributed.
+    range: UsualRange | None = None
+    #: Of cell lines: whether the layer holds calls, such as mutated or not, and not measurements.
+    calls: bool = False
 
     @classmethod
     def of(cls, values: np.ndarray, columns: pd.Index, kind: str) -> Self:
         """Learn from training patients, of shape (patients, features)."""
         values = values[measured(values)]
         _, mean, deviation = moments(values)
-        return cls(columns, values, np.arange(len(columns)), mean, deviation, kind)
+        return cls.of_kept(values, columns, kind, np.arange(len(columns)), mean, deviation)
 
-    def apply(
+    @classmethod
+    def of_kept(
+        cls,
+        values: np.ndarray,
+        columns: pd.Index,
+        kind: str,
+        kept: np.ndarray,
+        mean: np.ndarray,
+        sd: np.ndarray,
+    ) -> Self:
+        """Do `of` for only the ``kept`` positions, when every feature's moments are already known."""
+        mean, scale = mean[kept], _unless_constant(sd[kept], sd[kept] > 0)
+        return cls(columns[kept], mean, scale, UsualRange.of(values, kept, mean, scale, kind))
+
+    @classmethod
+    def of_lines(cls, table: pd.DataFrame) -> Self:
+        """Learn from training cell lines, in single precision. Constant features are left out."""
+        values = table.to_numpy(np.float32)
+        _, mean, sd = moments(values)
+        kept = sd > 0
+        calls = all(np.isin(row[~np.isnan(row)], (-2, -1, 0, 1, 2)).all() for row in values)
+        return cls(
+            table.columns[kept], mean[kept].astype(np.float32), sd[kept].astype(np.float32), calls=calls
+        )
+
+    def z_scores(
         self, values: np.ndarray, dtype: type = np.float64, features: np.ndarray | slice = slice(None)
     ) -> np.ndarray:
         """Standardise values whose columns are in the training order, or are the given ``features`` of it."""
         z = values - self.mean[features].astype(dtype)
         z /= self.scale[features].astype(dtype)
+        return z
+
+    def apply(
+        self, values: np.ndarray, dtype: type = np.float64, features: np.ndarray | slice = slice(None)
+    ) -> np.ndarray:
+        """Return `z_scores`, with the training mean in place of each missing value."""
+        z = self.z_scores(values, dtype, features)
         z[np.isnan(z)] = 0
         return z
 
@@ -67,25 +122,32 @@ class Standardiser(Storable):
         """Return the table's values in the training order."""
         return table.reindex(columns=self.columns).to_numpy()
 
+    def reasons(self, name: str, table: pd.DataFrame, kind: str) -> dict[int, str]:
+        """Say, by position, why the layer of some new patients cannot be used."""
+        if kind == "mutation":  # A tumour with ten times the usual mutations is real.
+            return self.gap_reasons(name, table)
+        return self.scale_reasons(name, table) | self.gap_reasons(name, table)
+
     def gap_reasons(self, name: str, table: pd.DataFrame) -> dict[int, str]:
         """Say, by position, which patients have the layer but too little of it."""
         gaps = np.isnan(self.align(table))
         failing = (gaps.sum(axis=1) > MOST_ABSENT * gaps.shape[1]) & measured(table.to_numpy())
         examples = some(table.columns.sort_values()) if failing.any() else ""
-        return {
-            int(
-                k
-            ): f"Layer {name!r} lacks {gaps[k].sum():,} of the {gaps.shape[1]:,} features (genes) that the "
-            f"model needs, such as {some(self.columns[gaps[k]][:3])}; the file has {examples}. "
-            "Check the gene names, or train a model on the genes that both cohorts have."
-            for k in np.flatnonzero(failing)
-        }
+        reasons = {}
+        for k in np.flatnonzero(failing).tolist():
+            reasons[k] = (
+                f"Layer {name!r} lacks {gaps[k].sum():,} of the {gaps.shape[1]:,} features (genes) that the "
+                f"model needs, such as {some(self.columns[gaps[k]][:3])}; the file has {examples}. "
+                "Check the gene names, or train a model on the genes that both cohorts have."
+            )
+        return reasons
 
     def scale_reasons(self, name: str, table: pd.DataFrame) -> dict[int, str]:
         """Say, by position, which patients are on another scale than the training patients, or hold a code.
 
         Raises if even those who pass lie, as a group, where few training patients do: they then pass by luck.
         """
+        assert self.range is not None
         values = self.align(table)
         distance = self.range.distance(values)
         message = f"Layer {name!r} is on another scale than the training data"
@@ -112,3 +174,25 @@ class Standardiser(Storable):
                 f"give the layer `missing: [{code:g}]`."
             )
         return reasons
+
+    def line_z_scores(self, name: str, table: pd.DataFrame) -> np.ndarray:
+        """Return the z-scores of cell lines, NaN where missing. Refuse other features or another scale."""
+        absent = self.columns.difference(table.columns)
+        if len(absent) / len(self.columns) > _MOST_ABSENT_IN_LINES and table.notna().any(axis=None):
+            raise InputError(
+                f"Layer {name!r} lacks {len(absent):,} of the model's {len(self.columns):,} features "
+                f"({some(absent)}). Train on the shared features, or leave the layer out."
+            )
+        z = self.z_scores(table.reindex(columns=self.columns, copy=False).to_numpy(np.float32), np.float32)
+        known = np.count_nonzero(~np.isnan(z), axis=1)
+        far = np.count_nonzero(np.abs(z) > _FAR, axis=1)
+        # A few features of a line can all be far out by chance, and so can most of one line's calls.
+        off_scale = (known >= 20) & (far > known / 2)
+        lines_allowed = len(z) / 2 if self.calls else 0
+        if off_scale.sum() > lines_allowed:
+            raise InputError(
+                f"Layer {name!r} is on another scale than in the training lines: most values of "
+                f"{some(table.index[off_scale])} lie over {_FAR} standard deviations from their means. "
+                "Process both the same way."
+            )
+        return z

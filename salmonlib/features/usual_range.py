@@ -44,31 +44,36 @@ class UsualRange(Storable):
         features = np.flatnonzero(np.isfinite(scale))[:: 1 + len(scale) // (_MOST_FEATURES + 1)]
         sample = values[:: 1 + len(values) // (_MOST_PATIENTS + 1)].take(columns[features], axis=1)
         sample = sample[~np.isnan(sample).all(axis=1)]
-        usual = cls._uncalibrated(features, sample, mean[features], scale[features])
-        if kind not in ("mrna", "mirna"):  # A tumour can lose methylation or copies all over its genome.
-            usual.floor[:] = -np.inf
-        if len(sample) < _FEWEST_PATIENTS:
-            return usual
-        scale = usual.scale
-        summaries = usual._summaries(sample) if len(sample) > _HELD_OUT_UP_TO else usual._held_out(sample)
-        usual.centre = summaries.mean(axis=0)
+        usual = cls._uncalibrated(features, sample, mean[features], scale[features], kind)
+        if len(sample) >= _FEWEST_PATIENTS:
+            is_large = len(sample) > _HELD_OUT_UP_TO
+            usual._calibrate(sample, usual._summaries(sample) if is_large else usual._held_out(sample, kind))
+        return usual
+
+    def _calibrate(self, sample: np.ndarray, summaries: np.ndarray) -> None:
+        """Set the centre and the unit of distance by the training patients' summaries."""
+        patients, features = sample.shape
+        self.centre = summaries.mean(axis=0)
         # A quantile of calls, or of a few features, moves in steps that the training patients may not show.
         levels = np.unique(sample[:20][~np.isnan(sample[:20])])
-        step = np.ptp(levels) / min(len(levels), 5 * len(features)) / np.median(scale) if len(levels) else 0
-        least = np.r_[[0.03] * 3, [max(0.03, step / 2)] * 5, 0.01 + 0.1 / np.sqrt(len(features))]
+        step = np.ptp(levels) / min(len(levels), 5 * features) / np.median(self.scale) if len(levels) else 0
+        # The least standard deviation of each summary, in the order of `_summaries`.
+        least = np.r_[[0.03] * 3, [max(0.03, step / 2)] * 5, 0.01 + 0.1 / np.sqrt(features)]
         covariance = np.cov(summaries.T)
-        covariance += np.diag(least**2 + covariance.diagonal() * (4 / len(sample)) ** 2)
-        usual.whitening = np.linalg.cholesky(np.linalg.inv(covariance))
+        covariance += np.diag(least**2 + covariance.diagonal() * (4 / patients) ** 2)
+        self.whitening = np.linalg.cholesky(np.linalg.inv(covariance))
         # Few patients understate the range, and few features give long tails.
-        radius = np.quantile(np.linalg.norm((summaries - usual.centre) @ usual.whitening, axis=1), 0.95)
-        usual.whitening /= max(radius, 2) * (1 + 20 / len(sample)) * (1 + 5 / len(features))
-        usual._take_in(summaries)
-        return usual
+        radius = np.quantile(self._distances(summaries), 0.95)
+        self.whitening /= max(radius, 2) * (1 + 20 / patients) * (1 + 5 / features)
+        self._take_in(summaries)
+
+    def _distances(self, summaries: np.ndarray) -> np.ndarray:
+        return np.linalg.norm((summaries - self.centre) @ self.whitening, axis=1)
 
     def _take_in(self, summaries: np.ndarray) -> None:
         """Stretch the range towards each unusual training patient, and in no other direction."""
         inside = 0.9 * PATIENT_LIMIT
-        distances = np.linalg.norm((summaries - self.centre) @ self.whitening, axis=1)
+        distances = self._distances(summaries)
         # One who lies much further out is on another scale, although they were in training.
         for unusual in summaries[(distances > inside) & (distances < 3 * PATIENT_LIMIT)]:
             offset = (unusual - self.centre) @ self.whitening
@@ -78,26 +83,24 @@ class UsualRange(Storable):
 
     @classmethod
     def _uncalibrated(
-        cls, features: np.ndarray, sample: np.ndarray, mean: np.ndarray, scale: np.ndarray
+        cls, features: np.ndarray, sample: np.ndarray, mean: np.ndarray, scale: np.ndarray, kind: str
     ) -> Self:
         """Return one that can summarise patients, and puts them all at a distance of zero."""
-        low, middle = (
-            _row_quantiles(sample[:: 1 + len(sample) // 400].T, np.array([0.02, 0.5])).T
-            if len(sample)
-            else (mean, mean)
-        )
-        floor = low - (middle - low) / 2 - scale / 100
+        floor = np.full(len(features), -np.inf)
+        # Only expression has a floor: a tumour can lose methylation or copies all over its genome.
+        if kind in ("mrna", "mirna") and len(sample):
+            low, middle = _row_quantiles(sample[:: 1 + len(sample) // 400].T, np.array([0.02, 0.5])).T
+            floor = low - (middle - low) / 2 - scale / 100
         return cls(features, mean, scale, floor, 3.0, np.zeros(9), np.zeros((9, 9)))
 
-    def _held_out(self, sample: np.ndarray) -> np.ndarray:
+    def _held_out(self, sample: np.ndarray, kind: str) -> np.ndarray:
         """Summarise each training patient by the others. A few patients fit their own means far too well."""
         parts = []
         for rows in np.array_split(np.arange(len(sample)), 5):
             others = np.delete(sample, rows, axis=0)
             _, mean, deviation = moments(others)
             scale = np.where(deviation > 0, deviation, self.scale)
-            fold = self._uncalibrated(self.features, others, mean, scale)
-            fold.floor[np.isinf(self.floor)] = -np.inf
+            fold = self._uncalibrated(self.features, others, mean, scale, kind)
             parts.append(fold._summaries(sample[rows]))
         return np.vstack(parts)
 
@@ -107,8 +110,7 @@ class UsualRange(Storable):
         known = ~np.isnan(values).all(axis=1)
         distance = np.full(len(values), np.nan)
         if known.any():
-            centred = self._summaries(values[known].astype(float)) - self.centre
-            distance[known] = np.linalg.norm(centred @ self.whitening, axis=1)
+            distance[known] = self._distances(self._summaries(values[known].astype(float)))
         return distance
 
     def _summaries(self, values: np.ndarray) -> np.ndarray:

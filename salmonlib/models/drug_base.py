@@ -1,4 +1,4 @@
-"""What every drug-response model shares: the interface, and the checks on new lines."""
+"""What every drug-response model shares, and the plainest of them."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -10,59 +10,14 @@ import pandas as pd
 from salmonlib.core.cache import Cache
 from salmonlib.core.errors import InputError, some, suggest
 from salmonlib.core.parallel import parallel_map
-from salmonlib.core.storable import Storable
 from salmonlib.data.screen import DrugScreen
-from salmonlib.features.filters import moments
+from salmonlib.features.standardiser import Standardiser
 from salmonlib.models.estimator import Model
 from salmonlib.stats.splits import Split
 
 Layers = dict[str, np.ndarray]
 
 MIN_LINES = 4
-#: New lines must have this share of a layer's features, or none of them.
-MIN_SHARED = 0.8
-#: A typical value lies 0.7 standard deviations from its feature's mean. This far means another scale.
-MAX_TYPICAL_DEVIATION = 2.5
-
-
-class LayerScale(Storable):
-    """One layer's varying features in the training lines, with their means and standard deviations."""
-
-    def __init__(self, name: str, table: pd.DataFrame) -> None:
-        values = table.to_numpy(np.float32)
-        highest, lowest = np.fmax.reduce(values), np.fmin.reduce(values)
-        varies = highest > lowest
-        self.name = name
-        self.features = table.columns[varies].to_list()
-        self.mean, self.sd = (each[varies].astype(np.float32) for each in moments(values)[1:])
-        #: Whether the layer holds calls, such as mutated or not, and not measurements.
-        self.calls = not ((highest > 2) | (lowest < -2)).any() and not any(
-            (row % 1 > 0).any() for row in values
-        )
-
-    def standardise(self, screen: DrugScreen) -> np.ndarray:
-        """Return z-scores (lines, features), NaN where missing. Refuse other features or another scale."""
-        table = screen.layers.get(self.name, pd.DataFrame(index=screen.lines))
-        z = table.reindex(columns=self.features, copy=False).to_numpy(np.float32) - self.mean
-        z /= self.sd
-        absent = pd.Index(self.features).difference(table.columns)
-        if len(absent) > (1 - MIN_SHARED) * len(self.features) and table.notna().any(axis=None):
-            raise InputError(
-                f"Layer {self.name!r} lacks {len(absent):,} of the model's {len(self.features):,} features "
-                f"({some(absent)}). Train on the shared features, or leave the layer out."
-            )
-        known, far = (
-            np.count_nonzero(each, axis=1) for each in (~np.isnan(z), np.abs(z) > MAX_TYPICAL_DEVIATION)
-        )
-        # A few features of a line can all be far out by chance, and so can most of its calls.
-        astray = (known >= 20) & (far > known / 2)
-        if astray.mean() > 0.5 if self.calls else astray.any():
-            raise InputError(
-                f"Layer {self.name!r} is on another scale than in the training lines: most values of "
-                f"{some(screen.lines[astray])} lie over {MAX_TYPICAL_DEVIATION} standard deviations from their "
-                "means. Process both the same way."
-            )
-        return z
 
 
 class DrugModel(Model):
@@ -87,8 +42,8 @@ class DrugModel(Model):
                 f"Only {usable.sum()} lines have both a response and a layer; a model needs {MIN_LINES}."
             )
         screen = screen if usable.all() else screen.subset(screen.lines[usable])
-        scales = [LayerScale(name, screen.layers[name]) for name in names]
-        self.scales_ = {scale.name: scale for scale in scales if scale.features}
+        scales = {name: Standardiser.of_lines(screen.layers[name]) for name in names}
+        self.scales_ = {name: each for name, each in scales.items() if len(each.columns)}
         if names and not self.scales_:
             raise InputError(f"No feature of {some(names)} varies between the training lines.")
         self.drugs_ = screen.drugs.to_list()
@@ -141,7 +96,11 @@ class DrugModel(Model):
         return names
 
     def _standardised(self, screen: DrugScreen) -> Layers:
-        return {name: scale.standardise(screen) for name, scale in self.scales_.items()}
+        absent = pd.DataFrame(index=screen.lines)
+        return {
+            name: each.line_z_scores(name, screen.layers.get(name, absent))
+            for name, each in self.scales_.items()
+        }
 
     def _fit(self, layers: Layers, response: np.ndarray) -> None:
         raise NotImplementedError

@@ -8,8 +8,8 @@ from scipy import linalg
 
 from salmonlib.core.storable import Storable
 from salmonlib.data.screen import DrugScreen
-from salmonlib.features.standardiser import measured
-from salmonlib.models.drug_base import DrugModel, Layers, LayerScale, filled
+from salmonlib.features.standardiser import Standardiser, measured
+from salmonlib.models.drug_base import DrugModel, Layers, filled
 
 #: Ratios of noise to signal, for a kernel whose diagonal averages one.
 PENALTIES = np.logspace(-2, 3, 31)
@@ -23,9 +23,9 @@ class LayerKernel(Storable):
     To save a copy, it keeps the training z-scores that it is given, and fills their gaps in place.
     """
 
-    def __init__(self, scale: LayerScale, z: np.ndarray) -> None:
+    def __init__(self, standardiser: Standardiser, z: np.ndarray) -> None:
         self.present = measured(z)
-        weights = scale.sd if scale.calls else np.ones_like(scale.sd)
+        weights = standardiser.scale if standardiser.calls else np.ones_like(standardiser.scale)
         self.weights = weights / np.linalg.norm(weights)
         z[np.isnan(z)] = 0
         self.points = z

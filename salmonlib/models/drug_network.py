@@ -28,10 +28,11 @@ class _Selecting(DrugModel):
     def _tables(self, layers: Layers) -> dict[str, pd.DataFrame]:
         """Return each layer's most variable features on their own scale, joined if integration is early."""
         tables = {}
-        for name, scale in self.scales_.items():
-            top = np.sort(np.argsort(-scale.sd, kind="stable")[: self.max_features])
-            names = [scale.features[each] for each in top]
-            tables[name] = pd.DataFrame(layers[name][:, top] * scale.sd[top], columns=names)
+        for name, each in self.scales_.items():
+            top = np.sort(np.argsort(-each.scale, kind="stable")[: self.max_features])
+            tables[name] = pd.DataFrame(
+                layers[name][:, top] * each.scale[top], columns=each.columns[top].tolist()
+            )
         if self.integration == "late":
             return tables
         return {"all": pd.concat([table.add_prefix(f"{name}: ") for name, table in tables.items()], axis=1)}

@@ -97,7 +97,7 @@ class DrugResponse(DrugModel):
         none = np.log(sum(x.shape[1] for x in layers.values()))
         total, candidates = np.full(len(sd), none), []
         for name, x in layers.items():
-            names = np.array(self.scales_[name].features, dtype=object)
+            names = self.scales_[name].columns.to_numpy(object)
             for start in range(0, len(names), _BLOCK):
                 log_bayes, effects = _single_effects(whiten @ filled(x[:, start : start + _BLOCK]), targets)
                 total = np.logaddexp(total, special.logsumexp(log_bayes, axis=1))
@@ -114,7 +114,7 @@ class DrugResponse(DrugModel):
     def _biomarker_effects(self, layers: Layers) -> np.ndarray:
         total = np.zeros((len(next(iter(layers.values()))), len(self.measured_)))
         for name, found in self.biomarkers_.groupby("layer"):
-            columns = pd.Index(self.scales_[name].features).get_indexer(found["feature"])
+            columns = self.scales_[name].columns.get_indexer(found["feature"])
             used, rows = np.unique(columns, return_inverse=True)
             effects = np.zeros((len(used), len(self.measured_)))
             drugs = pd.Index(self.measured_).get_indexer(found["drug"])

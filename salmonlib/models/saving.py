@@ -18,7 +18,7 @@ from salmonlib import __version__
 from salmonlib.core.errors import InputError
 from salmonlib.core.storable import Storable
 from salmonlib.models import format_1
-from salmonlib.models.stored_names import stored_class, stored_name
+from salmonlib.models.stored_names import merged, stored_class, stored_name
 
 FORMAT_VERSION = 2
 _STRUCTURE, _ARRAYS = "model.json", "weights.safetensors"
@@ -126,11 +126,14 @@ def _decode(value: Any, arrays: Mapping[str, np.ndarray], version: int) -> Any:
         return value
     ((kind, content),) = value.items()
     if kind == "object":
-        name, attributes = (
-            content[0],
-            {key: _decode(item, arrays, version) for key, item in content[1].items()},
-        )
-        return _restore(name, format_1.migrated(name, attributes) if version == 1 else attributes)
+        name, stored = content
+        attributes = {key: _decode(item, arrays, version) for key, item in stored.items()}
+        if version == 1:
+            attributes = format_1.migrated(name, attributes)
+        name, attributes = merged(name, attributes)
+        restored: Storable = object.__new__(stored_class(name))
+        vars(restored).update(attributes)
+        return restored
     makers: dict[str, Any] = {
         "array": lambda key: arrays[key].copy(),
         "categorical": lambda parts: pd.Categorical.from_codes(*parts),
@@ -143,9 +146,3 @@ def _decode(value: Any, arrays: Mapping[str, np.ndarray], version: int) -> Any:
         "tuple": tuple,
     }
     return makers[kind](_decode(content, arrays, version))
-
-
-def _restore(name: str, attributes: dict[str, Any]) -> Storable:
-    restored: Storable = object.__new__(stored_class(name))
-    vars(restored).update(attributes)
-    return restored

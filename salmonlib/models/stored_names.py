@@ -1,6 +1,9 @@
 """The one table between the names in a saved model and the classes that they stand for."""
 
 from importlib import import_module
+from typing import Any
+
+import pandas as pd
 
 from salmonlib.core.errors import InputError
 
@@ -22,7 +25,6 @@ HOMES = {
     "models.class_network.ClassNetwork": "models.risk.network.ClassNetwork",
     "models.clinical.ClinicalCox": "models.clinical.ClinicalCox",
     "models.drug_base.DrugMean": "models.drug_base.DrugMean",
-    "models.drug_base.LayerScale": "models.drug_base.LayerScale",
     "models.drug_kernels.DrugKernelRidge": "models.drug_kernels.DrugKernelRidge",
     "models.drug_kernels.LayerKernel": "models.drug_kernels.LayerKernel",
     "models.drug_moli.MOLI": "models.drug_moli.MOLI",
@@ -59,3 +61,15 @@ def stored_class(name: str) -> type:
         raise ValueError(f"{name!r} is not part of a model")
     module, _, class_name = HOMES[name].rpartition(".")
     return getattr(import_module(f"salmonlib.{module}"), class_name)
+
+
+def merged(name: str, attributes: dict[str, Any]) -> tuple[str, dict[str, Any]]:
+    """Return the stored name and attributes of an object, also if its class has been merged into another."""
+    if name != "models.drug_base.LayerScale":
+        return name, attributes
+    return "features.standardiser.Standardiser", {
+        "columns": pd.Index(attributes["features"]),
+        "mean": attributes["mean"],
+        "scale": attributes["sd"],
+        "calls": attributes["calls"],
+    }

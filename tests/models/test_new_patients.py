@@ -74,7 +74,7 @@ def trained(cohort, write, tmp_path_factory):
     scales = {name: written.reading.scale for name, written in training.origin.layers.items()}
     assert [scales[name] for name in ("linear", "counts", "log_counts")] == ["linear", "counts", "counts"]
     for model in (sl.RidgeCox(**SMALL), sl.RiskClassifier(60, n_features=4, alpha=0.005, penalty=1.0)):
-        fitted, x = model.fit_with_inputs(training, [np.arange(160)])[0]
+        fitted, x = model._fit_folds(training, [(np.arange(160), np.arange(160))], None)[0]
         fitted.save(folder := tmp_path_factory.mktemp("model"))
         found.append((sl.load_model(folder), pd.Series(fitted.risk(x), cohort.patients)))
     return found

@@ -15,6 +15,7 @@ from salmonlib.data.study import defaults
 from salmonlib.features.modules.correlation import Weights
 from salmonlib.features.modules.eigengenes import eigengene_loadings
 from salmonlib.features.modules.quasi_cliques import grow_clusters, merge_clusters
+from salmonlib.features.standardiser import centre_and_scale
 
 _FLOATS = [np.float64, np.float32]
 
@@ -87,9 +88,10 @@ class LmQCM(TransformerMixin, BaseEstimator):
         self.means_, self.scales_, self.loadings_ = [], [], []
         for members in self.members_:
             genes = values[:, members].astype(float)
-            self.means_.append(genes.mean(axis=0))
-            self.scales_.append(genes.std(axis=0, ddof=1))
-            self.loadings_.append(eigengene_loadings((genes - self.means_[-1]) / self.scales_[-1]))
+            mean, scale = centre_and_scale(genes, ddof=1)
+            self.means_.append(mean)
+            self.scales_.append(scale)
+            self.loadings_.append(eigengene_loadings((genes - mean) / scale))
         return self
 
     def transform(self, X: Any) -> Any:

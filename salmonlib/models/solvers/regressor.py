@@ -11,6 +11,7 @@ from sklearn.model_selection import KFold
 
 from salmonlib.core.storable import Storable
 from salmonlib.data.study import defaults
+from salmonlib.features.standardiser import centre_and_scale
 from salmonlib.models.solvers.levenberg import Linearised, levenberg_marquardt
 from salmonlib.models.solvers.perceptron import Perceptron
 from salmonlib.models.solvers.search import Range, bayesian_search, best
@@ -63,8 +64,8 @@ class NetworkRegressor(BaseEstimator, Storable):
             self.trials_ = self.search([(x[a], y[a], x[b], y[b]) for a, b in self.splits(len(x))])
             self.penalty_ = best(self.trials_)["penalty"]
         measured = ~np.isnan(y)
-        self.centre_, spread = x.mean(axis=0), x.std(axis=0)
-        self.scale_ = np.where(spread > 1e-9, spread, np.inf) * np.sqrt(x.shape[1])
+        self.centre_, scale = centre_and_scale(x)
+        self.scale_ = scale * np.sqrt(x.shape[1])
         counts = measured.sum(axis=0)
         self.means_ = np.where(counts > 0, np.nansum(y, axis=0) / np.maximum(counts, 1), np.nan)
         inputs, targets = (x - self.centre_) / self.scale_, np.nan_to_num(y - self.means_)
