@@ -1,5 +1,6 @@
 """The book's chapters, and which of them a study gets."""
 
+import ast
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +14,20 @@ if TYPE_CHECKING:
 
 NOTEBOOKS = asset("notebooks")
 QUICK_NOTICE = "*The `quick` preset is on: fewer repeats and smaller grids make these results rough.*"
+
+
+def assigned_names(cell: str) -> list[str]:
+    """Return the names to which a cell of code gives values, in order."""
+    try:
+        lines = ast.parse(cell).body
+    except SyntaxError:
+        return []
+    targets: list[ast.expr] = [
+        line.target for line in lines if isinstance(line, ast.AnnAssign) and line.value
+    ]
+    targets += [target for line in lines if isinstance(line, ast.Assign) for target in line.targets]
+    names = (node for target in targets for node in ast.walk(target) if isinstance(node, ast.Name))
+    return list(dict.fromkeys(name.id for name in names if isinstance(name.ctx, ast.Store)))
 
 
 def _always(run: "Run") -> bool:

@@ -16,15 +16,11 @@ def events(cohort: Cohort, number: int | None = None) -> str:
     return count(total, escape(cohort.endpoint.event), escape(cohort.endpoint.events))
 
 
-def curve_label(endpoint: Endpoint) -> str:
-    """Name a survival curve's axis. One that censors other deaths says so."""
-    marked = endpoint.cause_specific and "cause-specific" not in endpoint.name.casefold()
-    return f"{endpoint.name[:1].upper()}{endpoint.name[1:]}\n({'cause-specific; ' * marked}share of patients)"
-
-
 def cause_specific_note(endpoint: Endpoint) -> str:
     """Warn that risks are cause-specific, where they are."""
-    return endpoint.cause_specific * (
+    if not endpoint.cause_specific:
+        return ""
+    return (
         "This endpoint censors deaths from other causes, so its curves and risks are cause-specific: they "
         "leave those deaths out of account, and overstate the share of patients who really have the event."
     )

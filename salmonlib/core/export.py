@@ -1,6 +1,8 @@
-"""Writing result tables."""
+"""What leaves a build: result tables, and parameters without their folders."""
 
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -20,3 +22,13 @@ def write_csv(table: pd.DataFrame, path: Path) -> None:
         table[column] = table[column].astype(object).map(_as_text)
     path.parent.mkdir(parents=True, exist_ok=True)
     table.rename(columns=_as_text).to_csv(path, index=False, lineterminator="\n")
+
+
+def published(value: Any) -> Any:
+    """Return parameters' values as a page or a record may show them: a file by its name, without its folder."""
+    if isinstance(value, Mapping):
+        return {name: published(item) for name, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [published(item) for item in value]
+    is_path = isinstance(value, str) and (value.startswith("~/") or Path(value).is_absolute())
+    return Path(value).name if is_path else value

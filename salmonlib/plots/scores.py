@@ -1,12 +1,19 @@
 """Scores of several models or inputs, one row each."""
 
 import textwrap
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from salmonlib.core.errors import InputError
+from salmonlib.evaluation.comparison import by_name
 from salmonlib.plots.theme import BLUE, GREY, PALETTE, new_axes, rows_height, shorten
+
+__all__ = ["by_fold", "concordance", "intervals"]
+
+_MEASURES = {"uno": "Uno's concordance", "auc": "AUC", "brier": "Brier score"}
 
 
 def labelled_rows(labels: list[object], axis: str, reference: float | None, axes: Axes | None = None) -> Axes:
@@ -29,20 +36,67 @@ def legend_above(axes: Axes, columns: int = 3) -> None:
     )
 
 
+def concordance(*results: Any, measure: str = "concordance") -> Axes:
+    """Draw each fold's score as a dot and their mean as a bar, in a row for each model.
+
+    Parameters
+    ----------
+    *results : CrossValidation
+        Or one dict of them by name.
+    measure : str
+        Another column of their ``scores``, such as ``auc``.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> axes = sl.plot.concordance(sl.cross_validate(sl.ClinicalCox(), cohort))
+    """
+    table = pd.concat(result.scores.assign(model=name) for name, result in by_name(*results).items())
+    if measure not in table:
+        raise InputError(
+            f"The results have no measure {measure!r}: ask `cross_validate` for it in `measures`."
+        )
+    axis = f"{_MEASURES.get(measure, measure.capitalize())} on held-out patients"
+    return by_fold(table, "model", measure, axis, 0.5 if measure in ("concordance", "uno", "auc") else None)
+
+
 def by_fold(
     table: pd.DataFrame,
     label: str,
     value: str,
-    axis: str,
+    axis: str | None = None,
     reference: float | None = None,
     mark: str | None = None,
 ) -> Axes:
-    """Draw each fold's ``value`` as a dot and their mean as a bar, in a row per ``label``.
+    """Draw any value of each fold as a dot, and their mean as a bar.
 
-    ``mark`` names a column with one more value per row, such as a published one, drawn as a diamond.
+    Parameters
+    ----------
+    table : DataFrame
+        A row for each fold of each thing.
+    label, value : str
+        The columns that name the things and hold their values.
+    axis : str, optional
+        What the axis says; by default ``value``.
+    reference : float, optional
+        Where to draw a dashed line.
+    mark : str, optional
+        A column with one more value for each thing, such as a published one, which is drawn as a diamond.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> scores = sl.cross_validate(sl.ClinicalCox(), cohort, repeats=2).scores
+    >>> axes = sl.plot.by_fold(scores, "repeat", "concordance")
     """
     groups = list(table.groupby(label, sort=False, observed=True))
-    axes = labelled_rows([name for name, _ in groups], axis, reference)
+    axes = labelled_rows([name for name, _ in groups], axis or value, reference)
     for row, (_, folds) in enumerate(groups):
         first = "" if row == 0 else "_"
         offsets = np.linspace(-0.2, 0.2, len(folds) + 2)[1:-1]
@@ -67,9 +121,37 @@ def by_fold(
 
 
 def intervals(
-    table: pd.DataFrame, label: str, axis: str, reference: float | None = 0, hue: str | None = None
+    table: pd.DataFrame,
+    label: str = "model",
+    axis: str = "Difference, with its 95% interval",
+    reference: float | None = 0,
+    hue: str | None = None,
 ) -> Axes:
-    """Draw each row's ``mean`` with its interval from ``low`` to ``high``, coloured by the column ``hue``."""
+    """Draw estimates with their intervals, such as the table of `compare`.
+
+    Parameters
+    ----------
+    table : DataFrame
+        A row for each estimate, with ``mean``, ``low`` and ``high``.
+    label : str
+        The column that names the rows.
+    axis : str
+        What the axis says.
+    reference : float or None
+        Where to draw a dashed line.
+    hue : str, optional
+        A column by which to colour them.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> clinical = sl.cross_validate(sl.ClinicalCox(), cohort)
+    >>> shrunk = sl.cross_validate(sl.ClinicalCox(ridge=100), cohort)
+    >>> axes = sl.plot.intervals(sl.compare({"shrunk": shrunk}, clinical))
+    """
     axes = labelled_rows(table[label].tolist(), axis, reference)
     table = table.assign(row=range(len(table)))
     for k, (name, part) in enumerate(table.groupby(hue, sort=False) if hue else [("", table)]):

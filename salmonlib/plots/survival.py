@@ -1,18 +1,56 @@
 """Survival curves and calibration."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
+from salmonlib.data.cohort import Cohort, Endpoint
+from salmonlib.evaluation.comparison import by_name
+from salmonlib.evaluation.result import CrossValidation
 from salmonlib.plots.theme import BLUE, GREEN, GREY, ORANGE, PURPLE, RED, SKY, new_axes, panels, shorten
+from salmonlib.stats.curves import kaplan_meier as curve_table
+
+__all__ = ["calibration", "kaplan_meier"]
 
 _COLOURS = (BLUE, RED, GREEN, ORANGE, PURPLE, SKY, GREY)
 _STYLES = ("-", "--", "-.", ":")
 
 
-def kaplan_meier(table: pd.DataFrame, axis: str = "Survival (share of patients)") -> Axes:
-    """Draw the table of `stats.curves.kaplan_meier`, with its intervals and the numbers at risk beneath."""
+def curve_label(endpoint: Endpoint) -> str:
+    """Name a survival curve's axis. One that censors other deaths says so."""
+    name, unit = endpoint.name[:1].upper() + endpoint.name[1:], "share of patients"
+    if endpoint.cause_specific and "cause-specific" not in name.casefold():
+        unit = f"cause-specific; {unit}"
+    return f"{name}\n({unit})"
+
+
+def kaplan_meier(data: CrossValidation | Cohort | pd.DataFrame, endpoint: Endpoint | None = None) -> Axes:
+    """Draw survival curves, with their 95% intervals and the numbers at risk beneath.
+
+    Parameters
+    ----------
+    data : CrossValidation, Cohort or DataFrame
+        A result gives its held-out low-risk and high-risk groups, and a cohort one curve of everybody. For any
+        other groups, give the table of `salmonlib.kaplan_meier`.
+    endpoint : Endpoint, optional
+        For a table, the cohort's ``endpoint``, which names the axis.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> axes = sl.plot.kaplan_meier(sl.cross_validate(sl.ClinicalCox(), cohort))
+    """
+    if isinstance(data, CrossValidation):
+        return kaplan_meier(data.risk_groups(), data.cohort.endpoint)
+    if isinstance(data, Cohort):
+        return kaplan_meier(curve_table(*data.outcome()), data.endpoint)
+    table, axis = data, curve_label(endpoint or Endpoint("survival"))
     curves = list(table.groupby("group", sort=False, observed=True))
     below = 0.25 * len(curves)
     axes, counts = panels(2, height=3.8 + below, height_ratios=[3, below], sharex=True)
@@ -55,8 +93,32 @@ def kaplan_meier(table: pd.DataFrame, axis: str = "Survival (share of patients)"
     return axes
 
 
-def calibration(table: pd.DataFrame, outcome: str = "risk at the horizon") -> Axes:
-    """Draw the table of `stats.measures.calibration`; with a ``model`` column, one series per model."""
+def calibration(*results: Any, outcome: str | None = None) -> Axes:
+    """Draw observed against predicted risk, for groups of held-out patients with similar predictions.
+
+    Parameters
+    ----------
+    *results : CrossValidation
+        Each with a horizon. Or one dict of them by name, or one table like that of their ``calibration``,
+        which may have a column ``model``.
+    outcome : str, optional
+        What the axes say is predicted; by default the risk within the horizon.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> axes = sl.plot.calibration(sl.cross_validate(sl.ClinicalCox(), cohort, horizon=60))
+    """
+    if isinstance(results[0], pd.DataFrame):
+        table, outcome = results[0], outcome or "risk at the horizon"
+    else:
+        named = by_name(*results)
+        table = pd.concat(result.calibration().assign(model=name) for name, result in named.items())
+        horizon, *others = {result.horizon for result in named.values()}
+        outcome = outcome or ("risk at its horizon" if others else f"risk within {horizon:g} months")
     axes = new_axes(4.2)
     series = list(table.groupby("model", sort=False)) if "model" in table else [("", table)]
     top = min(1, 1.08 * max(table["high"].max(), table["predicted"].max()))
@@ -71,7 +133,7 @@ def calibration(table: pd.DataFrame, outcome: str = "risk at the horizon") -> Ax
             fmt=style,
             color=_COLOURS[k % 7],
             elinewidth=1,
-            label=name,
+            label=f" {shorten(name)}" if name else None,
         )
     axes.set(
         xlim=(0, top), ylim=(-0.02 * top, top), xlabel=f"Predicted {outcome}", ylabel=f"Observed {outcome}"

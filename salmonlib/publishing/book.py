@@ -6,13 +6,14 @@ from pathlib import Path
 import yaml
 
 from salmonlib.analysis.run import Run
+from salmonlib.core.export import published
 from salmonlib.core.paths import asset
 from salmonlib.publishing import links, reference
 from salmonlib.publishing.bibliography import references_page
 from salmonlib.publishing.front import front_page
 from salmonlib.publishing.job import Executed
 from salmonlib.publishing.pages import chapter_page, page_files
-from salmonlib.publishing.settings import EXECUTION, published
+from salmonlib.publishing.settings import EXECUTION
 from salmonlib.publishing.site import compile_site
 
 _IMAGES = (".png", ".svg")
@@ -24,9 +25,8 @@ def write_book(
     """Write the site in ``folder/html``."""
     values = {name: published(value) for name, value in run.parameters if name not in EXECUTION}
     given = {name: values[name] for name in run.study.parameters | run.overrides if name in values}
-    study = {"study": Path(run.study.source).name}
-
-    pages = {f"{done.name}.md": chapter_page(done, study | given) for done in chapters}
+    patients = [str(patient) for patient in run.cohort.patients]
+    pages = {f"{done.name}.md": chapter_page(done, patients) for done in chapters}
     files: dict[str, str | bytes] = {n: each for done in chapters for n, each in page_files(done).items()}
     for source, place in ((asset("book"), ""), (asset("docs"), "manual/")):
         pages |= {place + path.name: path.read_text(encoding="utf-8") for path in source.glob("*.md")}

@@ -10,8 +10,9 @@ from salmonlib.analysis.prose import escape, listing
 from salmonlib.core.paths import asset
 from salmonlib.publishing import myst
 from salmonlib.publishing.job import Executed
-from salmonlib.publishing.pages import figure_block, title_and_question
+from salmonlib.publishing.pages import figures, title_and_question
 
+_FRONT_FIGURE = "training-kaplan-meier"
 _QUOTED = ("cohort", "modules", "training", "importance", "enrichment")
 
 
@@ -44,7 +45,9 @@ def front_page(title: str, preset: str, chapters: Sequence[Executed], given: Map
         findings=myst.directive("div", "findings", "\n".join(findings))
         if findings
         else "No chapter has run.",
-        figure=myst.blocks(*(figure_block(done, "training-kaplan-meier") for done in ran)),
+        figure=myst.blocks(
+            *(each.block() for done in ran for each in figures(done) if each.name == _FRONT_FIGURE)
+        ),
         chapters=myst.directive("div", "chapter-list", "\n".join(map(_entry, chapters))),
         title=escape(title),
         parameters=f"with {changed}" if given else "with every parameter at its default",

@@ -78,16 +78,20 @@ class Executed:
             return "partly run" if self.ran else "not run"
         return "cached" if self.cached else "run"
 
+    def outputs(self) -> Iterator[NotebookNode]:
+        """Yield every output, from the top of the notebook down."""
+        for cell in self.notebook.cells:
+            yield from cell.get("outputs", ())
+
     def marked(self, fact: str) -> Iterator[tuple[Any, NotebookNode]]:
         """Yield each output that `Page` marked with this fact, after the fact's value."""
-        for cell in self.notebook.cells:
-            for output in cell.get("outputs", ()):
-                if value := facts(output).get(fact):
-                    yield value, output
+        for output in self.outputs():
+            if value := facts(output).get(fact):
+                yield value, output
 
 
 def facts(output: NotebookNode) -> Mapping[str, Any]:
-    """Return what `Page` noted of an output: that it is a headline, figure, caption, table or check."""
+    """Return what `Page` noted of an output: that it is a headline, caption, table or check."""
     return output.get("metadata", {}).get("salmonlib", {})
 
 
@@ -105,6 +109,8 @@ def inject(notebook: NotebookNode, values: Mapping[str, Any]) -> None:
     """Put the values in a cell after the ``parameters`` cell, where papermill would put and replace them."""
     cells = [cell for cell in notebook.cells if "injected-parameters" not in tags(cell)]
     place = next((i + 1 for i, cell in enumerate(cells) if "parameters" in tags(cell)), 0)
-    cell = nbformat.v4.new_code_cell(assignments(values), metadata={"tags": ["injected-parameters"]})
+    cell = nbformat.v4.new_code_cell(
+        f"# Parameters\n{assignments(values)}", metadata={"tags": ["injected-parameters"]}
+    )
     cell.id = "injected-parameters"
     notebook.cells = [*cells[:place], cell, *cells[place:]]

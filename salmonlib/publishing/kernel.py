@@ -92,6 +92,7 @@ class Kernels:
         environment = os.environ | _ONE_THREAD
         environment.pop("MPLBACKEND", None)
         environment |= {
+            "SALMONLIB_CHAPTER": job.name,
             "SALMONLIB_RESULTS": str(scratch / "results"),
             watch.LOG: str(scratch / "watch"),
             "IPYTHONDIR": str(scratch),  # Keeps the user's start-up files out.

@@ -1,43 +1,60 @@
 """An executed notebook as a page of the book."""
 
-import ast
 import base64
+import html
 import itertools
 import re
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
 
 from nbformat import NotebookNode
 
 from salmonlib.analysis.prose import escape
 from salmonlib.publishing import myst
-from salmonlib.publishing.job import Executed, assignments, facts, tags
+from salmonlib.publishing.job import Executed, facts, tags
 
-_FOLDED = {"parameters", "injected-parameters", "setup", "answer"}
+_SETUP = {"parameters", "injected-parameters", "setup"}
 _SOLVED = {"solution", "check"}
+_HIDDEN = {"finding", "check", "answer"}
+_WITHHELD = "*This output names patients, so the site leaves it out. It is in the executed notebook.*"
+
+
+class Figure(NamedTuple):
+    """An image among a chapter's outputs, with what `Page.caption` said of it."""
+
+    output: NotebookNode
+    name: str
+    caption: str = ""
+    alt: str = "A figure that the code above draws."
+
+    def block(self) -> str:
+        """Write it for a page."""
+        return myst.figure(f"figures/{self.name}.png", self.alt, self.caption)
 
 
 def title_and_question(notebook: NotebookNode) -> tuple[str, str]:
-    """Read a chapter's title and its question from its first cell, as Markdown."""
-    title, question, *_ = notebook.cells[0].source.split("\n\n")
-    return title.removeprefix("# "), " ".join(question.strip("*").split())
+    """Read a chapter's title and its question, if it asks one, from its first cell, as Markdown."""
+    title, _, rest = notebook.cells[0].source.strip().partition("\n")
+    question = re.match(r"\s*\*\*([^*]+)\*\*", rest)
+    return title.removeprefix("# "), " ".join(question[1].split()) if question else ""
 
 
-def figure_block(done: Executed, name: str) -> str:
-    """Return one of a chapter's figures with its caption, or nothing if the chapter did not draw it."""
-    image = dict(done.marked("figure")).get(name)
-    if image is None:
-        return ""
-    caption = dict(done.marked("caption"))[name].data["text/markdown"]
-    return myst.figure(f"figures/{name}.png", image.metadata["image/png"]["alt"], caption)
+def figures(done: Executed) -> list[Figure]:
+    """Return a chapter's images. A caption belongs to the last image before it."""
+    found: list[Figure] = []
+    for output in done.outputs():
+        if "image/png" in output.get("data", {}):
+            found.append(Figure(output, f"{done.name}-{len(found) + 1}"))
+        elif name := facts(output).get("caption"):
+            found[-1] = Figure(found[-1].output, name, output.data["text/markdown"], facts(output)["alt"])
+    return found
 
 
-def table_block(html: str, *downloads: str) -> str:
+def table_block(table: str, *downloads: str) -> str:
     """Return a table that scrolls sideways if it must, with links to these files under ``tables/``."""
-    files = " ".join(f"{{download}}`{name}.csv <tables/{name}.csv>`" for name in downloads)
     return myst.blocks(
-        myst.directive("raw", "html", f'<div class="result-table" tabindex="0">{html}</div>'),
-        myst.directive("div", "table-download", files) if files else "",
+        myst.directive("raw", "html", f'<div class="result-table" tabindex="0">{table}</div>'),
+        *map(_download, downloads),
     )
 
 
@@ -45,78 +62,78 @@ def page_files(done: Executed) -> dict[str, bytes]:
     """Return the figures and the downloads of a chapter's page. No other file of its results is published."""
     if not done.ran:
         return {}
-    figures = {f"figures/{n}.png": base64.b64decode(o.data["image/png"]) for n, o in done.marked("figure")}
-    return figures | {f"tables/{name}.csv": done.files[f"{name}.csv"] for name, _ in done.marked("table")}
+    images = {
+        f"figures/{each.name}.png": base64.b64decode(each.output.data["image/png"]) for each in figures(done)
+    }
+    tables = {f"tables/{done.name}/{name}.csv": done.files[f"{name}.csv"] for name, _ in done.marked("table")}
+    return images | tables
 
 
-def chapter_page(done: Executed, shown: Mapping[str, Any]) -> str:
-    """Write the page. ``shown`` stands in for the injected parameters, which may hold paths."""
+def chapter_page(done: Executed, patients: Collection[str]) -> str:
+    """Write the page, with its answer at the top. An output that names any of the ``patients`` is left out."""
+    opening, *cells = done.notebook.cells
     if not done.ran:
-        return myst.blocks(done.notebook.cells[0].source, _not_run(done.unavailable))
-    parts = []
-    for kind, group in itertools.groupby(done.notebook.cells, _kind):
-        cells = list(group)
-        if kind == "folded":
-            sources = [
-                f"# Given for this build.\n{assignments(shown)}"
-                if "injected-parameters" in tags(c)
-                else c.source
-                for c in cells
-            ]
-            parts.append(myst.directive("dropdown", "Parameters and set-up", _code(myst.blocks(*sources))))
-            parts += [_output(done, output) for cell in cells for output in cell.get("outputs", ())]
-        elif kind == "solution":
-            body = myst.blocks(*(_cell(done, cell) for cell in cells))
-            parts.append(myst.directive("dropdown", "Solution", body, class_container="solution"))
-        else:
-            parts += [_cell(done, cell) for cell in cells]
+        return myst.blocks(opening.source, _not_run(done.unavailable))
+
+    def blocks(group: list[NotebookNode]) -> Iterator[str]:
+        for cell in group:
+            if cell.cell_type == "markdown":
+                yield cell.source
+            elif cell.cell_type == "code":
+                if cell.source.strip() and not tags(cell) & (_HIDDEN | _SETUP):
+                    yield myst.fenced("python", cell.source)
+                yield from (_output(done, output, patients) for output in cell.outputs)
+
+    parts = [opening.source]
+    for _, output in done.marked("headline"):
+        answer = output.data["text/markdown"].removeprefix("**In this run.** ")
+        parts.append(myst.directive("admonition", "In this run", answer, class_="answer"))
+    for solved, group in itertools.groupby(cells, lambda cell: bool(tags(cell) & _SOLVED)):
+        body = myst.blocks(*blocks(list(group)))
+        parts.append(
+            myst.directive("dropdown", "Solution", body, class_container="solution") if solved else body
+        )
     return myst.blocks(*parts)
 
 
-def _kind(cell: NotebookNode) -> str:
-    if tags(cell) & _FOLDED and cell.cell_type == "code":
-        return "folded"
-    return "solution" if tags(cell) & _SOLVED else "plain"
-
-
-def _code(source: str) -> str:
-    return myst.fenced("python", source)
-
-
-def _cell(done: Executed, cell: NotebookNode) -> str:
-    if cell.cell_type != "code":
-        return cell.source
-    source = _without_captions(cell.source)
-    return myst.blocks(_code(source), *(_output(done, output) for output in cell.outputs))
-
-
-def _without_captions(source: str) -> str:
-    """Cut each ``page.figure`` call down to what it draws, since the caption follows the figure."""
-    shown = source
-    for node in ast.walk(ast.parse(source)):
-        match node:
-            case ast.Call(ast.Attribute(ast.Name("page"), "figure"), [drawn, *_]):
-                call, plot = (str(ast.get_source_segment(source, each)) for each in (node, drawn))
-                shown = shown.replace(call, "page.figure({}, ...)".format(plot.replace("\n    ", "\n")))
-    return shown
-
-
-def _output(done: Executed, output: NotebookNode) -> str:
+def _output(done: Executed, output: NotebookNode, patients: Collection[str]) -> str:
     data, noted = output.get("data", {}), facts(output)
-    if "figure" in noted:
-        return figure_block(done, noted["figure"])
-    if "caption" in noted:
-        return ""
-    if "headline" in noted:
-        answer = data["text/markdown"].removeprefix("**In this run.** ")
-        return myst.directive("admonition", "In this run", answer, class_="answer")
-    if "text/markdown" in data:
-        return myst.directive("div", "computed", data["text/markdown"])
-    if "text/html" in data:
-        return table_block(data["text/html"], *filter(None, [noted.get("table")]))
     # Warnings are for whoever runs the chapter. They stay in the executed notebook.
-    text = "" if output.get("name") == "stderr" else output.get("text") or data.get("text/plain", "")
-    return myst.directive("div", "printed", myst.fenced("text", text.rstrip())) if text else ""
+    if noted.keys() & {"caption", "headline"} or output.get("name") == "stderr":
+        return ""
+    if "parameters" in noted:
+        code = myst.fenced("python", "\n".join(noted["parameters"]))
+        return myst.directive("dropdown", "The parameters that the code below uses", code)
+    if "image/png" in data:
+        return next(figure for figure in figures(done) if figure.output is output).block()
+    if noted.get("table"):
+        return _download(f"{done.name}/{noted['table']}")
+    text = (
+        data.get("text/markdown", data.get("text/html")) or output.get("text") or data.get("text/plain", "")
+    )
+    if not text.strip() or data.get("text/markdown") == "":
+        return ""
+    if _names_patients(text, patients):
+        return myst.directive("div", "computed", _WITHHELD)
+    if "text/markdown" in data:
+        return myst.directive("div", "computed", text)
+    if "text/html" in data:
+        return table_block(text)
+    return myst.directive("div", "printed", myst.fenced("text", text.rstrip()))
+
+
+def _names_patients(text: str, patients: Collection[str]) -> bool:
+    """Look for their ids and, as those may be plain numbers, for the heading of a cohort's rows."""
+    if re.search(r"<th>patient</th>|^\s*patient\s*$|name='patient'", text, re.MULTILINE):
+        return True
+    text = html.unescape(re.sub(r"<[^<>]*>", " ", text)).replace("\\", "")
+    distinctive = (each for each in patients if len(each) > 3 and not each.isalpha() and not each.isdecimal())
+    return any(each in text and re.search(rf"(?<!\w){re.escape(each)}(?!\w)", text) for each in distinctive)
+
+
+def _download(name: str) -> str:
+    link = f"{{download}}`{name.rpartition('/')[2]}.csv <tables/{name}.csv>`"
+    return myst.directive("div", "table-download", link)
 
 
 def _not_run(reason: str) -> str:

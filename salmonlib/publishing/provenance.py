@@ -10,9 +10,9 @@ from typing import Any
 import salmonlib
 from salmonlib.analysis.run import Run
 from salmonlib.core.cache import LIBRARIES, code_version, installed_version
+from salmonlib.core.export import published
 from salmonlib.publishing.job import Executed
 from salmonlib.publishing.output import write
-from salmonlib.publishing.settings import published
 
 _PACKAGES = sorted((*LIBRARIES, "jupyter-book", "matplotlib", "papermill"))
 

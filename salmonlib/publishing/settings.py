@@ -93,13 +93,3 @@ def open_run(
     if found := problems(run, chapters):
         raise InputError("\n".join(found))
     return run
-
-
-def published(value: Any) -> Any:
-    """Return parameters' values as a page or a record may show them: a file by its name, without its folder."""
-    if isinstance(value, Mapping):
-        return {name: published(item) for name, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [published(item) for item in value]
-    is_path = isinstance(value, str) and (value.startswith("~/") or Path(value).exists())
-    return Path(value).name if is_path else value

@@ -9,13 +9,13 @@ from typing import Any
 import pandas as pd
 
 from salmonlib.analysis import sweep as analysis
-from salmonlib.analysis.chapters.training import baseline_name
 from salmonlib.analysis.contents import choose
-from salmonlib.analysis.page import png, table_html
+from salmonlib.analysis.display import png, table_html
+from salmonlib.analysis.old_training import baseline_name
 from salmonlib.analysis.prose import escape
 from salmonlib.analysis.run import Run
 from salmonlib.core.errors import InputError
-from salmonlib.core.export import write_csv
+from salmonlib.core.export import published, write_csv
 from salmonlib.plots.sweep import concordance_by_point, difference_by_point
 from salmonlib.publishing import links, myst
 from salmonlib.publishing.front import banner, quick_notice
@@ -25,7 +25,7 @@ from salmonlib.publishing.pages import table_block
 from salmonlib.publishing.provenance import chapter_record, write_provenance
 from salmonlib.publishing.results import write_results
 from salmonlib.publishing.scheduling import Report, run_jobs
-from salmonlib.publishing.settings import EXECUTION, open_run, published
+from salmonlib.publishing.settings import EXECUTION, open_run
 
 MOST_POINTS = 1000
 #: The chapters whose headline gives the verdict that a sweep adjusts.

@@ -10,7 +10,6 @@ from matplotlib.axes import Axes
 
 from salmonlib.analysis import validation
 from salmonlib.analysis.prose import escape
-from salmonlib.analysis.wording import curve_label
 from salmonlib.core.export import write_csv
 from salmonlib.evaluation.external import Validation
 from salmonlib.plots import scores, survival
@@ -50,11 +49,11 @@ def write_validation(result: Validation, out: Path, report: Callable[[str], None
 def _figures(result: Validation) -> dict[str, Axes]:
     figures = {
         "concordance": scores.intervals(validation.concordances(result), "model", "Concordance", 0.5),
-        "survival": survival.kaplan_meier(result.curves, curve_label(result.endpoint)),
+        "survival": survival.kaplan_meier(result.curves, result.endpoint),
     }
     if len(result.calibration):
         figures["calibration"] = survival.calibration(
-            result.calibration, f"risk by {result.horizon:g} months"
+            result.calibration, outcome=f"risk by {result.horizon:g} months"
         )
     return figures
 

@@ -10,8 +10,9 @@ from lifelines.statistics import logrank_test
 from lifelines.utils import concordance_index
 
 from salmonlib.analysis import batches, stages
+from salmonlib.analysis import old_training as training
 from salmonlib.analysis.chapters import cohort as patients
-from salmonlib.analysis.chapters import comparisons, importance, report, training
+from salmonlib.analysis.chapters import comparisons, importance, report
 from salmonlib.analysis.run import Run
 from salmonlib.analysis.wording import plain
 from salmonlib.evaluation import batches as measure

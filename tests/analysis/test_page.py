@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from salmonlib.analysis import page as module
+from salmonlib.analysis import old_page as module
 from salmonlib.plots.theme import new_axes
 
 

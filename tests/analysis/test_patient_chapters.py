@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 
 from salmonlib.analysis import labels
-from salmonlib.analysis import page as pages
+from salmonlib.analysis import old_page as pages
 from salmonlib.analysis.chapters import enrichment, prediction, report, subgroups
 from salmonlib.analysis.run import Run
 from salmonlib.analysis.wording import plain

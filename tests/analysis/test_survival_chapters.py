@@ -3,8 +3,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from salmonlib.analysis import old_training as training
 from salmonlib.analysis import stages
-from salmonlib.analysis.chapters import comparisons, importance, modules, preprocessing, training
+from salmonlib.analysis.chapters import comparisons, importance, modules, preprocessing
 from salmonlib.analysis.run import Run
 from salmonlib.data.cohort import Endpoint
 from salmonlib.plots import network, survival

@@ -1,7 +1,8 @@
 import pytest
 
 from salmonlib.core.errors import InputError
-from salmonlib.publishing.settings import open_run, parse_grid, parse_settings, published
+from salmonlib.core.export import published
+from salmonlib.publishing.settings import open_run, parse_grid, parse_settings
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from salmonlib.analysis import availability, batches, stages
-from salmonlib.analysis.chapters import training
+from salmonlib.analysis import old_training as training
 from salmonlib.analysis.prose import Prose, count, escape, interval, listing, sentences
 from salmonlib.analysis.run import Run
 from salmonlib.analysis.verdicts import judge

@@ -4,9 +4,10 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from salmonlib.analysis import old_training as training
 from salmonlib.analysis import salmon_paper as paper
 from salmonlib.analysis import salmon_protocol as protocol
-from salmonlib.analysis.chapters import comparisons, training
+from salmonlib.analysis.chapters import comparisons
 from salmonlib.analysis.prose import Prose, interval, listing, p_value, sentences
 from salmonlib.analysis.run import Run
 from salmonlib.evaluation.comparison import compare
