@@ -11,7 +11,6 @@ import numpy as np
 import pandas as pd
 
 from salmonlib.core.cache import Cache, cache_in_use
-from salmonlib.core.errors import InputError
 from salmonlib.core.parallel import parallel_map
 from salmonlib.core.storable import Storable
 from salmonlib.data.cohort import Cohort, check_cohort
@@ -19,15 +18,15 @@ from salmonlib.features.covariates import Column, CovariateEncoder, as_columns
 from salmonlib.features.eligibility import Eligible
 from salmonlib.features.layer import LayerFeatures
 from salmonlib.features.rereading import Readings
-from salmonlib.features.standardiser import Standardiser, centre_and_scale, measured
-
-#: A cohort needs this many patients to be standardised on itself.
-SELF_STANDARDISED = 30
+from salmonlib.features.standardiser import centre_and_scale
 
 
 @dataclass
 class Recipe:
-    """Which inputs a model takes. ``layers`` holds each layer's unfitted settings."""
+    """Which inputs a model takes: each layer's unfitted settings, the covariates and the burdens.
+
+    The burdens in ``logged`` enter as log2(x + 1), and ``scaling`` is the method of `centre_and_scale`.
+    """
 
     layers: Mapping[str, LayerFeatures] = field(default_factory=dict)
     clinical: Sequence[str] = ()
@@ -86,9 +85,8 @@ class Design(Storable):
         for name, features in self.layers.items():
             found = with_layer(found, self.readings, name, features.columns)
             found = found.failing(features.reasons(name, found.cohort.layers[name]))
-        found = found.failing(
-            self.covariates.reasons(_direct_columns(cohort, self.burdens, self.logged), self.burdens)
-        )
+        direct = _direct_columns(cohort, self.burdens, self.logged)
+        found = found.failing(self.covariates.reasons(direct, self.burdens))
         if self.layers and not self.covariates.levels_:
             unmeasured = np.flatnonzero(~found.cohort.coverage()[list(self.layers)].any(axis=1))
             found = found.failing(dict.fromkeys(unmeasured.tolist(), "Every layer of the model is missing."))
@@ -98,8 +96,7 @@ class Design(Storable):
         """Return the inputs (patients, columns) of patients from the training files, or of `eligible` ones."""
         columns = _direct_columns(cohort, self.burdens, self.logged)
         parts = [
-            _outputs(each, each.standardiser_.align(cohort.layers[name]))
-            for name, each in self.layers.items()
+            each.inputs(each.standardiser_.align(cohort.layers[name])) for name, each in self.layers.items()
         ]
         return (_joined(parts, self.covariates, columns, len(cohort)) - self.centre) / self.scale
 
@@ -125,22 +122,12 @@ class Design(Storable):
     def standardised_on(self, cohort: Cohort) -> "Design":
         """Return a copy that standardises each gene by this cohort's own mean and standard deviation."""
         check_cohort(cohort)
-        design = replace(
-            self, layers=copy.deepcopy(self.layers), centre=self.centre.copy(), scale=self.scale.copy()
-        )
-        own = Readings.of(cohort, self.layers)
+        design, own = copy.deepcopy(self), Readings.of(cohort, self.layers)
         design.readings = replace(self.readings, layers=own.layers, recorded=True)
         for name, features in design.layers.items():
-            table, old = own.layer(cohort, name, features.columns)[0], features.standardiser_
-            lacking, values = old.gap_reasons(name, table), old.align(table)
-            if len(lacking) > measured(table.to_numpy()).sum() / 2:
-                raise InputError(next(iter(lacking.values())))
-            values = np.delete(values, list(lacking), axis=0)
-            if (patients := measured(values).sum()) < SELF_STANDARDISED:
-                raise InputError(
-                    f"Standardising on a cohort needs {SELF_STANDARDISED} patients, and {patients} have {name!r}."
-                )
-            new = features.standardiser_ = Standardiser.of(values, features.columns, features.kind)
+            table, _ = own.layer(cohort, name, features.columns)
+            old = features.standardiser_
+            new = features.standardiser_ = old.relearnt(name, table, features.kind)
             if features.loadings_ is None:
                 # These inputs keep their units, so the design's own scaling moves.
                 columns = self.span(name)
@@ -155,24 +142,26 @@ def fit_designs(
 ) -> list[tuple[Design, np.ndarray]]:
     """Fit a design on each training set. Each comes with its matrix for all the cohort's patients."""
     readings = Readings.of(cohort, recipe.layers)
-    fitted = {
+    by_layer = {
         name: fit_layer(features, cohort, name, trains, recipe.device, cache)
         for name, features in recipe.layers.items()
     }
-    columns = _direct_columns(cohort, recipe.burdens, recipe.logged)
-    columns = {name: columns[name] for name in (*recipe.burdens, *recipe.clinical)}
+    burdens, logged = list(recipe.burdens), list(recipe.logged)
+    available = _direct_columns(cohort, burdens, logged)
+    columns = {name: available[name] for name in (*burdens, *recipe.clinical)}
+
     designs = []
     for k, train in enumerate(trains):
+        layers, parts = {}, []
+        for name, fits in by_layer.items():
+            layers[name], inputs = fits[k]
+            parts.append(inputs)
         covariates = CovariateEncoder().fit(columns, train)
-        x = _joined([folds[k][1] for folds in fitted.values()], covariates, columns, len(cohort))
+        x = _joined(parts, covariates, columns, len(cohort))
         centre, scale = centre_and_scale(x[train], recipe.scaling)
-        layers = {name: folds[k][0] for name, folds in fitted.items()}
         x -= centre
         x /= scale
-        design = Design(
-            layers, covariates, list(recipe.burdens), list(recipe.logged), centre, scale, readings
-        )
-        designs.append((design, x))
+        designs.append((Design(layers, covariates, burdens, logged, centre, scale, readings), x))
     return designs
 
 
@@ -205,15 +194,9 @@ def _fit_layer(
     features: LayerFeatures, values: np.ndarray, columns: pd.Index, device: str, train: np.ndarray
 ) -> tuple[LayerFeatures, np.ndarray]:
     fitted = replace(features).fit(values[train], columns, device)
-    whole = len(fitted.columns) == len(columns)
-    return fitted, _outputs(fitted, values if whole else values[:, columns.get_indexer(fitted.columns)])
-
-
-def _outputs(features: LayerFeatures, values: np.ndarray) -> np.ndarray:
-    """Project in blocks of patients, to bound the memory. Eigengenes that came as such keep their units."""
-    if features.loadings_ is None:
-        return np.where(np.isnan(values), features.standardiser_.mean, values)
-    return np.vstack([features.project(values[start : start + 256]) for start in range(0, len(values), 256)])
+    if len(fitted.columns) < len(columns):
+        values = values[:, columns.get_indexer(fitted.columns)]
+    return fitted, fitted.inputs(values)
 
 
 def _joined(
@@ -223,10 +206,11 @@ def _joined(
 
 
 def _direct_columns(cohort: Cohort, burdens: Sequence[str], logged: Sequence[str]) -> dict[str, Column]:
-    columns = as_columns(cohort.clinical) | as_columns(
-        cohort.burdens[cohort.burdens.columns.intersection(burdens)]
-    )
-    return columns | {name: Column(np.log2(columns[name].values + 1)) for name in logged if name in columns}
+    """Return the covariates and burdens, which go to a model without passing through modules."""
+    columns = as_columns(cohort.clinical) | as_columns(cohort.burdens.filter(items=burdens))
+    for name in columns.keys() & logged:
+        columns[name] = Column(np.log2(columns[name].values + 1))
+    return columns
 
 
 def with_layer(found: Eligible, readings: Readings, name: str, needed: pd.Index) -> Eligible:

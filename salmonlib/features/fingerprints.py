@@ -15,8 +15,8 @@ import pandas as pd
 from salmonlib.core.storable import Storable
 from salmonlib.data.assembly.twins import continuous_features
 from salmonlib.data.cohort import Cohort
-from salmonlib.features.design import SELF_STANDARDISED
 from salmonlib.features.filters import moments
+from salmonlib.features.standardiser import SELF_STANDARDISED
 
 _HASHES, _FEATURES_EACH, _PLANES = 64, 8, 48
 #: Two patients can share a hash by chance. The same patient shares at least this many.

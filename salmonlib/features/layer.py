@@ -1,7 +1,7 @@
 """One layer's way from measurements to a model's inputs: filters, imputation, modules and components."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -14,11 +14,12 @@ from salmonlib.features.modules.eigengenes import principal_axes
 from salmonlib.features.standardiser import Standardiser, measured
 
 
-def lmqcm_defaults(kind: str) -> dict[str, float]:
+def lmqcm_defaults(kind: str) -> dict[str, Any]:
     """Return SALMON's settings for miRNA if the kind has a few hundred features, else those for mRNA."""
+    settings = {"gamma": defaults.GAMMA, "beta": defaults.BETA, "min_size": defaults.MIN_SIZE}
     if kind in ("mirna", "protein", "mutation"):
-        return {"gamma": 0.4, "beta": 0.6, "min_size": 4}
-    return {"gamma": defaults.GAMMA, "beta": defaults.BETA, "min_size": defaults.MIN_SIZE}
+        settings = {"gamma": 0.4, "beta": 0.6, "min_size": 4}
+    return {**settings, "correlation": defaults.CORRELATION}
 
 
 @dataclass
@@ -100,6 +101,12 @@ class LayerFeatures(Storable):
         """Return the outputs for values in the order of `columns`, or the part that some ``features`` add."""
         z = self.standardiser_.apply(values, features=features)
         return z @ (np.eye(len(self.columns)) if self.loadings_ is None else self.loadings_)[features]
+
+    def inputs(self, values: np.ndarray) -> np.ndarray:
+        """Return `project` for a model, in blocks to bound the memory. Given eigengenes keep their units."""
+        if self.loadings_ is None:
+            return np.where(np.isnan(values), self.standardiser_.mean, values)
+        return np.vstack([self.project(values[start : start + 256]) for start in range(0, len(values), 256)])
 
     def transform(self, table: pd.DataFrame) -> pd.DataFrame:
         """Return the eigengenes and components of any patients. It checks nothing: `reasons` does."""

@@ -18,6 +18,8 @@ MOST_ABSENT = 0.3
 _MOST_ABSENT_IN_LINES = 0.2
 #: A typical value lies 0.7 standard deviations from its feature's mean. This far means another scale.
 _FAR = 2.5
+#: A cohort needs this many patients to be standardised on itself.
+SELF_STANDARDISED = 30
 #: From this many patients on, a file can show a change of scale that is too small to see in any one of them.
 _COHORT = 10
 #: A value this many standard deviations out is a code for missing, if it is spelt like one.
@@ -101,6 +103,18 @@ class Standardiser(Storable):
         return cls(
             table.columns[kept], mean[kept].astype(np.float32), sd[kept].astype(np.float32), calls=calls
         )
+
+    def relearnt(self, name: str, table: pd.DataFrame, kind: str) -> Self:
+        """Return one for the same features, from those of another cohort's patients who have enough of them."""
+        lacking = self.gap_reasons(name, table)
+        if len(lacking) > measured(table.to_numpy()).sum() / 2:
+            raise InputError(next(iter(lacking.values())))
+        values = np.delete(self.align(table), list(lacking), axis=0)
+        if (patients := measured(values).sum()) < SELF_STANDARDISED:
+            raise InputError(
+                f"Standardising on a cohort needs {SELF_STANDARDISED} patients, and {patients} have {name!r}."
+            )
+        return self.of(values, self.columns, kind)
 
     def z_scores(
         self, values: np.ndarray, dtype: type = np.float64, features: np.ndarray | slice = slice(None)

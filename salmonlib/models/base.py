@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from salmonlib.core.cache import Cache
 from salmonlib.core.errors import InputError, suggest
 from salmonlib.data.cohort import Cohort, Endpoint, check_cohort
+from salmonlib.data.study import defaults
 from salmonlib.data.tables.values import name_key
 from salmonlib.features.design import Design, Recipe, fit_designs
 from salmonlib.features.eligibility import Eligible
@@ -67,7 +68,18 @@ class SurvivalModel(Model):
         raise NotImplementedError
 
     def learn(self, trainings: Sequence[Training]) -> Sequence[Any]:
-        """Return what is learnt from each training set: it becomes that model's ``learnt_``."""
+        """Learn from several training sets at once, so that a model can stack or spread the work.
+
+        Parameters
+        ----------
+        trainings : list of Training
+            Each has the inputs ``x`` (patients, columns), ``time``, ``event``, and the fitted ``design``.
+
+        Returns
+        -------
+        list
+            For each, an object whose ``risk(x)`` gives a log hazard per row. It becomes ``learnt_``.
+        """
         raise NotImplementedError
 
     def risk(self, x: np.ndarray) -> np.ndarray:
@@ -83,7 +95,19 @@ class SurvivalModel(Model):
         return self.risk(np.concatenate(variants)).reshape(len(changes), len(x))
 
     def fit(self, cohort: Cohort, cache: Cache | None = None) -> Self:
-        """Fit every step, from the filters to the baseline hazard, on these patients."""
+        """Fit every step, from the filters to the baseline hazard, on these patients.
+
+        Parameters
+        ----------
+        cohort : Cohort
+            The training patients, with outcomes.
+        cache : Cache, optional
+            Where to recall the fit from; by default the cache in use, if there is one.
+
+        Returns
+        -------
+        self
+        """
         check_cohort(cohort)
         return self._fit_or_recall(cohort, cache)
 
@@ -107,7 +131,21 @@ class SurvivalModel(Model):
     def fit_many(
         self, cohort: Cohort, trains: Sequence[np.ndarray], cache: Cache | None = None
     ) -> list[Self]:
-        """Return one fitted copy for each array of training positions."""
+        """Fit a copy on each of several training sets, which is faster than one by one.
+
+        Parameters
+        ----------
+        cohort : Cohort
+        trains : list of arrays
+            The positions of each set's patients.
+        cache : Cache, optional
+            Where to recall each layer's modules from.
+
+        Returns
+        -------
+        list of models
+            They lack what only `fit` adds, such as ``clinical_``.
+        """
         return [model for model, _ in self.fit_with_inputs(cohort, trains, cache)]
 
     def fit_with_inputs(
@@ -120,14 +158,13 @@ class SurvivalModel(Model):
                 f"A training set has no {cohort.endpoint.events}, so there is nothing to learn from."
             )
         designs = fit_designs(self.recipe(cohort), cohort, trains, cache)
-        trainings = [
-            Training(d, x[rows], time[rows], event[rows])
-            for (d, x), rows in zip(designs, trains, strict=True)
-        ]
+        trainings = []
+        for (design, x), rows in zip(designs, trains, strict=True):
+            trainings.append(Training(design, x[rows], time[rows], event[rows]))
         fitted = []
-        for training, learnt, (_, x) in zip(trainings, self.learn(trainings), designs, strict=True):
+        for training, learnt, (design, x) in zip(trainings, self.learn(trainings), designs, strict=True):
             model = self.unfitted()
-            model.design_, model.learnt_ = training.design, learnt
+            model.design_, model.learnt_ = design, learnt
             model.set_baseline(model.risk(training.x), training.time, training.event)
             fitted.append((model, x))
         return fitted
@@ -143,57 +180,109 @@ class SurvivalModel(Model):
             raise InputError(
                 "A model that was standardised on another cohort gives only ranks until it is recalibrated."
             )
-        return np.exp(
-            -np.outer(np.exp(self.risk(x) - self.cut_), step(self.baseline_[0], self.baseline_[1], months, 0))
-        )
+        deaths, cumulative = self.baseline_
+        return np.exp(-np.outer(np.exp(self.risk(x) - self.cut_), step(deaths, cumulative, months, 0)))
 
     def eligible(self, cohort: Cohort) -> Eligible:
-        """Read new patients as the training patients were read, and check each one alone."""
+        """Read new patients as the training patients were read, and check each one alone.
+
+        Parameters
+        ----------
+        cohort : Cohort
+
+        Returns
+        -------
+        Eligible
+            The ``cohort`` as the model reads it, and the ``reasons``.
+        """
         self._require_fit()
         return self.design_.eligible(cohort)
 
     def reasons(self, cohort: Cohort) -> pd.Series:
-        """Return why each patient gets no score. The text is empty for those who get one."""
+        """Say why each patient gets no score.
+
+        Parameters
+        ----------
+        cohort : Cohort
+
+        Returns
+        -------
+        Series of str
+            By patient; empty for those who get one.
+        """
         return self.eligible(cohort).reasons
 
     def predict(self, cohort: Cohort) -> pd.Series:
-        """Return each patient's risk; higher means earlier death. No patient's depends on another's.
+        """Score patients. No patient's score depends on another's.
 
-        A patient who does not fit the training data gets NaN, with a warning; `reasons` says why. If nobody
-        fits, it raises `InputError`.
+        Parameters
+        ----------
+        cohort : Cohort
+            New patients, with the model's layers and covariates. They need no outcomes.
+
+        Returns
+        -------
+        Series
+            The risk by patient, as a log hazard: higher means earlier death. A patient who does not fit the
+            training data gets NaN, with a warning, and `reasons` says why. If nobody fits, it raises `InputError`.
         """
         scored = self.eligible(cohort).scored()
         risk = self.risk(self.design_.matrix(scored))
         return pd.Series(risk, scored.patients, name="risk").reindex(cohort.patients)
 
     def predict_survival(self, cohort: Cohort, months: ArrayLike) -> pd.DataFrame:
-        """Return the chance of being alive, patients by months. It is NaN beyond the training follow-up."""
+        """Predict each patient's chance of being alive.
+
+        Parameters
+        ----------
+        cohort : Cohort
+        months : float or list of float
+
+        Returns
+        -------
+        DataFrame of shape (patients, months)
+            NaN beyond the training follow-up, and for a patient without a score.
+        """
         at, scored = np.atleast_1d(np.asarray(months, dtype=float)), self.eligible(cohort).scored()
         survival = np.where(at <= self.follow_up_, self.survival(self.design_.matrix(scored), at), np.nan)
         return pd.DataFrame(survival, scored.patients, at).reindex(cohort.patients)
 
     def contributions(self, cohort: Cohort) -> pd.DataFrame:
-        """Return how much each module and covariate raises each patient's risk, against its training average.
+        """Say how much each module and covariate raises each patient's risk, against its training average.
 
-        Columns are (source, name) pairs. Modules can share genes, so a row need not add up to the risk.
+        Parameters
+        ----------
+        cohort : Cohort
+
+        Returns
+        -------
+        DataFrame of shape (patients, groups)
+            Log hazards, under (source, name) columns. Modules can share genes, so a row need not add up to
+            the risk.
         """
         scored = self.eligible(cohort).scored()
         x = self.design_.matrix(scored)
-        groups = [
-            g
-            for g in input_groups(self.design_.layers, self.design_.covariates.sources_)
-            if g.members or not g.is_layer
-        ]
-        shares, risk = (self.design_.share(scored, x, group) for group in groups), self.risk(x)
-        effects = [risk - self.risk_after(x, columns, -share[None])[0] for columns, share in shares]
-        columns = pd.MultiIndex.from_arrays(
-            [[g.source for g in groups], [g.name for g in groups]], names=["source", "name"]
-        )
-        table = pd.DataFrame(np.reshape(effects, (len(groups), len(x))).T, scored.patients, columns)
-        return table.reindex(cohort.patients)
+        risk, effects = self.risk(x), {}
+        for group in input_groups(self.design_.layers, self.design_.covariates.sources_):
+            if group.members or not group.is_layer:  # Whole layers are left out.
+                columns, share = self.design_.share(scored, x, group)
+                effects[group.source, group.name] = risk - self.risk_after(x, columns, -share[None])[0]
+        names = pd.MultiIndex.from_tuples(list(effects), names=["source", "name"])
+        return pd.DataFrame(effects, scored.patients, names, dtype=float).reindex(cohort.patients)
 
     def standardised_on(self, cohort: Cohort) -> Self:
-        """Return a copy for data on this cohort's scale. That erases case mix, so it only ranks patients."""
+        """Adapt the model to data on another scale, by standardising each gene within this cohort.
+
+        Parameters
+        ----------
+        cohort : Cohort
+            At least 30 patients. They need no outcomes.
+
+        Returns
+        -------
+        model
+            A copy. This erases any real difference between the cohorts, so it only ranks patients.
+        """
         model = copy.copy(self)
         model.design_, model.baseline_ = self.design_.standardised_on(cohort), None
         return model
@@ -204,13 +293,34 @@ class SurvivalModel(Model):
         return self.baseline_ is None
 
     def predicts(self, endpoint: Endpoint) -> bool:
-        """Tell whether this is the endpoint that the model was trained on."""
+        """Tell whether the model was trained on an endpoint.
+
+        Parameters
+        ----------
+        endpoint : Endpoint
+            A cohort's ``endpoint``.
+
+        Returns
+        -------
+        bool
+        """
         trained = getattr(self, "endpoint_", asdict(endpoint))
         same_name = name_key(trained["name"]) == name_key(endpoint.name)
         return same_name and trained["cause_specific"] == endpoint.cause_specific
 
     def recalibrated_on(self, cohort: Cohort) -> Self:
-        """Return a copy with the same risks, whose cut and baseline hazard come from this cohort's outcomes."""
+        """Take the baseline hazard, and the cut between risk groups, from another cohort.
+
+        Parameters
+        ----------
+        cohort : Cohort
+            Patients with outcomes of the model's endpoint.
+
+        Returns
+        -------
+        model
+            A copy that gives the same risks.
+        """
         if not self.predicts(cohort.endpoint):
             raise InputError(
                 f"The model was trained on {self.endpoint_['name']}, and this cohort's endpoint is "
@@ -228,6 +338,8 @@ class SurvivalModel(Model):
 class OmicsModel(SurvivalModel):
     """A survival model on each layer's eigengenes and leading components, the burdens and the covariates.
 
+    It fits the filters, modules and scaling, and gives predictions and curves. A subclass writes `learn`.
+
     Parameters
     ----------
     layers : list of str, optional
@@ -235,14 +347,31 @@ class OmicsModel(SurvivalModel):
     clinical, burdens : bool or list of str
         Whether to use the covariates and the burdens, or which of them.
     gamma, beta, min_size, correlation : one value, or a dict by layer
-        lmQCM's settings; by default they follow the layer's kind.
+        As in `LmQCM`; by default they follow the layer's kind.
     components : int
         Principal components kept beside a layer's eigengenes.
-    max_missing, mean_filter, variance_filter : float
-        The filters' shares.
+    max_missing : float
+        A feature that is missing in a larger share of the patients is dropped.
+    mean_filter, variance_filter : float
+        The share of the features dropped for a low mean, and then of the rest for a low variance.
     inner_folds : int
         Folds for tuning, inside the training patients.
+    seed : int
+        Seed of the inner folds and the starting weights.
+    device : str
+        Where torch computes: ``cpu`` or ``cuda``.
+
+    Examples
+    --------
+    >>> from salmonlib.models.cox import fit_cox
+    >>> from salmonlib.models.rivals import Linear
+    >>> class PlainRidge(sl.OmicsModel):
+    ...     def learn(self, trainings):
+    ...         return [Linear(fit_cox(each.x, each.time, each.event, ridge=100)) for each in trainings]
+    >>> risk = PlainRidge(layers=["mirna"]).fit(cohort).predict(cohort)
     """
+
+    needs_scikit_survival = False
 
     layers: Sequence[str] | None = None
     clinical: bool | Sequence[str] = True
@@ -250,32 +379,34 @@ class OmicsModel(SurvivalModel):
     gamma: ByLayer = None
     beta: ByLayer = None
     min_size: ByLayer = None
-    correlation: ByLayer = "spearman"
-    components: int = 32
-    max_missing: float = 0.2
-    mean_filter: float = 0.2
-    variance_filter: float = 0.2
-    inner_folds: int = 5
+    correlation: ByLayer = defaults.CORRELATION
+    components: int = defaults.COMPONENTS
+    max_missing: float = defaults.MAX_MISSING
+    mean_filter: float = defaults.MEAN_FILTER
+    variance_filter: float = defaults.VARIANCE_FILTER
+    inner_folds: int = defaults.INNER_FOLDS
     seed: int = 0
     device: str = "cpu"
 
     def recipe(self, cohort: Cohort) -> Recipe:
         """Resolve the model's settings against a cohort's layers, covariates and burdens."""
-        layers = {}
-        for name in chosen_names("layer", True if self.layers is None else self.layers, list(cohort.layers)):
-            settings: dict[str, Any] = lmqcm_defaults(cohort.kinds[name]) | {"correlation": "spearman"}
-            for key, default in settings.items():
-                if isinstance(value := getattr(self, key), Mapping):
-                    chosen_names("layer", list(value), list(cohort.layers))
-                settings[key] = for_layer(value, name, default)
-            shared = {
-                key: getattr(self, key)
-                for key in ("components", "max_missing", "mean_filter", "variance_filter")
-            }
-            layers[name] = LayerFeatures(cohort.kinds[name], name in cohort.filtered, **settings, **shared)
+        names = chosen_names("layer", True if self.layers is None else self.layers, list(cohort.layers))
+        layers = {name: self._layer_features(cohort, name) for name in names}
         burdens = chosen_names("burden", self.burdens, list(cohort.burdens))
         clinical = chosen_names("covariate", self.clinical, list(cohort.clinical))
         return Recipe(layers, clinical, burdens, logged=burdens, device=self.device)
+
+    def _layer_features(self, cohort: Cohort, name: str) -> LayerFeatures:
+        """Return one layer's filters and lmQCM, unfitted."""
+        kind, settings = cohort.kinds[name], {}
+        for key, default in lmqcm_defaults(kind).items():
+            value = getattr(self, key)
+            if isinstance(value, Mapping):
+                chosen_names("layer", list(value), list(cohort.layers))
+            settings[key] = for_layer(value, name, default)
+        for key in ("components", "max_missing", "mean_filter", "variance_filter"):
+            settings[key] = getattr(self, key)
+        return LayerFeatures(kind, name in cohort.filtered, **settings)
 
 
 def above(scores: pd.Series, cut: float) -> pd.Series:

@@ -16,7 +16,19 @@ NEARLY_FREE = 0.25
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class ClinicalCox(SurvivalModel):
-    """A Cox model of the cohort's covariates, with Efron's ties. Without covariates all risks are equal."""
+    """A Cox model of the cohort's covariates, with Efron's ties. Without covariates all risks are equal.
+
+    Parameters
+    ----------
+    ridge : float
+        The penalty on a standardised coefficient: one over its prior variance.
+
+    Examples
+    --------
+    >>> model = sl.ClinicalCox().fit(cohort)
+    >>> model.predict_survival(cohort, [12, 60]).shape
+    (767, 2)
+    """
 
     label = "Clinical only"
 

@@ -29,7 +29,17 @@ class DrugModel(Model):
     layers: Sequence[str] | None = None
 
     def fit(self, screen: DrugScreen) -> Self:
-        """Learn from the measured responses. Lines that have no response or no layer are ignored."""
+        """Learn from the measured responses.
+
+        Parameters
+        ----------
+        screen : DrugScreen
+            The training lines. Those that have no response or no layer are ignored.
+
+        Returns
+        -------
+        self
+        """
         return self._fit_or_recall(screen, None)
 
     def _fit_all(self, screen: DrugScreen, cache: Cache | None = None) -> Self:
@@ -54,9 +64,17 @@ class DrugModel(Model):
         return self
 
     def predict(self, screen: DrugScreen) -> pd.DataFrame:
-        """Return ln IC50, lines by drugs; lower is more sensitive. A drug never measured gets NaN.
+        """Predict every drug's response.
 
-        A line may lack some of the model's layers, but not all of them.
+        Parameters
+        ----------
+        screen : DrugScreen
+            New lines, which need no responses. A line may lack some of the model's layers, but not all.
+
+        Returns
+        -------
+        DataFrame of shape (lines, drugs)
+            ln IC50: lower is more sensitive. A drug that was never measured in training gets NaN.
         """
         self._require_fit()
         layers = self._standardised(screen)
@@ -70,7 +88,16 @@ class DrugModel(Model):
         return table.reindex(columns=pd.Index(self.drugs_, name="drug"))
 
     def can_predict(self, screen: DrugScreen) -> np.ndarray:
-        """Return whether each line has one of the layers that the model reads."""
+        """Tell which lines have one of the layers that the model reads.
+
+        Parameters
+        ----------
+        screen : DrugScreen
+
+        Returns
+        -------
+        array of bool, of shape (lines,)
+        """
         return screen.profiled(self.scales_) if self.scales_ else np.ones(len(screen), bool)
 
     def _fit_folds(
@@ -110,7 +137,14 @@ class DrugModel(Model):
 
 
 class DrugMean(DrugModel):
-    """The baseline: each drug's mean over the training lines, whatever the line."""
+    """The baseline: each drug's mean over the training lines, whatever the line. It has no parameters.
+
+    Examples
+    --------
+    >>> screen = sl.DrugScreen({"mrna": pd.DataFrame({"ESR1": range(4)})}, pd.DataFrame({"drug": [1, 2, 3, 6]}))
+    >>> sl.DrugMean().fit(screen).predict(screen)["drug"].tolist()
+    [3.0, 3.0, 3.0, 3.0]
+    """
 
     def _layer_names(self, screen: DrugScreen) -> list[str]:
         return []

@@ -98,7 +98,13 @@ class DrugKernelRidge(DrugModel):
     layers : list of str, optional
         The layers whose kernels are averaged. Unset, ``mrna``, or all of them if there is no ``mrna``.
     penalty : float, optional
-        Unset, the one value of highest marginal likelihood over all drugs.
+        The ratio of noise to signal. Unset, the one value of highest marginal likelihood over all drugs.
+
+    Examples
+    --------
+    >>> genes = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 8))).add_prefix("gene")
+    >>> screen = sl.DrugScreen({"mrna": genes}, pd.DataFrame({"drug": -2 * genes["gene3"]}))
+    >>> ln_ic50 = sl.DrugKernelRidge().fit(screen).predict(screen)
     """
 
     layers: Sequence[str] | None = None

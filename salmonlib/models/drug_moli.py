@@ -30,14 +30,26 @@ class MOLI(DrugModel):
 
     Parameters
     ----------
+    layers : list of str, optional
+        Unset, every layer of the screen.
     hidden : int
         Units in each encoder.
     triplet, margin : float
         Weight and margin of the triplet loss, which draws a line towards its own class.
     penalty : float
         Weight of the sum of squared weights, per training line.
+    epochs : int
+        Passes over the training lines.
     threshold : {"kmeans", "waterfall"}
         How each drug's training lines are split into the two classes.
+    seed : int
+        Seed of the starting weights and the triplets.
+
+    Examples
+    --------
+    >>> genes = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 8))).add_prefix("gene")
+    >>> screen = sl.DrugScreen({"mrna": genes}, pd.DataFrame({"drug": -2 * genes["gene3"]}))
+    >>> ln_ic50 = sl.MOLI(epochs=10).fit(screen).predict(screen)
     """
 
     layers: Sequence[str] | None = None

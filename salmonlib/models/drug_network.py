@@ -69,15 +69,28 @@ class DrugNetwork(_Selecting):
         How many of a layer's most variable features enter NCA.
     integration : {"late", "early"}
         ``late`` selects in each layer and then joins. ``early`` joins, then selects as many in all.
-    hidden, penalty, trials, inner_folds
-        As in `NetworkRegressor`. The search for the penalty selects the features again in each inner
-        fold; otherwise those folds would flatter a weak penalty.
+    hidden : list of int
+        Units in each hidden layer.
+    penalty : float, optional
+        Weight of the sum of squared weights. Unset, a Bayesian search chooses it.
+    trials, inner_folds : int
+        The penalties that the search tries, and its folds. It selects the features again in each fold,
+        which would otherwise flatter a weak penalty.
+    seed : int
+        Seed of the search, its folds and the starting weights.
 
     Attributes
     ----------
     selection_ : LateIntegration
     regressor_ : NetworkRegressor
     trials_ : DataFrame or None
+        The search: ``trial``, ``penalty``, and ``loss``, the inner folds' mean squared error.
+
+    Examples
+    --------
+    >>> genes = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 8))).add_prefix("gene")
+    >>> screen = sl.DrugScreen({"mrna": genes}, pd.DataFrame({"drug": -2 * genes["gene3"]}))
+    >>> ln_ic50 = sl.DrugNetwork(n_features=2, penalty=0.3).fit(screen).predict(screen)
     """
 
     layers: Sequence[str] | None = None
@@ -114,7 +127,18 @@ class DrugNetwork(_Selecting):
 class DrugSVM(_Selecting):
     """The paper's rival: one support vector regression per drug, on NCA's features scaled to [0, 1].
 
-    ``cost`` and ``gamma`` default to the paper's values. The other parameters are those of `DrugNetwork`.
+    Parameters
+    ----------
+    layers, n_features, max_features, seed
+        As in `DrugNetwork`.
+    cost, gamma : float
+        The cost of an error, and the Gaussian kernel's coefficient. The defaults are the paper's.
+
+    Examples
+    --------
+    >>> genes = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 8))).add_prefix("gene")
+    >>> screen = sl.DrugScreen({"mrna": genes}, pd.DataFrame({"drug": -2 * genes["gene3"]}))
+    >>> ln_ic50 = sl.DrugSVM(n_features=2).fit(screen).predict(screen)
     """
 
     layers: Sequence[str] | None = None

@@ -13,7 +13,7 @@ from salmonlib.models.drug_kernels import PENALTIES, LayerKernel, misfit, spectr
 
 #: Added to the drugs' correlation matrix, which few lines and many drugs would leave singular.
 _NUGGET = 0.3
-#: How many of the responses' principal components judge the layers and set the biomarkers' background.
+#: How many of the responses' principal components weigh the layers and set the biomarkers' background.
 _LEADING = 30
 #: Prior variance of a biomarker's effect, in the drug's deviations per deviation of the feature.
 _EFFECT_VARIANCE = 0.02
@@ -47,6 +47,13 @@ class DrugResponse(DrugModel):
     biomarkers_ : DataFrame
         drug, layer, feature, probability, and effect: the change in ln IC50 per standard deviation
         of the feature if it is the drug's biomarker. Most probable first.
+
+    Examples
+    --------
+    >>> genes = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 8))).add_prefix("gene")
+    >>> screen = sl.DrugScreen({"mrna": genes}, pd.DataFrame({"drug": -2 * genes["gene3"]}))
+    >>> sl.DrugResponse().fit(screen).biomarkers_["feature"][0]
+    'gene3'
     """
 
     layers: Sequence[str] | None = None

@@ -28,7 +28,13 @@ class Model(BaseEstimator, Storable):
         return vars(type(self)).get("label", type(self).__name__)
 
     def unfitted(self) -> Self:
-        """Return a new model with the same settings."""
+        """Return a new model with the same settings.
+
+        Returns
+        -------
+        model
+            It has not been fitted.
+        """
         return type(self)(**self.get_params(deep=False))
 
     def save(self, folder: str | Path) -> None:

@@ -1,7 +1,7 @@
 """The models that SALMON is compared with. All get its inputs, and are tuned inside the training patients."""
 
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, fields
 from importlib import import_module
 from typing import Any, Self
@@ -38,18 +38,26 @@ def has_scikit_survival() -> bool:
     return True
 
 
-def _require_scikit_survival(model: OmicsModel) -> None:
-    if not has_scikit_survival():
-        raise InputError(
-            f"{type(model).__name__} needs scikit-survival, which is not installed. {INSTALL_RIVALS}, "
-            "or choose another model, such as RidgeCox."
-        )
+class _ByScikitSurvival(OmicsModel):
+    needs_scikit_survival = True
+
+    def recipe(self, cohort: Cohort) -> Recipe:
+        """Refuse to start without scikit-survival. This is the first step of every fit."""
+        if not has_scikit_survival():
+            raise InputError(
+                f"{type(self).__name__} needs scikit-survival, which is not installed. {INSTALL_RIVALS}, "
+                "or choose another model, such as RidgeCox."
+            )
+        return super().recipe(cohort)
 
 
 def _spread(design: Design) -> np.ndarray:
     """Return the size of each input as a penalty should see it: minor components are small, all else is 1."""
-    parts = [np.r_[np.ones(len(layer.modules_)), layer.spread_] for layer in design.layers.values()]
-    return np.concatenate([*parts, np.ones(len(design.span(None)))])
+    spread = np.ones(len(design.centre))
+    for name, layer in design.layers.items():
+        components = design.span(name)[len(layer.modules_) :]
+        spread[components] = layer.spread_
+    return spread
 
 
 def _is_clinical(design: Design) -> np.ndarray:
@@ -86,36 +94,52 @@ class _Perceptron(OmicsModel):
         """Train every decay on every training set and its inner folds, in one stack."""
         schedule = Schedule(self.epochs, dropout=self.dropout, seed=self.seed, device=self.device)
         jobs = [[self._job(training)] for training in trainings]
-        return [
-            best_of(trial) for trial in try_candidates(jobs, schedule, self.inner_folds, partial_likelihood)
-        ]
+        trials = try_candidates(jobs, schedule, self.inner_folds, partial_likelihood)
+        return [best_of(trial) for trial in trials]
 
     def _job(self, training: Training) -> Job:
+        """Make the network once for each decay, all from the same starting weights."""
         design, x, time, event = training
-        units, activation = self._shape(x.shape[1])
-        start = torch_start(0, ((x.shape[1], *units),), self.seed)
+        patients, inputs = x.shape
+        units, activation = self._shape(inputs)
+        start = torch_start(0, ((inputs, *units),), self.seed)
         weights = {name: value.repeat(len(self.decays), axis=0) for name, value in start.items()}
-        steps: dict[str, Any] = dict.fromkeys(weights, self.learning_rate)
-        ridge: dict[str, Any] = dict.fromkeys(weights, _LIGHT_DECAY / len(x))
-        decay = np.where(_is_clinical(design), _LIGHT_DECAY, np.reshape(self.decays, (-1, 1, 1))) / len(x)
-        # This equals giving the network the components at their own sizes.
-        spread = _spread(design)
-        weights["0.0.weight"], steps["0.0.weight"] = (
-            weights["0.0.weight"] * spread,
-            self.learning_rate * spread,
-        )
-        ridge["0.0.weight"] = decay / spread**2
-        return Job(
-            Network(np.arange(0), [np.arange(x.shape[1])], weights, activation), x, time, event, steps, ridge
-        )
+        step: dict[str, Any] = dict.fromkeys(weights, self.learning_rate)
+        ridge: dict[str, Any] = dict.fromkeys(weights, _LIGHT_DECAY / patients)
+
+        # Scaling the first layer by the spread equals giving the network the components at their own sizes.
+        first, spread = "0.0.weight", _spread(design)
+        decay = np.where(_is_clinical(design), _LIGHT_DECAY, np.reshape(self.decays, (-1, 1, 1)))
+        weights[first] = weights[first] * spread
+        step[first] = self.learning_rate * spread
+        ridge[first] = decay / patients / spread**2
+        network = Network(np.arange(0), [np.arange(inputs)], weights, activation)
+        return Job(network, x, time, event, step, ridge)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class CoxNnet(_Perceptron):
-    """Cox-nnet (Ching et al. 2018): one tanh layer of about the square root of the inputs, with ridge."""
+    """Cox-nnet (Ching et al. 2018): one tanh layer of about the square root of the inputs, with ridge.
+
+    It takes the parameters of `OmicsModel`, and these.
+
+    Parameters
+    ----------
+    decays : list of float
+        The decays of the omics' weights that are tried on inner folds, in units of log likelihood.
+    epochs : int
+        Passes over the training patients.
+    learning_rate : float
+        Adam's first step.
+    dropout : float
+        The share of hidden units that are dropped in each step.
+
+    Examples
+    --------
+    >>> risk = sl.CoxNnet(layers=["mirna"], epochs=20, inner_folds=2).fit(cohort).predict(cohort)
+    """
 
     label = "Cox-nnet"
-    needs_scikit_survival = False
 
     def _shape(self, inputs: int) -> tuple[tuple[int, ...], str]:
         return (max(2, round(inputs**0.5)),), "tanh"
@@ -123,10 +147,22 @@ class CoxNnet(_Perceptron):
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class DeepSurv(_Perceptron):
-    """DeepSurv (Katzman et al. 2018): a ReLU perceptron with dropout and weight decay."""
+    """DeepSurv (Katzman et al. 2018): a ReLU perceptron with dropout and weight decay.
+
+    It takes the parameters of `OmicsModel` and `CoxNnet`, and this.
+
+    Parameters
+    ----------
+    units : list of int
+        Units in each hidden layer.
+
+    Examples
+    --------
+    >>> model = sl.DeepSurv(layers=["mirna"], units=[8], epochs=20, inner_folds=2)
+    >>> risk = model.fit(cohort).predict(cohort)
+    """
 
     label = "DeepSurv"
-    needs_scikit_survival = False
 
     units: Sequence[int] = (16, 16)
     dropout: float = 0.1
@@ -135,8 +171,10 @@ class DeepSurv(_Perceptron):
         return tuple(self.units), "relu"
 
 
-def _tuned(training: Training, folds: int, seed: int, path: Any) -> Linear:
-    """Keep the coefficients, among the rows of ``path(rows)``, with the best inner partial likelihood."""
+def _best_on_path(
+    training: Training, folds: int, seed: int, path: Callable[[np.ndarray], np.ndarray]
+) -> Linear:
+    """Choose a penalty by inner partial likelihood. ``path(rows)`` fits a row of coefficients for each penalty."""
     _, x, time, event = training
     whole = path(np.arange(len(x)))
     scores = np.zeros(len(whole))
@@ -150,11 +188,19 @@ class RidgeCox(OmicsModel):
     """Ridge Cox regression on the layers' principal components, with the clinical terms left free.
 
     A layer that came as eigengenes enters as it is: ridge on those equals ridge on all their components.
-    ``strengths`` are the prior spreads of the omics' log hazard that are tried.
+    It takes the parameters of `OmicsModel`, and this.
+
+    Parameters
+    ----------
+    strengths : list of float
+        The prior standard deviations of the omics' log hazard that are tried on inner folds.
+
+    Examples
+    --------
+    >>> risk = sl.RidgeCox(layers=["mirna"], strengths=[0.1, 0.4]).fit(cohort).predict(cohort)
     """
 
     label = "Ridge Cox on components"
-    needs_scikit_survival = False
 
     strengths: Sequence[float] = (0.02, 0.1, 0.2, 0.4, 0.8, 1.6)
 
@@ -166,41 +212,46 @@ class RidgeCox(OmicsModel):
         design, x, time, event = training
         spread, clinical = _spread(design), _is_clinical(design)
         for name, layer in design.layers.items():
-            spread[design.span(name)[: len(layer.modules_)]] = not len(layer.spread_)
+            if len(layer.spread_):  # It has components, so its modules are left out.
+                spread[design.span(name)[: len(layer.modules_)]] = 0
         used = spread > 0
         share = spread[used] / (np.linalg.norm(spread[~clinical]) or 1)
 
         def path(rows: np.ndarray) -> np.ndarray:
-            coefficients, inputs = np.zeros((len(self.strengths), len(used))), x[np.ix_(rows, used)]
+            coefficients = np.zeros((len(self.strengths), len(used)))
+            inputs, previous = x[np.ix_(rows, used)], None
             for k, strength in enumerate(self.strengths):
                 ridge = np.where(clinical[used], NEARLY_FREE, (strength * share) ** -2)
-                coefficients[k, used] = fit_cox(
-                    inputs, time[rows], event[rows], ridge, coefficients[k - 1, used]
-                )
+                coefficients[k, used] = previous = fit_cox(inputs, time[rows], event[rows], ridge, previous)
             return coefficients
 
-        return _tuned(training, self.inner_folds, self.seed, path)
+        return _best_on_path(training, self.inner_folds, self.seed, path)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class ElasticNetCox(OmicsModel):
-    """Elastic-net Cox regression (Simon et al. 2011) by scikit-survival, with the clinical terms nearly free."""
+class ElasticNetCox(_ByScikitSurvival):
+    """Elastic-net Cox regression (Simon et al. 2011) by scikit-survival, with the clinical terms nearly free.
+
+    Twelve penalties are tried on inner folds. It takes the parameters of `OmicsModel`, and this.
+
+    Parameters
+    ----------
+    l1_ratio : float in (0, 1]
+        The lasso's share of the penalty.
+
+    Examples
+    --------
+    >>> risk = sl.ElasticNetCox(layers=["mirna"], l1_ratio=1.0).fit(cohort).predict(cohort)
+    """
 
     label = "Elastic-net Cox"
-    needs_scikit_survival = True
 
     l1_ratio: float = 0.5
 
-    def recipe(self, cohort: Cohort) -> Recipe:
-        """Refuse to start without scikit-survival. This is the first step of every fit."""
-        _require_scikit_survival(self)
-        return super().recipe(cohort)
-
     def learn(self, trainings: Sequence[Training]) -> list[Linear]:
         """Choose the penalty for each training set."""
-        with warnings.catch_warnings():
-            # The ends of a path are meant to be useless: all zeros at one, and no convergence at the other.
-            warnings.simplefilter("ignore", UserWarning)
+        # The ends of a path are meant to be useless: all zeros at one, and no convergence at the other.
+        with warnings.catch_warnings(action="ignore", category=UserWarning):
             return parallel_map(self._learn_one, trainings)
 
     def _learn_one(self, training: Training) -> Linear:
@@ -211,40 +262,45 @@ class ElasticNetCox(OmicsModel):
         spread, factor = _spread(design), np.where(_is_clinical(design), 0.02, 1)
         # An input of pure noise has a score of about sqrt(events) / patients; the path runs around that.
         alphas = np.geomspace(4, 0.4, 12) * np.sqrt(event.sum()) / len(x) / self.l1_ratio * factor.mean()
-        coxnet = CoxnetSurvivalAnalysis(
-            alphas=alphas, l1_ratio=self.l1_ratio, penalty_factor=factor, tol=1e-5
-        )
+        net = CoxnetSurvivalAnalysis(alphas=alphas, l1_ratio=self.l1_ratio, penalty_factor=factor, tol=1e-5)
 
         def path(rows: np.ndarray) -> np.ndarray:
-            found = coxnet.fit(x[rows] * spread, Surv.from_arrays(event[rows], time[rows])).coef_.T * spread
+            found = net.fit(x[rows] * spread, Surv.from_arrays(event[rows], time[rows])).coef_.T * spread
             return found[np.minimum(np.arange(len(alphas)), len(found) - 1)]  # A saturated path stops early.
 
-        return _tuned(training, self.inner_folds, self.seed, path)
+        return _best_on_path(training, self.inner_folds, self.seed, path)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class SurvivalForest(OmicsModel):
+class SurvivalForest(_ByScikitSurvival):
     """A random survival forest (Ishwaran et al. 2008) by scikit-survival. It cannot be saved.
 
-    A split looks at a random few of the inputs, so among many eigengenes it seldom meets a covariate. Each of
-    ``settings`` is a leaf size and the least share of those draws that go to the covariates; one is chosen by
-    out-of-bag concordance, in forests of a quarter of the trees. Times are grouped into at most ``intervals``,
-    which makes a split much cheaper. A tree draws at most ``most_patients``, because scikit-survival's time
-    for one grows with the square of their number.
+    It takes the parameters of `OmicsModel`, and these.
+
+    Parameters
+    ----------
+    trees : int
+        Trees in the forest.
+    settings : list of (int, float)
+        Each is a leaf size, and the least share of a split's random draws that go to the covariates, which
+        it would seldom meet among many eigengenes. One is chosen by out-of-bag concordance, in forests of
+        a quarter of the trees.
+    intervals : int
+        Times are grouped into at most this many, which makes a split much cheaper.
+    most_patients : int
+        A tree draws no more, because its time grows with the square of their number.
+
+    Examples
+    --------
+    >>> risk = sl.SurvivalForest(layers=["mirna"], trees=20, settings=[(15, 0.5)]).fit(cohort).predict(cohort)
     """
 
     label = "Random survival forest"
-    needs_scikit_survival = True
 
     trees: int = defaults.TREES
     settings: Sequence[tuple[int, float]] = ((5, 0.0), (15, 0.0), (5, 0.5), (15, 0.5))
     intervals: int = 16
     most_patients: int = 1500
-
-    def recipe(self, cohort: Cohort) -> Recipe:
-        """Refuse to start without scikit-survival. This is the first step of every fit."""
-        _require_scikit_survival(self)
-        return super().recipe(cohort)
 
     def learn(self, trainings: Sequence[Training]) -> list[Any]:
         """Grow a forest for each training set; each comes with the columns that it reads."""
@@ -257,31 +313,32 @@ class SurvivalForest(OmicsModel):
         from sksurv.util import Surv
 
         design, x, time, event = training
-        edges = np.unique(
-            np.quantile(time[event], np.linspace(0, 1, self.intervals + 1)[1:], method="higher")
-        )
-        # A death moves up to the end of its interval, and a censoring down to the last end that it outlived.
-        slot = np.where(event, edges.searchsorted(time) + 1, edges.searchsorted(time, "right"))
-        outcome, clinical = Surv.from_arrays(event, np.r_[0, edges][slot]), _is_clinical(design)
-        tried = []
+        outcome, clinical = Surv.from_arrays(event, self._grouped(time, event)), _is_clinical(design)
+        tried, scores = [], []
         for leaf, share in self.settings:
+            # The covariates are drawn more often by being there more than once.
             copies = max(1, round(share / (1 - share) * (~clinical).sum() / max(1, clinical.sum())))
             columns = np.arange(len(clinical)).repeat(np.where(clinical, copies, 1))
-            options = {
-                "max_samples": self.most_patients if len(x) > self.most_patients else None,
-                "min_samples_leaf": leaf,
-                "oob_score": True,
-                "random_state": self.seed,
-                "warm_start": True,
-            }
-            forest = RandomSurvivalForest(max(1, self.trees // 4), **options).fit(x[:, columns], outcome)
-            tried.append(
-                (concordance_index(time, event, np.nan_to_num(forest.oob_prediction_)), forest, columns)
+            forest = RandomSurvivalForest(
+                max(1, self.trees // 4),
+                max_samples=self.most_patients if len(x) > self.most_patients else None,
+                min_samples_leaf=leaf,
+                oob_score=True,
+                random_state=self.seed,
+                warm_start=True,
             )
-        _, forest, columns = max(tried, key=lambda each: each[0])
-        return forest.set_params(n_estimators=self.trees, oob_score=False).fit(
-            x[:, columns], outcome
-        ), columns
+            tried.append((forest.fit(x[:, columns], outcome), columns))
+            scores.append(concordance_index(time, event, np.nan_to_num(forest.oob_prediction_)))
+        forest, columns = tried[np.argmax(scores)]
+        forest.set_params(n_estimators=self.trees, oob_score=False)
+        return forest.fit(x[:, columns], outcome), columns
+
+    def _grouped(self, time: np.ndarray, event: np.ndarray) -> np.ndarray:
+        """Move a death up to the end of its interval, and a censoring down to the last end that it outlived."""
+        shares = np.linspace(0, 1, self.intervals + 1)[1:]
+        ends = np.unique(np.quantile(time[event], shares, method="higher"))
+        slot = np.where(event, ends.searchsorted(time) + 1, ends.searchsorted(time, "right"))
+        return np.r_[0, ends][slot]
 
     def risk(self, x: np.ndarray) -> np.ndarray:
         """Return the logarithm of the forest's expected number of deaths."""
@@ -294,7 +351,6 @@ class SurvivalForest(OmicsModel):
         self.own_curves_ = True
 
     def recalibrated_on(self, cohort: Cohort) -> Self:
-        """Return a copy with the same risks, whose curves are proportional hazards on this cohort's baseline."""
         model = super().recalibrated_on(cohort)
         model.own_curves_ = False  # The trees' curves are those of the training patients.
         return model

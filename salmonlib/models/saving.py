@@ -44,7 +44,23 @@ def save_model(model: Storable, folder: str | Path) -> None:
 
 
 def load_model(folder: str | Path) -> Any:
-    """Read a model that ``save`` wrote, or the model in a build's output folder."""
+    """Read a saved model. This runs no code from the files.
+
+    Parameters
+    ----------
+    folder : str or Path
+        What a model's ``save`` wrote, or a build's output folder.
+
+    Returns
+    -------
+    model
+        Fitted, and of the class that was saved. Damaged files raise `InputError`.
+
+    Examples
+    --------
+    >>> sl.ClinicalCox().fit(cohort).save("clinical-model")
+    >>> risk = sl.load_model("clinical-model").predict(cohort)
+    """
     folder = Path(folder)
     if (folder / "model" / _STRUCTURE).is_file():
         folder /= "model"

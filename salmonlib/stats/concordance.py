@@ -25,14 +25,20 @@ def concordance_index(time: ArrayLike, event: ArrayLike, risk: ArrayLike) -> Any
     Parameters
     ----------
     time, event : array of shape (patients,)
-        Series are matched by their index, and a DataFrame of risks by its columns.
+        The follow-up, and whether it ended in death. Series are matched by their index, and a
+        DataFrame of risks by its columns.
     risk : array of shape (patients,) or (models, patients)
         Higher means earlier death.
 
     Returns
     -------
     float, or array of shape (models,)
-        NaN if no pair is comparable.
+        NaN if no pair is comparable. Chance gives 0.5, and a perfect ranking 1.
+
+    Examples
+    --------
+    >>> sl.concordance_index([5, 9, 12, 20], [True, True, False, False], [0.9, 0.1, 0.5, 0.0])
+    0.8
     """
     concordant, comparable = pair_counts(time, event, risk)
     return concordant / (comparable or np.nan)

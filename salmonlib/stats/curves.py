@@ -42,9 +42,23 @@ def step(
 def kaplan_meier(time: ArrayLike, event: ArrayLike, groups: ArrayLike | None = None) -> pd.DataFrame:
     """Estimate survival (Kaplan and Meier 1958), with a 95% log-log interval.
 
-    Returns one row per group and distinct time, from time zero: ``group``, ``time``, ``survival``,
-    ``low``, ``high``, and ``at_risk``, the number followed at least that long. Series are matched by their
-    index.
+    Parameters
+    ----------
+    time, event : array of shape (patients,)
+        The follow-up, and whether it ended in the event. Series are matched by their index.
+    groups : array of shape (patients,), optional
+        Each gets a curve. Unset, there is one, named ``all``.
+
+    Returns
+    -------
+    DataFrame
+        A row per group and distinct time, from time zero: ``group``, ``time``, ``survival``, ``low``,
+        ``high``, and ``at_risk``, the number followed at least that long.
+
+    Examples
+    --------
+    >>> sl.kaplan_meier([5, 9, 12, 20], [True, False, True, False])["survival"].tolist()
+    [1.0, 0.75, 0.75, 0.375, 0.375]
     """
     times, events, groups = _grouped(time, event, groups)
     labels = pd.Categorical(np.full(len(times), "all") if groups is None else groups)
@@ -55,9 +69,8 @@ def kaplan_meier(time: ArrayLike, event: ArrayLike, groups: ArrayLike | None = N
         at_risk, deaths = _life_table(times[member], events[member], grid)
         survival = np.cumprod(1 - deaths / at_risk)
         with np.errstate(all="ignore"):
-            spread = np.exp(
-                _Z * np.sqrt(np.cumsum(deaths / (at_risk * (at_risk - deaths)))) / -np.log(survival)
-            )
+            greenwood = np.cumsum(deaths / (at_risk * (at_risk - deaths)))
+            spread = np.exp(_Z * np.sqrt(greenwood) / -np.log(survival))
             low, high = np.nan_to_num(survival**spread), np.nan_to_num(survival ** (1 / spread))
         columns = {"time": grid, "survival": survival, "low": low, "high": high, "at_risk": at_risk}
         curves.append(pd.DataFrame({"group": group} | columns))
@@ -71,10 +84,25 @@ def survival_at(time: ArrayLike, event: ArrayLike, months: ArrayLike) -> np.ndar
 
 
 def logrank_test(time: ArrayLike, event: ArrayLike, groups: ArrayLike) -> tuple[float, float]:
-    """Test whether groups survive alike (Mantel 1966). Returns chi-squared and its p-value.
+    """Test whether groups survive alike (Mantel 1966).
 
-    Patients without a group are left out. With nothing to compare, the result is (0, 1). Series are matched
-    by their index.
+    Parameters
+    ----------
+    time, event : array of shape (patients,)
+        The follow-up, and whether it ended in the event. Series are matched by their index.
+    groups : array of shape (patients,)
+        Patients without a group are left out.
+
+    Returns
+    -------
+    statistic, p : float
+        Chi-squared and its p-value. With nothing to compare, they are 0 and 1.
+
+    Examples
+    --------
+    >>> statistic, p = sl.logrank_test(cohort.time, cohort.event, cohort.clinical["age"] > 65)
+    >>> p < 0.05
+    True
     """
     times, events, groups = _grouped(time, event, groups)
     codes, names = pd.factorize(pd.Series(groups))
@@ -117,10 +145,25 @@ def horizon_labels(time: ArrayLike, event: ArrayLike, horizon: float) -> tuple[n
 
 
 def usable_horizon(time: ArrayLike, event: ArrayLike, wanted: float | None = None) -> float:
-    """Return the horizon in months, or refuse one that the follow-up cannot support.
+    """Choose the time at which risks are compared, or refuse one that the follow-up cannot support.
 
-    More than 5% of the patients must be followed beyond it, and an event must fall within it. Unset, it
-    is five years, or the last whole year (or month) beyond which a fifth of the patients are followed.
+    Parameters
+    ----------
+    time, event : array of shape (patients,)
+        The follow-up in months, and whether it ended in the event.
+    wanted : float, optional
+        More than 5% of the patients must be followed beyond it, and an event must fall within it. Unset, it
+        is five years, or the last whole year (or month) beyond which a fifth of the patients are followed.
+
+    Returns
+    -------
+    float
+        Months.
+
+    Examples
+    --------
+    >>> sl.usable_horizon(cohort.time, cohort.event)
+    60.0
     """
     times, events = check_outcome(time, event)
     if not events.any():

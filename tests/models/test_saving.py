@@ -99,8 +99,8 @@ def test_every_storable_class_is_listed_once():
         if not module.name.endswith("__main__"):
             importlib.import_module(module.name)
     own = {kind for kind in descendants(Storable) if kind.__module__.startswith("salmonlib.")}
-    never_fitted = {"Model", "SurvivalModel", "OmicsModel", "_Perceptron", "DrugModel", "_Selecting"}
-    names = [stored_name(kind) for kind in own if kind.__name__ not in never_fitted]
+    bases = {"Model", "SurvivalModel", "OmicsModel", "DrugModel"}
+    names = [stored_name(kind) for kind in own if kind.__name__ not in bases and kind.__name__[0] != "_"]
     assert sorted(names) == sorted(HOMES)
     assert [stored_name(stored_class(name)) for name in HOMES] == list(HOMES)
 

@@ -20,11 +20,6 @@ from salmonlib.features.standardiser import centre_and_scale
 _FLOATS = [np.float64, np.float32]
 
 
-def module_names(count: int) -> list[str]:
-    """Name modules by their rank in size."""
-    return [f"module_{number + 1}" for number in range(count)]
-
-
 @dataclass(eq=False, repr=False)
 class LmQCM(TransformerMixin, BaseEstimator):
     """Find groups of genes that move together (Zhang and Huang 2014), and summarise each by an eigengene.
@@ -38,6 +33,7 @@ class LmQCM(TransformerMixin, BaseEstimator):
     min_size : int
         Smaller clusters are dropped before merging.
     correlation : {"spearman", "pearson"}
+        What weighs the edge between two genes.
     lam, t : float
         A gene joins n members if its mean weight to them is ``1 - 1 / (2 lam (n + t))`` of their density.
     absolute : bool
@@ -55,6 +51,12 @@ class LmQCM(TransformerMixin, BaseEstimator):
         The same, always as positions.
     means_, scales_, loadings_ : lists of arrays
         Per module, what projects a new patient: ``((x - mean) / scale) @ loadings``.
+
+    Examples
+    --------
+    >>> lmqcm = sl.LmQCM(gamma=0.4, beta=0.6, min_size=4).fit(cohort.layers["mirna"])
+    >>> largest = lmqcm.modules_[0]
+    >>> eigengenes = lmqcm.transform(cohort.layers["mirna"])
     """
 
     _parameter_constraints: ClassVar[dict[str, Any]] = {
@@ -77,7 +79,18 @@ class LmQCM(TransformerMixin, BaseEstimator):
     device: str = "cpu"
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Find the modules of ``X``, of shape (patients, genes), which has no missing values."""
+        """Find the modules.
+
+        Parameters
+        ----------
+        X : DataFrame or array of shape (patients, genes)
+            Without missing values.
+        y : ignored
+
+        Returns
+        -------
+        self
+        """
         self._validate_params()
         values = self._values(X, reset=True, ensure_min_samples=3)
         weights = Weights(values, self.correlation, self.absolute, self.normalise, self.device)
@@ -95,7 +108,18 @@ class LmQCM(TransformerMixin, BaseEstimator):
         return self
 
     def transform(self, X: Any) -> Any:
-        """Project patients onto the stored loadings. A table is matched by column name, and gives a table."""
+        """Compute any patients' eigengenes, by the loadings of the training patients.
+
+        Parameters
+        ----------
+        X : DataFrame or array of shape (patients, genes)
+            A table is matched by column name.
+
+        Returns
+        -------
+        DataFrame or array of shape (patients, modules)
+            A table for a table. Most of a module's genes rise with its eigengene.
+        """
         check_is_fitted(self)
         if isinstance(X, pd.Series):
             X = X.to_frame().T
@@ -119,6 +143,16 @@ class LmQCM(TransformerMixin, BaseEstimator):
         return validate_data(self, X.to_numpy() if table else X, dtype=_FLOATS, **options)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
-        """Name the eigengenes ``module_1``, ``module_2`` and so on."""
+        """Name the eigengenes.
+
+        Parameters
+        ----------
+        input_features : ignored
+
+        Returns
+        -------
+        array of str
+            ``module_1``, ``module_2`` and so on, by size.
+        """
         check_is_fitted(self)
-        return np.array(module_names(len(self.members_)), dtype=object)
+        return np.array([f"module_{k + 1}" for k in range(len(self.members_))], dtype=object)
