@@ -11,6 +11,11 @@ from salmonlib.stats.difference import Difference, corrected_test
 FEWEST_EVENTS = 10
 
 
+def enough_events(cohort: Cohort, patients: pd.Index) -> bool:
+    """Say whether these patients have the events to be scored apart. In a small study, half of all will do."""
+    return bool(cohort.event[patients].sum() >= min(FEWEST_EVENTS, cohort.event.sum() / 2))
+
+
 def fold_scores(cohort: Cohort, predictions: pd.DataFrame, groups: pd.Series) -> np.ndarray:
     """Return one value per split, whose mean is the concordance of the pairs that share a fold and a group.
 

@@ -1,79 +1,148 @@
 """What a prediction rests on: how far the test concordance falls when an input is taken away."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from salmonlib.core.errors import InputError, some
+from salmonlib.core.cache import cached
+from salmonlib.core.errors import InputError, some, suggest
 from salmonlib.core.matching import selected
 from salmonlib.core.parallel import parallel_map
 from salmonlib.data.cohort import Cohort, check_cohort
 from salmonlib.evaluation.result import CrossValidation
+from salmonlib.evaluation.within import enough_events
 from salmonlib.features.design import Group, fit_layer
 from salmonlib.features.groups import NO_MODULE, WHOLE_LAYER, input_groups
 from salmonlib.models.base import SurvivalModel
 from salmonlib.stats.concordance import concordance_index
-from salmonlib.stats.difference import corrected_test
+from salmonlib.stats.difference import corrected_test, holm
+
+Groups = Sequence[Group] | Mapping[tuple[str, str], Iterable[str]]
 
 
+@cached
 def importance(
     result: CrossValidation,
-    cohort: Cohort,
-    groups: Sequence[Group] | None = None,
+    cohort: Cohort | None = None,
+    groups: Groups | None = None,
     *,
     method: str = "permutation",
     permutations: int = 20,
     seed: int = 0,
-    within: np.ndarray | None = None,
+    within: Iterable[Any] | None = None,
 ) -> pd.DataFrame:
     """Take each group of inputs away from each fold's test patients, and measure the loss of concordance.
 
     Each fold has its own modules, so the whole cohort's serve only as lists of genes: those genes are
-    changed in the test patients, who then pass through that fold's own pipeline.
+    changed in the test patients, who then pass through that fold's own pipeline. `rank_inputs` summarises
+    the losses over the folds.
 
     Parameters
     ----------
     result : CrossValidation
-        Of ``cohort``.
-    groups : list of Group, optional
-        By default the whole cohort's modules, each layer's other genes, each layer and each covariate.
+        Of a survival model.
+    cohort : Cohort, optional
+        The patients who were cross-validated, whom the result holds anyway.
+    groups : dict, or list of Group, optional
+        Lists of features, each under ``(layer, name)``. By default the whole cohort's modules, each layer's
+        other genes, each layer and each covariate.
     method : {"permutation", "zeroing"}
         Shuffle a group among the test patients, or set it to zero on the model's scale, as the paper does.
-    within : boolean Series or array, optional
+    permutations, seed : int
+        The number of shuffles in each fold, and their seed.
+    within : list of ids, or boolean Series, optional
         Shuffle and score only these patients.
 
     Returns
     -------
     DataFrame
-        One row per group and split: ``source``, ``name``, ``kind``, ``split`` and ``drop``.
+        One row per group and split: ``source``, ``name``, ``kind``, ``split`` and ``drop``, which is positive
+        if the model ranks the patients worse without the group.
+
+    Examples
+    --------
+    >>> result = sl.cross_validate(sl.ClinicalCox(), cohort)
+    >>> sl.importance(result).groupby("name")["drop"].mean().idxmax()
+    'age'
     """
+    _check(result, method, permutations)
+    cohort = result.cohort if cohort is None else cohort
+    check_cohort(cohort)
+    patients = cohort.patients if within is None else selected(cohort.patients, within)
+    return _drops(result, cohort, _groups(result, cohort, groups), patients, method, permutations, seed)
+
+
+@cached
+def rank_inputs(
+    result: CrossValidation,
+    groups: Groups | None = None,
+    *,
+    method: str = "permutation",
+    permutations: int = 20,
+    seed: int = 0,
+    within: Iterable[Any] | None = None,
+    whole_layers: bool = True,
+) -> pd.DataFrame:
+    """Rank modules, layers and covariates by their mean `importance` over the folds, with an interval.
+
+    A patient who lacks a layer has nothing to lose, so a layer and its parts are measured on those who have
+    it, if they have enough events.
+
+    Parameters
+    ----------
+    result, groups, method, permutations, seed, within
+        As for `importance`.
+    whole_layers : bool
+        False leaves out the rows of whole layers, and keeps their parts.
+
+    Returns
+    -------
+    DataFrame
+        A row for each group, the largest loss first: ``source``, ``name``, ``kind`` (module, other genes, layer
+        or covariate), the ``mean`` loss of concordance with its corrected 95% interval from ``low`` to ``high``,
+        the ``median``, and the number of ``patients`` scored. A loss is ``clear`` if it is above zero after
+        Holm's adjustment: among the layers and covariates, or among the parts of layers.
+
+    Examples
+    --------
+    >>> result = sl.cross_validate(sl.ClinicalCox(), cohort)
+    >>> sl.rank_inputs(result)["name"][0]
+    'age'
+    """
+    _check(result, method, permutations)
+    cohort, coverage = result.cohort, result.cohort.coverage()
+    patients = cohort.patients if within is None else selected(cohort.patients, within)
+    by_layer: dict[str | None, list[Group]] = {}
+    for group in _groups(result, cohort, groups):
+        if whole_layers or _kind(group) != "layer":
+            by_layer.setdefault(group.source if group.is_layer else None, []).append(group)
+
+    rows = []
+    for layer, own in by_layer.items():
+        scored = patients if layer is None else patients.intersection(cohort.patients[coverage[layer]])
+        if not enough_events(cohort, scored):
+            scored = patients
+        drops = _drops(result, cohort, own, scored, method, permutations, seed)
+        for names, drop in drops.groupby(["source", "name", "kind"], sort=False)["drop"]:
+            test = corrected_test(drop, result.test_share)
+            rows.append((*names, *test, drop.dropna().median(), len(scored)))
+
+    columns = ["source", "name", "kind", "mean", "low", "high", "p", "median", "patients"]
+    table = pd.DataFrame(rows, columns=columns)
+    is_whole = table["kind"].isin(["layer", "covariate"])
+    adjusted = table.pop("p").groupby(is_whole).transform(holm)
+    table["clear"] = (table["low"] > 0) & (adjusted < 0.05)
+    return table.sort_values("mean", ascending=False, kind="stable", ignore_index=True)
+
+
+def _check(result: CrossValidation, method: str, permutations: int) -> None:
     if method not in ("permutation", "zeroing"):
         raise InputError(f"Importance is by 'permutation' or by 'zeroing', not by {method!r}.")
-    _check_result(result)
-    tests = _test_positions(result, cohort)
-    if within is not None:
-        chosen = cohort.patients.isin(selected(cohort.patients, within))
-        tests = [test[chosen[test]] for test in tests]
-    if groups is None:
-        design, everybody = result.models[0].design_, [np.arange(len(cohort))]
-        layers = {
-            name: fit_layer(features, cohort, name, everybody)[0][0]
-            for name, features in design.layers.items()
-        }
-        groups = input_groups(layers, design.covariates.sources_)
-    tasks = [
-        (model, test, [seed, k]) for k, (model, test) in enumerate(zip(result.models, tests, strict=True))
-    ]
-    drops = parallel_map(
-        partial(_drops, cohort, groups, permutations if method == "permutation" else 0), tasks
-    )
-    names = pd.DataFrame([(g.source, g.name, _kind(g)) for g in groups], columns=["source", "name", "kind"])
-    return pd.concat([names.assign(split=k, drop=drop) for k, drop in enumerate(drops)], ignore_index=True)
-
-
-def _check_result(result: CrossValidation) -> None:
+    if method == "permutation" and permutations < 1:
+        raise InputError(f"`permutations` must be at least 1, not {permutations}.")
     if not isinstance(result, CrossValidation):
         raise InputError(
             f"Importance is measured on held-out patients, and a {type(result).__name__} has none. "
@@ -88,17 +157,23 @@ def _check_result(result: CrossValidation) -> None:
         )
 
 
-def _test_positions(result: CrossValidation, cohort: Cohort) -> list[np.ndarray]:
-    """Find each split's test patients in the cohort, which may have them in another order."""
-    check_cohort(cohort)
-    tested = result.predictions
-    positions = cohort.patients.get_indexer(tested["patient"])
-    if (positions < 0).any():
-        raise InputError(
-            f"The cohort lacks the patients {some(tested['patient'][positions < 0].unique())}. Give the cohort "
-            "that was cross-validated."
-        )
-    return [positions[tested["split"] == split] for split in range(len(result.splits))]
+def _groups(result: CrossValidation, cohort: Cohort, groups: Groups | None) -> Sequence[Group]:
+    """Return the groups that were asked for, or else every input of the model, fitted on the whole cohort."""
+    recipe = result.models[0].recipe(cohort)
+    if groups is None:
+        everybody = [np.arange(len(cohort))]
+        layers = {
+            name: fit_layer(features, cohort, name, everybody, recipe.device)[0][0]
+            for name, features in recipe.layers.items()
+        }
+        return input_groups(layers, [*recipe.burdens, *recipe.clinical])
+    if isinstance(groups, Mapping):
+        if not all(isinstance(key, tuple) and len(key) == 2 for key in groups):
+            raise InputError('Give each group its layer and a name: `groups={("mrna", "mine"): genes}`.')
+        groups = [Group(layer, name, members=list(members)) for (layer, name), members in groups.items()]
+    for layer in {group.source for group in groups if group.is_layer} - set(recipe.layers):
+        raise InputError(f"{result.name} takes no layer {layer!r}. {suggest(layer, recipe.layers)}")
+    return groups
 
 
 def _kind(group: Group) -> str:
@@ -108,31 +183,44 @@ def _kind(group: Group) -> str:
 
 
 def _drops(
+    result: CrossValidation,
     cohort: Cohort,
     groups: Sequence[Group],
+    patients: pd.Index,
+    method: str,
     permutations: int,
-    task: tuple[SurvivalModel, np.ndarray, list[int]],
+    seed: int,
+) -> pd.DataFrame:
+    tested = result.predictions
+    if len(lacking := pd.Index(tested["patient"]).difference(cohort.patients)):
+        raise InputError(
+            f"The cohort lacks the patients {some(lacking)}. Give the cohort that was cross-validated."
+        )
+    tested = tested[tested["patient"].isin(patients)]
+    tasks = [
+        (model, tested["patient"][tested["split"] == split], [seed, split])
+        for split, model in enumerate(result.models)
+    ]
+    shuffles = permutations if method == "permutation" else 0
+    drops = parallel_map(partial(_fold_drops, cohort, groups, shuffles), tasks)
+    names = pd.DataFrame([(g.source, g.name, _kind(g)) for g in groups], columns=["source", "name", "kind"])
+    return pd.concat([names.assign(split=k, drop=drop) for k, drop in enumerate(drops)], ignore_index=True)
+
+
+def _fold_drops(
+    cohort: Cohort, groups: Sequence[Group], shuffles: int, task: tuple[SurvivalModel, pd.Series, list[int]]
 ) -> np.ndarray:
+    """Return each group's loss in one fold. With no shuffles, the group is zeroed."""
     model, test, seed = task
     if len(test) < 2 or not groups:
         return np.full(len(groups), np.nan)
-    patients, rng = cohort.subset(cohort.patients[test]), np.random.default_rng(seed)
+    patients, rng = cohort.subset(test.tolist()), np.random.default_rng(seed)
     x = model.design_.matrix(patients)
     # Every group gets the same shuffles, so that groups differ by their data and not by their luck.
-    orders = np.array([rng.permutation(len(test)) for _ in range(permutations)])
+    orders = np.array([rng.permutation(len(test)) for _ in range(shuffles)])
     risks = []
     for group in groups:
         columns, share = model.design_.share(patients, x, group)
-        risks.append(model.risk_after(x, columns, share[orders] - share if permutations else -share[None]))
+        risks.append(model.risk_after(x, columns, share[orders] - share if shuffles else -share[None]))
     scores = concordance_index(*patients.outcome(), np.vstack([model.risk(x), *risks]).round(10))
     return (scores[0] - scores[1:]).reshape(len(groups), -1).mean(axis=1).round(12) + 0.0
-
-
-def summarise(drops: pd.DataFrame, test_share: float) -> pd.DataFrame:
-    """Return per group the ``mean`` drop with its corrected interval, and the ``median``; largest mean first."""
-    rows = [
-        (*names, *corrected_test(drop, test_share)[:3], drop.dropna().median())
-        for names, drop in drops.groupby(["source", "name", "kind"], sort=False)["drop"]
-    ]
-    table = pd.DataFrame(rows, columns=["source", "name", "kind", "mean", "low", "high", "median"])
-    return table.sort_values("mean", ascending=False, kind="stable", ignore_index=True)

@@ -4,7 +4,6 @@ from lifelines.utils import concordance_index
 
 import salmonlib as sl
 from salmonlib.features.design import Group
-from salmonlib.interpret.importance import summarise
 
 
 @pytest.fixture(scope="module")
@@ -14,9 +13,7 @@ def result(cohort):
 
 @pytest.mark.parametrize("method", ["permutation", "zeroing"])
 def test_the_planted_module_leads(result, cohort, method):
-    table = summarise(sl.importance(result, cohort, method=method), result.test_share).set_index(
-        ["source", "name"]
-    )
+    table = sl.rank_inputs(result, method=method).set_index(["source", "name"])
     assert table.query("kind == 'module'").index[0] == ("mrna", "module_1")
     assert (
         table.loc[("mrna", "whole layer"), "mean"] > 0.08 > abs(table.loc[("mirna", "whole layer"), "mean"])

@@ -1,11 +1,10 @@
 """Which modules, covariates and layers the prediction rests on."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import pandas as pd
 
-from salmonlib.analysis import availability, batches, stages
+from salmonlib.analysis import batches, stages
 from salmonlib.analysis import old_training as training
 from salmonlib.analysis.labels import input_names
 from salmonlib.analysis.prose import Prose, count, escape, interval, listing, sentences
@@ -15,8 +14,7 @@ from salmonlib.evaluation.comparison import compare
 from salmonlib.evaluation.result import CrossValidation
 from salmonlib.features.design import Group
 from salmonlib.features.groups import input_groups
-from salmonlib.interpret.importance import importance, summarise
-from salmonlib.stats.difference import corrected_test, holm_verdicts
+from salmonlib.interpret.importance import rank_inputs
 
 
 def losses(run: Run, groups: Sequence[Group], method: str, patients: pd.Index) -> pd.DataFrame:
@@ -25,29 +23,10 @@ def losses(run: Run, groups: Sequence[Group], method: str, patients: pd.Index) -
     A layer's groups are measured on those who have the layer, if they are enough. A loss is ``clear`` if it
     survives Holm's adjustment among the whole layers and covariates, or among the parts of layers.
     """
-    p, cohort, result = run.parameters, run.cohort, stages.salmon_folds(run)
-    by_layer: dict[str | None, list[Group]] = {}
-    for group in groups:
-        by_layer.setdefault(group.source if group.is_layer else None, []).append(group)
-    tables = []
-    for layer, own in by_layer.items():
-        among = patients.intersection(availability.having(cohort, [layer] if layer else []))
-        if not availability.enough(cohort, among):
-            among = patients
-        options: dict[str, Any] = {"method": method, "permutations": p.permutations, "seed": p.seed}
-        drops = importance(result, cohort, own, within=cohort.patients.isin(among), **options)
-        tables.append(drops.assign(patients=len(among)))
-    drops = pd.concat(tables)
-    summary = summarise(drops, result.test_share)
-    by_group = drops.groupby(["source", "name"])
-    summary = summary.join(by_group["patients"].first(), on=["source", "name"]).assign(clear=False)
-    for family in (sources(summary), summary.drop(sources(summary).index)):
-        keys = zip(family["source"], family["name"], strict=True)
-        tests = holm_verdicts(
-            corrected_test(by_group.get_group(key)["drop"], result.test_share) for key in keys
-        )
-        summary.loc[family.index, "clear"] = (tests["verdict"] == "better").to_numpy()
-    return summary
+    p, result = run.parameters, stages.salmon_folds(run)
+    return rank_inputs(
+        result, groups, method=method, permutations=p.permutations, seed=p.seed, within=patients
+    )
 
 
 @stage(*stages.SALMON, "permutations")
