@@ -7,6 +7,8 @@ from matplotlib.ticker import MaxNLocator, NullFormatter
 
 from salmonlib.plots.theme import BLUE, GREEN, GREY, ORANGE, PALETTE, new_axes, panels, rows_height, shorten
 
+__all__ = ["confusion", "leaks", "roc"]
+
 _LINES = ("-", "--", "-.", ":")
 
 
