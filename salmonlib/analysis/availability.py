@@ -37,7 +37,7 @@ def comparable(cohort: Cohort) -> list[str]:
     return [name for name in cohort.layers if name in chosen]
 
 
-def read_comparable(cohort: Cohort) -> Prose:
+def comparable_finding(cohort: Cohort) -> Prose:
     """Say on whom the layers are ranked, unless that is everybody, and which cannot be."""
     layers = comparable(cohort)
     patients, others = having(cohort, layers), [name for name in cohort.layers if name not in layers]
@@ -68,7 +68,7 @@ def outcome_tests(cohort: Cohort, horizon: float) -> pd.DataFrame:
     return table.assign(p_holm=holm(table["p"]))
 
 
-def read_outcomes(cohort: Cohort, horizon: float) -> Prose:
+def outcome_finding(cohort: Cohort, horizon: float) -> Prose:
     """Say whether merely having a layer predicts the outcome. There is nothing to say if everybody has all."""
     lacking = (~cohort.coverage()).sum()
     tests = outcome_tests(cohort, horizon)

@@ -1,14 +1,22 @@
 """Which gene sets a group of genes shares more members with than chance would give."""
 
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.stats import false_discovery_control
 
+from salmonlib.core.cache import recalled
+from salmonlib.core.errors import InputError
+from salmonlib.data.genes.gene_sets import LIBRARIES, load_gene_sets
+from salmonlib.data.genes.symbols import to_symbols
+
 GeneSets = Mapping[str, Iterable[str]]
+Library = str | Path | GeneSets
+Libraries = Library | Sequence[Library] | Mapping[str, GeneSets]
 
 _COLUMNS = {
     "group": object,
@@ -25,22 +33,24 @@ _COLUMNS = {
 
 
 def enrich(
-    groups: Mapping[Any, Iterable[str]],
+    genes: Iterable[str] | Mapping[Any, Iterable[str]],
     background: Iterable[str],
-    libraries: Mapping[str, GeneSets],
+    gene_sets: Libraries,
     min_size: int = 5,
     max_size: int = 500,
 ) -> pd.DataFrame:
-    """Test each group of genes against each gene set, by gseapy's hypergeometric test, offline.
+    """Test lists of genes against gene sets, by gseapy's hypergeometric test, offline.
 
     Parameters
     ----------
-    groups : dict
-        By name, the genes to test. Names must be spelt as in the libraries: see ``to_symbols``.
-    background : iterable of str
+    genes : list of str, or dict of lists
+        The genes to test, or several groups of them by name, spelt as in ``background``.
+    background : list of str
         The genes that could have entered a group. Groups and sets are cut to these first.
-    libraries : dict of dict
-        By library and then by term, the term's genes.
+    gene_sets : str, Path, dict or a list of those
+        A built-in library (hallmark, reactome, go-bp, cytoband, kegg, gene-atlas or archs4), a GMT file, or a
+        dict of each term's genes. A dict of such dicts names each library. A built-in library or a file is
+        matched by current human symbol, so aliases and Entrez or Ensembl ids work. A dict is matched as spelt.
     min_size, max_size : int
         A set is tested when it has this many genes in the background, limits included.
 
@@ -52,55 +62,98 @@ def enrich(
         (the overlap over its expectation), ``p`` (one-sided), ``q`` and the shared ``genes``, joined by
         ``;``. ``q`` is Benjamini and Hochberg's adjustment over all the sets of that library that were
         tested for that group, those with no shared gene included.
+
+    Examples
+    --------
+    >>> genes = ["CDK1", "CCNB2", "PLK1", "AURKA", "BUB1", "CENPF", "TOP2A"]
+    >>> sl.enrich(genes, cohort.layers["mrna"].columns, "hallmark")["term"][0]
+    'G2M checkpoint'
     """
-    universe = frozenset(background)
-    tested = {name: _tested(sets, universe, min_size, max_size) for name, sets in libraries.items()}
-    terms_of = {name: _inverted(sets) for name, sets in tested.items()}
-    rows = []
-    for group, members in groups.items():
-        genes = sorted(universe.intersection(members))
-        shared = {name: _inverted({gene: terms_of[name].get(gene, []) for gene in genes}) for name in tested}
-        shapes = {
-            (len(hits), len(tested[name][term])): tested[name][term]
-            for name in tested
-            for term, hits in shared[name].items()
-        }
-        p_of = _p_values(genes, shapes, len(universe))
-        found: list[tuple[Any, ...]] = []
-        for name, sets in tested.items():
-            p = [p_of[len(hits), len(sets[term])] for term, hits in shared[name].items()]
-            q = false_discovery_control(np.r_[p, np.ones(len(sets) - len(p))]) if p else []
-            for (term, hits), *tests in zip(shared[name].items(), p, q, strict=False):
-                sizes = len(hits), len(genes), len(sets[term])
-                ratio = sizes[0] * len(universe) / (sizes[1] * sizes[2])
-                found.append((group, name, term, *sizes, ratio, *tests, ";".join(hits)))
-        rows += sorted(found, key=lambda row: (row[7], -row[6], row[1], row[2]))
-    return pd.DataFrame(rows, columns=list(_COLUMNS)).astype(_COLUMNS)
+    given = genes if isinstance(genes, Mapping) else {"genes": genes}
+    if isinstance(background, str) or any(isinstance(members, str) for members in given.values()):
+        raise InputError("`genes` and `background` take lists of names, such as ['TP53'], and not one text.")
+    groups, universe = [list(members) for members in given.values()], list(background)
+    rows = [
+        (position, name, *row)
+        for name, library in _by_name(gene_sets).items()
+        for position, *row in _recall(groups, universe, library, min_size, max_size)
+    ]
+    table = pd.DataFrame(rows, columns=list(_COLUMNS))
+    order = {"group": True, "p": True, "fold_enrichment": False, "library": True, "term": True}
+    table = table.sort_values(list(order), ascending=list(order.values()), ignore_index=True)
+    names = list(given)
+    return table.assign(group=[names[position] for position in table["group"]]).astype(_COLUMNS)
 
 
 def coverage(
-    background: Iterable[str], libraries: Mapping[str, GeneSets], min_size: int = 5, max_size: int = 500
+    background: Iterable[str], gene_sets: Libraries, min_size: int = 5, max_size: int = 500
 ) -> pd.DataFrame:
     """Count, by ``library``, its ``sets``, those ``tested`` and the background genes ``matched`` in any.
 
     This tells a group with no enriched term from names that no library knows.
     """
-    universe = frozenset(background)
-    rows = [
-        (
-            name,
-            len(sets),
-            len(_tested(sets, universe, min_size, max_size)),
-            len(universe.intersection(gene for genes in sets.values() for gene in genes)),
-        )
-        for name, sets in libraries.items()
-    ]
+    rows, background = [], list(background)
+    for name, library in _by_name(gene_sets).items():
+        sets, spelling = _load(library, background)
+        universe = frozenset(spelling.values())
+        matched = universe.intersection(gene for genes in sets.values() for gene in genes)
+        rows.append((name, len(sets), len(_tested(sets, universe, min_size, max_size)), len(matched)))
     return pd.DataFrame(rows, columns=["library", "sets", "tested", "matched"])
 
 
 def enriched(table: pd.DataFrame, fdr: float = 0.05) -> pd.DataFrame:
     """Keep the rows with ``q`` below ``fdr``. One shared gene is no pattern, so it takes two."""
     return table[(table["q"] < fdr) & (table["overlap"] > 1)]
+
+
+def _by_name(gene_sets: Any) -> dict[str, Library]:
+    """Name each library. A file goes by its own name, because a page shows no path."""
+    if isinstance(gene_sets, Mapping) and all(isinstance(sets, Mapping) for sets in gene_sets.values()):
+        return dict(gene_sets)
+    if isinstance(gene_sets, str | Path | Mapping):
+        gene_sets = [gene_sets]
+    named: dict[str, Library] = {}
+    for number, library in enumerate(gene_sets, 1):
+        name = f"library {number}" if isinstance(library, Mapping) else Path(library).name
+        if named.setdefault(name, library) != library:
+            name = f"{name} ({number})"
+            named[name] = library
+    return named
+
+
+def _load(library: Library, background: list[str]) -> tuple[GeneSets, dict[str, str]]:
+    """Return a library's sets, and how it spells each name of the background."""
+    if isinstance(library, Mapping):
+        return library, {gene: gene for gene in background}
+    return load_gene_sets(library), dict(zip(background, to_symbols(background), strict=True))
+
+
+def _recall(groups: list[list[str]], background: list[str], library: Library, *sizes: int) -> list[tuple]:
+    """Test one library. Only a built-in one is cached, since a file can change under its name."""
+    arguments = groups, background, library, *sizes
+    if isinstance(library, str) and library in LIBRARIES:
+        return recalled("enrich", repr(arguments), lambda: _test(*arguments))
+    return _test(*arguments)
+
+
+def _test(groups: list[list[str]], background: list[str], library: Library, *sizes: int) -> list[tuple]:
+    """Return the rows of `enrich` for one library, without its name and with each group's position."""
+    sets, spelling = _load(library, background)
+    universe = frozenset(spelling.values())
+    tested = _tested(sets, universe, *sizes)
+    terms_of, rows = _inverted(tested), []
+    for position, members in enumerate(groups):
+        genes = sorted(universe.intersection(spelling.get(gene, gene) for gene in members))
+        shared = _inverted({gene: terms_of.get(gene, []) for gene in genes})
+        if not shared:
+            continue
+        p = _p_values(genes, shared, tested, len(universe))
+        q = false_discovery_control(np.r_[p, np.ones(len(tested) - len(p))])
+        for k, (term, hits) in enumerate(shared.items()):
+            size = len(tested[term])
+            fold = len(hits) * len(universe) / (len(genes) * size)
+            rows.append((position, term, len(hits), len(genes), size, fold, p[k], q[k], ";".join(hits)))
+    return rows
 
 
 def _tested(sets: GeneSets, universe: frozenset[str], least: int, most: int) -> dict[str, frozenset[str]]:
@@ -118,13 +171,15 @@ def _inverted(members: GeneSets) -> dict[str, list[str]]:
 
 
 def _p_values(
-    genes: list[str], shapes: Mapping[Any, Collection[str]], background_size: int
-) -> dict[Hashable, float]:
-    """Test one set of each overlap and size: the others of that shape have the same p-value.
+    genes: list[str], shared: Mapping[str, list[str]], sets: Mapping[str, Collection[str]], total: int
+) -> list[float]:
+    """Return the p-value of each ``shared`` term. Sets of one overlap and size have the same, so one is tested.
 
     This is the routine behind ``gseapy.enrich``, without its guesses at the case and kind of gene names.
     """
     from gseapy.stats import calc_pvalues
 
-    columns = list(calc_pvalues(genes, shapes, background_size))
-    return dict(zip(columns[0], columns[1], strict=True)) if columns else {}
+    shapes = {term: (len(hits), len(sets[term])) for term, hits in shared.items()}
+    tested, p, *_ = calc_pvalues(genes, {shape: sets[term] for term, shape in shapes.items()}, total)
+    p_of = dict(zip(tested, p, strict=True))
+    return [p_of[shape] for shape in shapes.values()]

@@ -37,3 +37,8 @@ def _label(term: str, hub: str) -> str:
 def _clipped(term: str) -> str:
     """Keep a long term's last words: its first are often only "Positive regulation of"."""
     return term if len(term) <= _TERM_LENGTH else "…" + term[-_TERM_LENGTH:].split(" ", 1)[-1]
+
+
+def module_name(layer: str, module: str) -> str:
+    """Write ``mrna 3`` for the third module of that layer."""
+    return f"{layer} {module.removeprefix('module_')}"

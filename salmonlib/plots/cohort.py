@@ -6,6 +6,8 @@ from matplotlib.axes import Axes
 
 from salmonlib.plots.theme import BLUE, GREY, RED, SKY, new_axes, rows_height, shorten
 
+__all__ = ["patient_flow"]
+
 
 def observed_times(table: pd.DataFrame, event: str = "death") -> Axes:
     """Stack a histogram of ``time`` by how follow-up ended, from the boolean column ``event``."""
@@ -20,10 +22,22 @@ def observed_times(table: pd.DataFrame, event: str = "death") -> Axes:
     return axes
 
 
-def flow(table: pd.DataFrame) -> Axes:
-    """Draw each ``step`` of the way from the files to the analysis, with its number of ``patients``.
+def patient_flow(table: pd.DataFrame) -> Axes:
+    """Draw the way from the files to the analysis. Patients who are lost hang in grey from those before them.
 
-    Steps that are ``lost`` hang from the right of what was left before them.
+    Parameters
+    ----------
+    table : DataFrame
+        The result of `patient_flow`.
+
+    Returns
+    -------
+    Axes
+        A bar for each step, as long as its number of patients.
+
+    Examples
+    --------
+    >>> axes = sl.plot.patient_flow(sl.patient_flow(cohort))
     """
     axes = new_axes(rows_height(len(table)) + 0.1 * len(table))
     lost = table["patients"] * table["lost"]
