@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Collection, Mapping
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -11,8 +11,8 @@ from salmonlib.core.errors import InputError, some, suggest
 from salmonlib.core.storable import Storable
 from salmonlib.data.assembly.clinical import is_age
 from salmonlib.data.tables.values import category_key
+from salmonlib.features.eligibility import marked
 
-Rows = np.ndarray | slice
 #: A child may be scored by a model of adults, but an age up to this has been standardised.
 _LARGEST_Z = 3.5
 
@@ -25,7 +25,10 @@ class Column(NamedTuple):
     ordered: bool = True
 
 
-def as_columns(frame: pd.DataFrame | Mapping[str, Column]) -> dict[str, Column]:
+Table: TypeAlias = pd.DataFrame | Mapping[str, Column]
+
+
+def as_columns(frame: Table) -> dict[str, Column]:
     """Convert a table once, so that many folds can be encoded without pandas."""
     if not isinstance(frame, pd.DataFrame):
         return dict(frame)
@@ -52,7 +55,7 @@ class CovariateEncoder(Storable):
         Each output's name, and the covariate that it comes from.
     """
 
-    def fit(self, frame: pd.DataFrame | Mapping[str, Column], rows: Rows = slice(None)) -> Self:
+    def fit(self, frame: Table, rows: np.ndarray | slice = slice(None)) -> Self:
         """Learn from the training ``rows`` of a table."""
         self.levels_: dict[str, list[str] | None] = {}
         self.ordered_: dict[str, bool] = {}
@@ -61,13 +64,13 @@ class CovariateEncoder(Storable):
         self.names_: list[str] = []
         self.sources_: list[str] = []
         for name, (values, levels, ordered) in as_columns(frame).items():
-            known = np.sort(values[rows][~np.isnan(values[rows])])
+            known = values[rows][~np.isnan(values[rows])]
             if not len(known):
                 continue
             outputs = [name]
             if ordered or levels is None:
-                self.fill_[name] = (known[(len(known) - 1) // 2] + known[[len(known) // 2]]) / 2
-                self.range_[name] = [float(known[0]), float(known[-1])]
+                self.fill_[name] = np.median(known, keepdims=True)
+                self.range_[name] = [float(known.min()), float(known.max())]
             else:
                 counts = np.bincount(known.astype(int))
                 levels = [levels[k] for k in np.flatnonzero(counts)]
@@ -78,15 +81,11 @@ class CovariateEncoder(Storable):
             self.sources_ += [name] * len(outputs)
         return self
 
-    def transform(self, frame: pd.DataFrame | Mapping[str, Column]) -> np.ndarray:
+    def transform(self, frame: Table) -> np.ndarray:
         """Return an array of shape (patients, outputs), without missing values."""
         columns = as_columns(frame)
-        size = (
-            len(frame)
-            if isinstance(frame, pd.DataFrame)
-            else max((len(c.values) for c in columns.values()), default=0)
-        )
-        parts = [np.zeros((size, 0))]
+        sizes = [len(frame)] if isinstance(frame, pd.DataFrame) else [len(c.values) for c in columns.values()]
+        parts = [np.zeros((max(sizes, default=0), 0))]
         for name, levels in self.levels_.items():
             values = self._values(name, columns[name])[:, None]
             coded = values if self.ordered_[name] else values == np.arange(1, len(levels or ()))
@@ -102,42 +101,35 @@ class CovariateEncoder(Storable):
         codes = np.array([known.get(category_key(level), np.nan) for level in column.levels] + [np.nan])
         return codes[np.nan_to_num(column.values, nan=-1).astype(int)]
 
-    def reasons(
-        self, frame: pd.DataFrame | Mapping[str, Column], burdens: Collection[str] = ()
-    ) -> dict[int, str]:
+    def reasons(self, frame: Table, burdens: Collection[str] = ()) -> dict[int, str]:
         """Say, by position, whose covariates cannot mean what they did in training. Report unseen categories."""
         columns = as_columns(frame)
-        reasons, known = {}, {}
+        reasons: dict[int, str] = {}
+        known = {}
         for name, levels in self.levels_.items():
             if name not in columns:
                 raise InputError(f"The model needs the covariate {name!r}. {suggest(name, columns)}")
             column = columns[name]
-            miscoded = _miscoded(column, levels)
             if levels is None:
                 low, high = self.range_[name]
-                least, most = _plausible(name, low, high, name in burdens)
-                for k in np.flatnonzero((column.values < least) | (column.values > most)):
-                    reasons[int(k)] = (
-                        f"The covariate {name!r} is on another scale: it is far outside the {low:g} to {high:g} of "
-                        "training. Check its unit, and list any code for missing under `missing:`."
-                    )
+                reasons |= _out_of_range(name, column.values, low, high, name in burdens)
+            miscoded = _miscoded(column, levels)
             trained = "a number" if levels is None else f"one of {some(levels, 6)}"
-            for k in np.flatnonzero(miscoded):
-                reasons[int(k)] = (
-                    f"In training, the covariate {name!r} was {trained}. Code it in the same way."
-                )
+            reasons |= marked(
+                miscoded, f"In training, the covariate {name!r} was {trained}. Code it in the same way."
+            )
             known[name] = ~np.isnan(self._values(name, column)) | miscoded
-            if column.levels and (unseen := ~np.isnan(column.values) & ~known[name]).any():
+            unseen = ~np.isnan(column.values) & ~known[name]
+            if column.levels and unseen.any():
                 names = some(column.levels[int(k)] for k in np.unique(column.values[unseen]))
                 message = (
                     f"Training did not see {name} = {names}, so it is missing for {unseen.sum()} patients."
                 )
                 warnings.warn(message, stacklevel=2)
         if clinical := [name for name in known if name not in burdens]:
-            for k in np.flatnonzero(~np.any([known[name] for name in clinical], axis=0)):
-                reasons[int(k)] = (
-                    f"Every covariate is missing. The model needs at least one of {some(clinical, 8)}."
-                )
+            has_none = ~np.any([known[name] for name in clinical], axis=0)
+            message = f"Every covariate is missing. The model needs at least one of {some(clinical, 8)}."
+            reasons |= marked(has_none, message)
         return reasons
 
 
@@ -147,16 +139,21 @@ def _miscoded(column: Column, levels: list[str] | None) -> np.ndarray:
         return ~np.isnan(column.values)
     if levels is None or column.levels is None:
         return np.isinf(column.values)
-    had_numbers = any(level.isdecimal() for level in levels)
-    return np.isin(
-        column.values, [k for k, level in enumerate(column.levels) if level.isdecimal() and not had_numbers]
-    )
+    if any(level.isdecimal() for level in levels):
+        return np.zeros(len(column.values), bool)
+    return np.isin(column.values, [k for k, level in enumerate(column.levels) if level.isdecimal()])
 
 
-def _plausible(name: str, low: float, high: float, is_burden: bool) -> tuple[float, float]:
-    """Return the limits for a new value of a number that ran from ``low`` to ``high`` in training."""
+def _out_of_range(name: str, values: np.ndarray, low: float, high: float, is_burden: bool) -> dict[int, str]:
+    """Find the implausible values of a number that ran from ``low`` to ``high`` in training."""
     room = 3 * (high - low) or np.inf
+    least = low - room
     if low >= max(5, high / 10) and not is_burden:  # Like an adult's age, it stays well clear of zero.
-        least = min(low / 2, _LARGEST_Z) if is_age(name) else max(low / 5, low - room)
-        return least, high + room
-    return (max(0, low - room) if low == 0 or low >= 1 else low - room), high + room
+        least = min(low / 2, _LARGEST_Z) if is_age(name) else max(low / 5, least)
+    elif low == 0 or low >= 1:  # Like a count, it is never negative.
+        least = max(0, least)
+    return marked(
+        (values < least) | (values > high + room),
+        f"The covariate {name!r} is on another scale: it is far outside the {low:g} to {high:g} of "
+        "training. Check its unit, and list any code for missing under `missing:`.",
+    )

@@ -15,7 +15,7 @@ from salmonlib.core.parallel import parallel_map
 from salmonlib.core.storable import Storable
 from salmonlib.data.cohort import Cohort, check_cohort
 from salmonlib.features.covariates import Column, CovariateEncoder, as_columns
-from salmonlib.features.eligibility import Eligible
+from salmonlib.features.eligibility import Eligible, marked
 from salmonlib.features.layer import LayerFeatures
 from salmonlib.features.rereading import Readings
 from salmonlib.features.standardiser import centre_and_scale
@@ -88,8 +88,8 @@ class Design(Storable):
         direct = _direct_columns(cohort, self.burdens, self.logged)
         found = found.failing(self.covariates.reasons(direct, self.burdens))
         if self.layers and not self.covariates.levels_:
-            unmeasured = np.flatnonzero(~found.cohort.coverage()[list(self.layers)].any(axis=1))
-            found = found.failing(dict.fromkeys(unmeasured.tolist(), "Every layer of the model is missing."))
+            unmeasured = ~found.cohort.coverage()[list(self.layers)].any(axis=1)
+            found = found.failing(marked(unmeasured, "Every layer of the model is missing."))
         return found
 
     def matrix(self, cohort: Cohort) -> np.ndarray:

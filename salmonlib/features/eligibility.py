@@ -4,7 +4,9 @@ import warnings
 from collections import Counter
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from salmonlib.core.errors import InputError
 from salmonlib.data.cohort import Cohort
@@ -39,6 +41,11 @@ class Eligible(NamedTuple):
                 stacklevel=4,
             )
         return cohort
+
+
+def marked(failing: ArrayLike, reason: str) -> dict[int, str]:
+    """Give one reason, by position, to every patient for whom ``failing`` is true."""
+    return dict.fromkeys(np.flatnonzero(failing).tolist(), reason)
 
 
 def commonest(reasons: pd.Series) -> str:

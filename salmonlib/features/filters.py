@@ -46,26 +46,32 @@ def judge_features(
     mean_filter: float,
     variance_filter: float,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, str]:
-    """Decide each feature's fate from patients who have the layer.
+    """Decide which features to keep, from patients who have the layer.
 
-    Returns the fates (`KEPT`, or the reason for dropping), means, standard deviations, and the answer of
-    `why_unfiltered`. A low mean marks a gene as unexpressed, so that filter spares methylation.
+    Returns each feature's status (`KEPT`, or the reason for dropping it), mean and standard deviation, and
+    the answer of `why_unfiltered`.
     """
     count, mean, deviation = moments(values)
-    fate = np.full(len(mean), KEPT, dtype=object)
-    fate[deviation == 0] = "constant"
-    fate[count < (1 - max_missing) * len(values)] = "often missing"
+    status = np.full(len(mean), KEPT, dtype=object)
+    status[deviation == 0] = "constant"
+    status[count < (1 - max_missing) * len(values)] = "often missing"
     if kind == "mutation":
         carriers = (values > 0).sum(axis=0)
-        fate[(fate == KEPT) & (carriers < max(3, RAREST_MUTATION * len(values)))] = "rarely mutated"
-    left = np.flatnonzero(fate == KEPT)
+        status[(status == KEPT) & (carriers < max(3, RAREST_MUTATION * len(values)))] = "rarely mutated"
+
+    left = np.flatnonzero(status == KEPT)
     skipped = why_unfiltered(kind, filtered, mean[left], deviation[left])
     if not skipped:
-        steps = (
-            ("low mean", mean, mean_filter * (kind != "methylation")),
-            ("low variance", deviation, variance_filter),
-        )
-        for reason, measure, share in steps:
-            lowest, left = np.split(left[np.argsort(measure[left], kind="stable")], [int(share * len(left))])
-            fate[lowest] = reason
-    return fate, mean, deviation, skipped
+        if kind == "methylation":  # A low mean marks a gene as unexpressed, and says nothing like it here.
+            mean_filter = 0
+        lowest, left = _split_lowest(left, mean, mean_filter)
+        status[lowest] = "low mean"
+        lowest, left = _split_lowest(left, deviation, variance_filter)
+        status[lowest] = "low variance"
+    return status, mean, deviation, skipped
+
+
+def _split_lowest(features: np.ndarray, measure: np.ndarray, share: float) -> list[np.ndarray]:
+    """Return the share of the features that is lowest by a measure, and the rest."""
+    ranked = features[np.argsort(measure[features], kind="stable")]
+    return np.split(ranked, [int(share * len(ranked))])

@@ -46,9 +46,8 @@ class ProfileHashes(Storable):
     @classmethod
     def of(cls, table: pd.DataFrame) -> Self | None:
         """Learn from a training layer, or return None if it cannot tell its patients apart."""
-        table = table.iloc[:, continuous_features(table.to_numpy(), _HASHES * _FEATURES_EACH)].dropna(
-            how="all"
-        )
+        features = continuous_features(table.to_numpy(), _HASHES * _FEATURES_EACH)
+        table = table.iloc[:, features].dropna(how="all")
         if table.shape[1] < 3:
             return None
         _, mean, scale = moments(table.to_numpy(float))
@@ -114,12 +113,9 @@ class CallHashes(Storable):
         values = table.reindex(columns=self.columns).fillna(0).to_numpy(np.float32) + 0
         # Only the calls count as evidence: among thousands of genes, having none is common.
         rare = (values != 0) @ np.log10(self.shares) < -7
-        return np.array(
-            [
-                _hash(self.salt, row.tobytes()) if is_rare else 0
-                for row, is_rare in zip(values, rare, strict=True)
-            ]
-        )
+        hashes = np.zeros(len(values), np.int64)
+        hashes[rare] = [_hash(self.salt, row.tobytes()) for row in values[rare]]
+        return hashes
 
 
 def fingerprints(cohort: Cohort) -> dict[str, ProfileHashes | CallHashes]:

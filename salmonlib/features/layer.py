@@ -1,5 +1,6 @@
 """One layer's way from measurements to a model's inputs: filters, imputation, modules and components."""
 
+from collections import Counter
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -28,7 +29,7 @@ class LayerFeatures(Storable):
 
     Attributes
     ----------
-    fates_ : dict
+    filter_counts_ : dict
         How many features were kept, and how many dropped for each reason.
     unfiltered_ : str
         Why the mean and variance filters were skipped, if they were.
@@ -59,20 +60,21 @@ class LayerFeatures(Storable):
         """Learn from training patients, of shape (patients, features). Those who lack the layer are ignored."""
         if not (present := measured(values)).all():
             values = values[present]
-        fate, mean, deviation, self.unfiltered_ = judge_features(
+        status, mean, deviation, self.unfiltered_ = judge_features(
             values, self.kind, self.filtered, self.max_missing, self.mean_filter, self.variance_filter
         )
-        kept = np.flatnonzero(fate == KEPT) if len(values) >= 3 else np.arange(0)
-        self.fates_ = {str(reason): int((fate == reason).sum()) for reason in dict.fromkeys(fate)}
+        self.filter_counts_ = dict(Counter(status))
+        kept = np.flatnonzero(status == KEPT) if len(values) >= 3 else np.arange(0)
         self.standardiser_ = Standardiser.of_kept(values, columns, self.kind, kept, mean, deviation)
-        z = self.standardiser_.apply(values if len(kept) == len(fate) else values[:, kept], values.dtype.type)
+        if len(kept) < len(columns):
+            values = values[:, kept]
         self.loadings_: np.ndarray | None = None
         self.spread_ = np.zeros(0)
         if self.kind == "eigengenes" or not len(kept):
             self.names_ = self.standardiser_.columns.tolist()
             self.modules_ = {name: np.array([k]) for k, name in enumerate(self.names_)}
         else:
-            self._summarise(z, device)
+            self._summarise(self.standardiser_.apply(values, values.dtype.type), device)
         return self
 
     def _summarise(self, z: np.ndarray, device: str) -> None:
@@ -87,6 +89,11 @@ class LayerFeatures(Storable):
         self.loadings_[:, len(self.modules_) :] = axes / singular
         for k, members in enumerate(lmqcm.members_):
             self.loadings_[members, k] = lmqcm.loadings_[k] / lmqcm.scales_[k]
+
+    @property
+    def fates_(self) -> dict[str, int]:
+        """The same as ``filter_counts_``."""
+        return self.filter_counts_
 
     @property
     def columns(self) -> pd.Index:

@@ -21,6 +21,7 @@ from salmonlib.data.assembly.readings import Reading, Written
 from salmonlib.data.assembly.scale import detect_scale, refuse_amounts
 from salmonlib.data.cohort import Cohort
 from salmonlib.features.covariates import CovariateEncoder
+from salmonlib.features.eligibility import marked
 
 #: Counts may lack genes that make up this share of the training totals. Beyond it, every gene would shift.
 _MOST_UNCOUNTED = 0.01
@@ -46,10 +47,11 @@ class Readings(Storable):
                 found[name] = written.reading
             else:
                 refuse_amounts(cohort.layers[name].to_numpy(), cohort.kinds[name], name)
-        covariates = {name: _written_covariate(cohort, name) for name in cohort.clinical}
-        return cls(
-            found, {name: each.reading for name, each in covariates.items() if each}, cohort.origin.tmb_counts
-        )
+        covariates = {}
+        for name in cohort.clinical:
+            if written := _written_covariate(cohort, name):
+                covariates[name] = written.reading
+        return cls(found, covariates, cohort.origin.tmb_counts)
 
     def layer(self, cohort: Cohort, name: str, needed: pd.Index) -> tuple[pd.DataFrame, dict[int, str]]:
         """Return a layer as the model reads it, and by position why some patients' values will not do."""
@@ -118,11 +120,9 @@ def _written_layer(cohort: Cohort, name: str) -> Written | None:
 
 def _written_covariate(cohort: Cohort, name: str) -> Written | None:
     written = cohort.origin.covariates.get(name)
-    return (
-        written
-        if written and name in cohort.clinical and written.is_source_of(cohort.clinical[name])
-        else None
-    )
+    if written and name in cohort.clinical and written.is_source_of(cohort.clinical[name]):
+        return written
+    return None
 
 
 def _as_in_format_1(written: Written) -> Reading:
@@ -154,14 +154,14 @@ def _unconvertible(name: str, written: pd.DataFrame, reading: Reading) -> dict[i
                 "training counts, so its counts per million would all be too high. Give counts of the same genes, "
                 "or train a model on the genes that both cohorts have."
             )
-    if reading.scale in ("counts", "linear"):
+    if reading.scale in ("counts", "linear") and not reading.negatives:
         values = written.mask(written.isin([float(code) for code in reading.missing]))
-        for k in np.flatnonzero((values < 0).any(axis=1) & (not reading.negatives)):
-            reasons[int(k)] = (
-                f"Layer {name!r} is on another scale than the training data: it has negative values, and is read "
-                "as amounts. Give the layer `scale: log` if it holds logarithms, or list a code under `missing:`. "
-                "For another platform, use --standardise."
-            )
+        reasons |= marked(
+            (values < 0).any(axis=1),
+            f"Layer {name!r} is on another scale than the training data: it has negative values, and is read "
+            "as amounts. Give the layer `scale: log` if it holds logarithms, or list a code under `missing:`. "
+            "For another platform, use --standardise.",
+        )
     return reasons
 
 

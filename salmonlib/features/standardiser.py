@@ -9,6 +9,7 @@ import pandas as pd
 from salmonlib.core.errors import InputError, some, suggest
 from salmonlib.core.storable import Storable
 from salmonlib.data.assembly.codes import is_usual_code
+from salmonlib.features.eligibility import marked
 from salmonlib.features.filters import moments
 from salmonlib.features.usual_range import COHORT_LIMIT, PATIENT_LIMIT, UsualRange
 
@@ -165,7 +166,7 @@ class Standardiser(Storable):
         values = self.align(table)
         distance = self.range.distance(values)
         message = f"Layer {name!r} is on another scale than the training data"
-        reasons = {int(k): f"{message}. {_REMEDY}" for k in np.flatnonzero(distance > PATIENT_LIMIT)}
+        reasons = marked(distance > PATIENT_LIMIT, f"{message}. {_REMEDY}")
         reasons |= self._code_reasons(name, values)
         passing = distance[distance <= PATIENT_LIMIT]
         if np.isfinite(distance).sum() >= _COHORT and len(passing) and np.median(passing) > COHORT_LIMIT:

@@ -63,7 +63,6 @@ def _summary(known: pd.Series) -> list[dict[str, Any]]:
     counts = known.value_counts()
     common = counts[counts > 0].head(_MOST_LEVELS)
     common = common.sort_index(key=(lambda names: names.astype(str)) if known.dtype == object else None)
-    levels = {level_name(level): count for level, count in common.items()} | {
-        OTHER: len(known) - common.sum()
-    }
+    levels = {level_name(level): count for level, count in common.items()}
+    levels[OTHER] = len(known) - common.sum()
     return [{"level": level, "count": count, "known": len(known)} for level, count in levels.items() if count]

@@ -58,9 +58,9 @@ class LayerKernel(Storable):
 
 
 def _gaussian(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    return np.exp(
-        a @ b.T - np.einsum("ij,ij->i", a, a)[:, None] / 2 - np.einsum("ij,ij->i", b, b) / 2, dtype=float
-    )
+    """Return exp(-distance ** 2 / 2) between the rows. scikit-learn's would round it to single precision."""
+    a_squares, b_squares = np.einsum("ij,ij->i", a, a), np.einsum("ij,ij->i", b, b)
+    return np.exp(a @ b.T - a_squares[:, None] / 2 - b_squares / 2, dtype=float)
 
 
 def spectrum(kernel: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

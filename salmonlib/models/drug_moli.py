@@ -62,40 +62,48 @@ class MOLI(DrugModel):
     seed: int = 0
 
     def _fit(self, layers: Layers, response: np.ndarray) -> None:
-        rng = np.random.default_rng(self.seed)
         self.axes_ = {name: _axes(filled(z)) for name, z in layers.items()}
-        inputs = self._inputs(layers)
-        values, measured = response.T, ~np.isnan(response.T)
+        values = response.T
         sensitive = values <= thresholds(pd.DataFrame(response), self.threshold).to_numpy()[:, None]
-        classes = np.array([measured & ~sensitive, sensitive])
+        resistant = ~np.isnan(values) & ~sensitive
+        classes = np.array([resistant, sensitive])
         sizes = classes.sum(axis=2)
         means = np.nansum(values * classes, axis=2) / np.maximum(sizes, 1)
         self.class_means_ = np.where(sizes > 0, means, np.nanmean(values, axis=1))
+        self.weights_ = self._train(self._inputs(layers), classes)
 
+    def _train(self, inputs: list[torch.Tensor], classes: np.ndarray) -> list[np.ndarray]:
+        """Return the weights. ``classes`` (2, drugs, lines) marks the resistant and the sensitive lines."""
+        rng = np.random.default_rng(self.seed)
+        sizes, sensitive = classes.sum(axis=2), classes[1]
         shapes = [(x.shape[1], self.hidden) for x in inputs] + [(self.hidden * len(inputs), 1)]
-        starts = [rng.normal(0, rows**-0.5, (len(values), rows, columns)) for rows, columns in shapes]
-        starts.append(np.log((sizes[1] + 1) / (sizes[0] + 1))[:, None])
+        starts = [rng.normal(0, rows**-0.5, (len(sensitive), rows, columns)) for rows, columns in shapes]
+        starts.append(
+            np.log((sizes[1] + 1) / (sizes[0] + 1))[:, None]
+        )  # The bias starts at the classes' odds.
         weights = [torch.tensor(start, dtype=torch.float32, requires_grad=True) for start in starts]
-        first, second = ([torch.zeros_like(w) for w in weights] for _ in range(2))
+        means, squares = [torch.zeros_like(w) for w in weights], [torch.zeros_like(w) for w in weights]
         steps = [torch.zeros(()) for _ in weights]
-        label, mask = torch.tensor(sensitive, dtype=torch.float32), torch.tensor(measured)
-        drugs, members = np.arange(len(values))[:, None], np.argsort(~classes, axis=2, kind="stable")
+        label, measured = torch.tensor(sensitive, dtype=torch.float32), torch.tensor(classes.any(axis=0))
+        drugs, members = np.arange(len(sensitive))[:, None], np.argsort(~classes, axis=2, kind="stable")
 
-        def partner(side: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-            """Draw, for each drug and line, a line of the class ``side``."""
-            return drugs, members[side, drugs, (rng.random(side.shape) * sizes[side, drugs]).astype(int)]
+        def partners(codes: torch.Tensor, side: np.ndarray) -> torch.Tensor:
+            """Return, for each drug and line, the code of a random line of the class ``side``."""
+            draws = (rng.random(side.shape) * sizes[side, drugs]).astype(int)
+            return codes[drugs, members[side, drugs, draws]]
 
+        own_class = sensitive.astype(int)
         for _ in range(self.epochs):
             codes, logits = _forward(weights, inputs)
-            near, far = (codes[partner(side.astype(int))] for side in (sensitive, ~sensitive))
+            near, far = partners(codes, own_class), partners(codes, 1 - own_class)
             gaps = ((codes - near) ** 2).sum(dim=2) - ((codes - far) ** 2).sum(dim=2)
             loss = functional.binary_cross_entropy_with_logits(logits, label, reduction="none")
-            loss = ((loss + self.triplet * torch.relu(gaps + self.margin)) * mask).sum()
+            loss = ((loss + self.triplet * torch.relu(gaps + self.margin)) * measured).sum()
             penalised = loss + self.penalty * sum((w**2).sum() for w in weights[:-1])
             gradients = list(torch.autograd.grad(penalised, weights))
             with torch.no_grad():
-                adam(weights, gradients, first, second, [], steps, amsgrad=False, maximize=False, **_ADAM)
-        self.weights_ = [w.detach().numpy() for w in weights]
+                adam(weights, gradients, means, squares, [], steps, amsgrad=False, maximize=False, **_ADAM)
+        return [w.detach().numpy() for w in weights]
 
     def _inputs(self, layers: Layers) -> list[torch.Tensor]:
         scores = (filled(layers[name]) @ axes for name, axes in self.axes_.items())

@@ -18,10 +18,12 @@ from salmonlib import __version__
 from salmonlib.core.errors import InputError
 from salmonlib.core.storable import Storable
 from salmonlib.models import format_1
-from salmonlib.models.stored_names import merged, stored_class, stored_name
+from salmonlib.models.stored_names import renamed, stored_class, stored_name
 
 FORMAT_VERSION = 2
 _STRUCTURE, _ARRAYS = "model.json", "weights.safetensors"
+#: What reading or trying out a damaged model can raise.
+_DAMAGE = (ValueError, LookupError, TypeError, AttributeError, ImportError, RuntimeError, SafetensorError)
 
 
 def save_model(model: Storable, folder: str | Path) -> None:
@@ -83,15 +85,7 @@ def load_model(folder: str | Path) -> Any:
         return model
     except InputError:
         raise
-    except (
-        ValueError,
-        LookupError,
-        TypeError,
-        AttributeError,
-        ImportError,
-        RuntimeError,
-        SafetensorError,
-    ) as error:
+    except _DAMAGE as error:
         raise InputError(f"The model in {folder} is damaged ({error}). Copy or save it again.") from error
 
 
@@ -146,7 +140,7 @@ def _decode(value: Any, arrays: Mapping[str, np.ndarray], version: int) -> Any:
         attributes = {key: _decode(item, arrays, version) for key, item in stored.items()}
         if version == 1:
             attributes = format_1.migrated(name, attributes)
-        name, attributes = merged(name, attributes)
+        name, attributes = renamed(name, attributes)
         restored: Storable = object.__new__(stored_class(name))
         vars(restored).update(attributes)
         return restored

@@ -63,13 +63,15 @@ def stored_class(name: str) -> type:
     return getattr(import_module(f"salmonlib.{module}"), class_name)
 
 
-def merged(name: str, attributes: dict[str, Any]) -> tuple[str, dict[str, Any]]:
-    """Return the stored name and attributes of an object, also if its class has been merged into another."""
-    if name != "models.drug_base.LayerScale":
-        return name, attributes
-    return "features.standardiser.Standardiser", {
-        "columns": pd.Index(attributes["features"]),
-        "mean": attributes["mean"],
-        "scale": attributes["sd"],
-        "calls": attributes["calls"],
-    }
+def renamed(name: str, attributes: dict[str, Any]) -> tuple[str, dict[str, Any]]:
+    """Return the present name and attributes of a stored object whose class has been merged or reworded."""
+    if "fates_" in attributes:
+        attributes["filter_counts_"] = attributes.pop("fates_")
+    if name == "models.drug_base.LayerScale":
+        return "features.standardiser.Standardiser", {
+            "columns": pd.Index(attributes["features"]),
+            "mean": attributes["mean"],
+            "scale": attributes["sd"],
+            "calls": attributes["calls"],
+        }
+    return name, attributes

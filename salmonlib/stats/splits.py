@@ -37,9 +37,8 @@ def make_splits(
         rng = np.random.default_rng(seed)
         return [split for _ in range(repeats) for split in _by_group(events, codes, folds, rng)]
     strata = events if (~events).sum() >= folds else np.zeros_like(events)
-    return list(
-        RepeatedStratifiedKFold(n_splits=folds, n_repeats=repeats, random_state=seed).split(events, strata)
-    )
+    splitter = RepeatedStratifiedKFold(n_splits=folds, n_repeats=repeats, random_state=seed)
+    return list(splitter.split(events, strata))
 
 
 def _by_group(events: np.ndarray, codes: np.ndarray, folds: int, rng: np.random.Generator) -> list[Split]:

@@ -1,7 +1,5 @@
 """Cutting one drug's responses into sensitive (at or below the threshold) and resistant."""
 
-from collections.abc import Callable
-
 import numpy as np
 import pandas as pd
 from scipy.ndimage import gaussian_filter1d
@@ -59,10 +57,7 @@ def waterfall_threshold(values: np.ndarray) -> float:
     return float(values[steepest : steepest + 2].mean())
 
 
-METHODS: dict[str, Callable[[np.ndarray], float]] = {
-    "kmeans": kmeans_threshold,
-    "waterfall": waterfall_threshold,
-}
+METHODS = {"kmeans": kmeans_threshold, "waterfall": waterfall_threshold}
 
 
 def thresholds(response: pd.DataFrame, method: str = defaults.DRUG_THRESHOLD) -> pd.Series:

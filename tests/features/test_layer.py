@@ -23,7 +23,7 @@ def test_the_two_filters_drop_low_means_then_low_variances():
     expected = table[table.mean().nlargest(200).index].var().nlargest(160).index
     features = fitted(table)
     assert set(features.columns) == set(expected)
-    assert features.fates_ == {"kept": 160, "low mean": 50, "low variance": 40}
+    assert features.filter_counts_ == {"kept": 160, "low mean": 50, "low variance": 40}
 
 
 @pytest.mark.parametrize(
@@ -45,7 +45,7 @@ def test_gaps_are_filled_with_training_means_and_absent_patients_ignored():
     table = transcriptome().iloc[:, :30]
     table.iloc[:20, 0], table.iloc[5, 1], table.iloc[:, 2], table.iloc[-1] = np.nan, np.nan, 0.1, np.nan
     features = fitted(table)
-    assert features.fates_ == {"often missing": 1, "kept": 28, "constant": 1}
+    assert features.filter_counts_ == {"often missing": 1, "kept": 28, "constant": 1}
     np.testing.assert_allclose(
         features.transform(table), features.transform(table.fillna(table.mean())), atol=1e-9
     )

@@ -1,7 +1,7 @@
 """SALMON (Huang et al. 2019): co-expression modules into a Cox network."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -96,8 +96,8 @@ class Salmon(OmicsModel):
         Salmon
             Unfitted.
         """
-        paper = {"published": True, "components": 0, "batch_size": 256, "scaling": "minmax", "seed": 666}
-        return cls(learning_rate=learning_rate, **paper | changes)
+        paper = cls(published=True, components=0, batch_size=256, scaling="minmax", seed=666)
+        return replace(paper, learning_rate=learning_rate, **changes)
 
     def recipe(self, cohort: Cohort) -> Recipe:
         """Take the inputs of any omics model; the paper takes the logarithm of only one burden."""

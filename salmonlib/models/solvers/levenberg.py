@@ -60,7 +60,9 @@ def levenberg_marquardt(
     damping, growth = 1.0, 2.0
     for _ in range(steps):
         descent = -here.vjp(here.residuals) - ridge * x
-        step = _solve(here, ridge + damping, descent, inner_steps, inner_tolerance)
+        step, _ = cg(
+            _system(here, ridge + damping, len(x)), descent, rtol=inner_tolerance, maxiter=inner_steps
+        )
         # This is exact for a truncated solve too: its residual is orthogonal to the step.
         predicted = step @ (descent + damping * step)
         if predicted <= np.finfo(float).eps * losses[-1]:
@@ -79,9 +81,6 @@ def levenberg_marquardt(
     return Solution(x, losses)
 
 
-def _solve(
-    at: Linearised, diagonal: float | np.ndarray, target: np.ndarray, steps: int, tolerance: float
-) -> np.ndarray:
-    """Solve ``(J'J + diagonal) x = target`` by conjugate gradients from zero."""
-    system = LinearOperator((len(target),) * 2, lambda v: at.vjp(at.jvp(v)) + diagonal * v, dtype=float)
-    return cg(system, target, rtol=tolerance, maxiter=steps)[0]
+def _system(at: Linearised, diagonal: float | np.ndarray, size: int) -> LinearOperator:
+    """Return ``J'J + diagonal``, without forming it."""
+    return LinearOperator((size, size), lambda v: at.vjp(at.jvp(v)) + diagonal * v, dtype=float)

@@ -83,14 +83,9 @@ class NetworkRegressor(BaseEstimator, Storable):
         # An output weight serves one drug, so it bears one drug's share of the penalty, as of the error.
         ridge = self.penalty_ * network.penalised()
         network.layers(ridge)[-1][0][:] /= y.shape[1]
+        start = network.initial(self.seed)
         self.weights_, self.losses_ = levenberg_marquardt(
-            linearise,
-            network.initial(self.seed),
-            ridge,
-            self.steps,
-            1e-3,
-            inner_steps=12,
-            inner_tolerance=0.1,
+            linearise, start, ridge, self.steps, tolerance=1e-3, inner_steps=12, inner_tolerance=0.1
         )
         return self
 

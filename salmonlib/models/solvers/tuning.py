@@ -67,7 +67,8 @@ def try_candidates(
     A candidate's score is summed over the inner folds. All are zero if there is nothing to choose between,
     or too few events to choose with.
     """
-    jobs, splits = [], []
+    jobs: list[Job] = []
+    splits = []
     for stacks in candidates:
         has_choice = sum(len(job.network) for job in stacks) > 1
         splits.append(inner_splits(stacks[0].event, folds, schedule.seed) if has_choice else [])
