@@ -4,6 +4,7 @@ import pytest
 from sklearn.base import clone
 
 import salmonlib as sl
+from salmonlib.models.rivals import RIVALS
 
 
 @pytest.fixture(scope="module")
@@ -91,11 +92,10 @@ def test_standardising_on_a_cohort_gives_ranks_until_recalibrated(model, cohort)
     [
         sl.Salmon,
         sl.Salmon.as_published,
-        sl.RidgeCox,
-        pytest.param(sl.ElasticNetCox, marks=pytest.mark.rivals),
-        sl.CoxNnet,
-        sl.DeepSurv,
-        pytest.param(sl.SurvivalForest, marks=pytest.mark.rivals),
+        *(
+            pytest.param(r, marks=pytest.mark.rivals) if r.needs_scikit_survival else r
+            for r in RIVALS.values()
+        ),
     ],
 )
 def test_every_model_learns_and_survives_awkward_cohorts(make, cohort, make_cohort):
