@@ -1,0 +1,48 @@
+import pandas as pd
+import pytest
+
+import salmonlib as sl
+
+SMALL = {"folds": 3, "epochs": 20, "components": 4}
+
+
+def test_the_tables_the_model_and_the_answer_come_from_the_visible_cells(run_chapter, cohort):
+    done = run_chapter("training", cohort, **SMALL)
+    model = sl.Salmon(epochs=20, components=4, ensemble=1, inner_folds=3)
+    expected = sl.cross_validate(model, cohort, cv=3).scores["concordance"]
+    scores = pd.read_csv(done.results / "scores.csv").query("model == 'salmon'")
+    assert scores["concordance"].tolist() == pytest.approx(expected.tolist())
+    assert f"SALMON ranks overall survival with a concordance of {expected.mean():.3f}" in done.text
+    assert "so SALMON is better than the clinical model" in done.text
+    assert sl.load_model(done.results / "model").predict(cohort).equals(model.fit(cohort).predict(cohort))
+    assert len(list(done.results.glob("figures/*.svg"))) == 5
+
+
+def test_plain_torch_ends_where_the_library_does(run_chapter, cohort):
+    done = run_chapter("training", cohort, seed=3, **SMALL)
+    assert done.variables["gap"] < 1e-4 < 0.02 < done.variables["by_hand"].std()
+    assert "The two agree" in done.text
+
+
+def test_everything_follows_a_subset_and_a_model_of_ones_own(run_chapter, cohort):
+    then = {
+        "sl.load_cohort(": "cohort = cohort.subset(cohort.patients[:120])",
+        "model = sl.Salmon(": "class Mine(sl.RidgeCox): pass\nmodel = Mine(components=4)",
+    }
+    done = run_chapter("training", cohort, then, **SMALL)
+    part = cohort.subset(cohort.patients[:120])
+    expected = sl.cross_validate(sl.RidgeCox(components=4), part, cv=3).scores["concordance"].mean()
+    assert f"Mine ranks overall survival with a concordance of {expected:.3f}" in done.text
+    assert f"learnt from {part.event.sum()} deaths" in done.text
+    assert "SALMON" not in done.text
+    assert "This build has no saved model" in done.text
+    assert len(pd.read_csv(done.results / "predictions.csv")) == 120
+
+
+@pytest.mark.filterwarnings("ignore:Initializing zero-element")  # Three genes make no module, so no input.
+@pytest.mark.parametrize("modules", [True, False])
+def test_without_covariates_the_baseline_is_chance(run_chapter, cohort, modules):
+    bare = cohort.replace(
+        layers={"mirna": cohort.layers["mirna"].iloc[:, : 20 if modules else 3]}, clinical=None
+    )
+    assert "against 0.500 for chance" in run_chapter("training", bare, **SMALL).text
