@@ -1,10 +1,12 @@
 """The book's chapters, and which of them a study gets."""
 
 import ast
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+import yaml
 
 from salmonlib.core.errors import InputError, suggest
 from salmonlib.core.paths import asset
@@ -14,6 +16,94 @@ if TYPE_CHECKING:
 
 NOTEBOOKS = asset("notebooks")
 QUICK_NOTICE = "*The `quick` preset is on: fewer repeats and smaller grids make these results rough.*"
+
+
+@dataclass(frozen=True)
+class Chapter:
+    """One notebook."""
+
+    name: str
+    #: Its rough share of a cold build, by which the longest are started first.
+    cost: int = 10
+    #: The chapter whose fitted models it recalls. Run side by side, it would only wait for them.
+    after: str | None = None
+    #: Whether a user's own cohort gets it only on request.
+    opt_in: bool = False
+    #: Says why it does not apply to a study, or nothing if it does.
+    left_out: Callable[["Run"], str] = lambda run: ""
+    #: The analyst's notebook, if it is theirs.
+    own: Path | None = None
+
+    def source(self) -> str:
+        """Return the book's notebook, as JSON."""
+        return Path(NOTEBOOKS, f"{self.name}.ipynb").read_text(encoding="utf-8")
+
+
+def _only_eigengenes(run: "Run") -> str:
+    return "every layer holds eigengenes already" if set(run.cohort.kinds.values()) <= {"eigengenes"} else ""
+
+
+def _no_subgroups(run: "Run") -> str:
+    from salmonlib.analysis.chapters import subgroups
+
+    return "" if subgroups.applies(run) else "no column defines groups"
+
+
+#: The chapters that differ from the defaults of `Chapter`.
+_PARTICULARS = (
+    Chapter("cohort", 5),
+    Chapter("preprocessing", 6, left_out=_only_eigengenes),
+    Chapter("training", 40),
+    Chapter("comparisons", 90, "training"),
+    Chapter("importance", 30, "training"),
+    Chapter("enrichment", 10, "importance"),
+    Chapter("subgroups", 30, "training", left_out=_no_subgroups),
+    Chapter("prediction", 20, "training"),
+    Chapter("report", 10, "training"),
+    Chapter("selection", 40, left_out=_only_eigengenes),
+    Chapter("risk-classes", 40, "selection"),
+    Chapter("drug-response", 80, opt_in=True),
+    Chapter("drug-transfer", 30, "drug-response", opt_in=True),
+    Chapter("salmon-2019", 60, opt_in=True),
+    Chapter("malik-2021", 30, opt_in=True),
+    Chapter("leakage", 10, opt_in=True),
+)
+
+
+def _listed() -> dict[str, Chapter]:
+    toc, particulars = (
+        yaml.safe_load(asset("book", "_toc.yml").read_bytes()),
+        {c.name: c for c in _PARTICULARS},
+    )
+    pages = [entry["file"] for part in toc["parts"] for entry in part["chapters"]]
+    return {
+        name: particulars.get(name, Chapter(name)) for name in pages if (NOTEBOOKS / f"{name}.ipynb").exists()
+    }
+
+
+#: The pages of ``book/_toc.yml`` that are notebooks, in reading order.
+CHAPTERS = _listed()
+
+
+def named(names: Iterable[str], chapters: Mapping[str, Chapter]) -> list[Chapter]:
+    """Return these chapters in reading order, or refuse a name that is none of them."""
+    names = list(names)
+    for name in names:
+        if name not in chapters:
+            raise InputError(f"There is no chapter {name!r}. {suggest(name, chapters)}")
+    return [chapter for name, chapter in chapters.items() if name in names]
+
+
+def choose(
+    run: "Run", names: Iterable[str], chapters: Mapping[str, Chapter]
+) -> tuple[list[Chapter], dict[str, str]]:
+    """Return the chapters to run, without names all that suit the study, and why any other is left out."""
+    wanted = named(names, chapters) or [c for c in chapters.values() if run.study.builtin or not c.opt_in]
+    left_out = {chapter.name: reason for chapter in wanted if (reason := chapter.left_out(run))}
+    if len(left_out) == len(wanted):
+        reasons = "; ".join(f"{name}: {reason}" for name, reason in left_out.items())
+        raise InputError(f"None of these chapters applies to the study ({reasons}). Choose others.")
+    return [chapter for chapter in wanted if chapter.name not in left_out], left_out
 
 
 def assigned_names(cell: str) -> list[str]:
@@ -28,82 +118,3 @@ def assigned_names(cell: str) -> list[str]:
     targets += [target for line in lines if isinstance(line, ast.Assign) for target in line.targets]
     names = (node for target in targets for node in ast.walk(target) if isinstance(node, ast.Name))
     return list(dict.fromkeys(name.id for name in names if isinstance(name.ctx, ast.Store)))
-
-
-def _always(run: "Run") -> bool:
-    return True
-
-
-def _has_features(run: "Run") -> bool:
-    return any(kind != "eigengenes" for kind in run.cohort.kinds.values())
-
-
-def _has_subgroups(run: "Run") -> bool:
-    from salmonlib.analysis.chapters import subgroups
-
-    return subgroups.applies(run)
-
-
-@dataclass(frozen=True)
-class Chapter:
-    """One notebook. Its place in the book is in ``book/_toc.yml``."""
-
-    name: str
-    #: Its rough share of a cold build, by which the longest are started first.
-    cost: int
-    #: The chapter whose cached stages it reuses. Run side by side, it would only wait for them.
-    after: str | None = None
-    #: Whether a user's own cohort gets it only on request.
-    opt_in: bool = False
-    applies: Callable[["Run"], bool] = _always
-    #: Why it is left out when it does not apply.
-    otherwise: str = ""
-
-    def source(self) -> str:
-        """Return the notebook, as JSON."""
-        return Path(NOTEBOOKS, f"{self.name}.ipynb").read_text(encoding="utf-8")
-
-
-_EIGENGENES = "every layer holds eigengenes already"
-#: In reading order.
-CHAPTERS = {
-    chapter.name: chapter
-    for chapter in (
-        Chapter("cohort", 5),
-        Chapter("preprocessing", 6, applies=_has_features, otherwise=_EIGENGENES),
-        Chapter("modules", 10),
-        Chapter("training", 40),
-        Chapter("comparisons", 90, "training"),
-        Chapter("importance", 30, "training"),
-        Chapter("enrichment", 10, "importance"),
-        Chapter("subgroups", 30, "training", applies=_has_subgroups, otherwise="no column defines groups"),
-        Chapter("prediction", 20, "training"),
-        Chapter("report", 10, "training"),
-        Chapter("selection", 40, applies=_has_features, otherwise=_EIGENGENES),
-        Chapter("risk-classes", 40, "selection"),
-        Chapter("drug-response", 80, opt_in=True),
-        Chapter("drug-transfer", 30, "drug-response", opt_in=True),
-        Chapter("salmon-2019", 60, opt_in=True),
-        Chapter("malik-2021", 30, opt_in=True),
-        Chapter("leakage", 10, opt_in=True),
-    )
-}
-
-
-def named(names: Iterable[str]) -> list[Chapter]:
-    """Return these chapters in reading order, or refuse a name that is none of them."""
-    names = list(names)
-    for name in names:
-        if name not in CHAPTERS:
-            raise InputError(f"There is no chapter {name!r}. {suggest(name, CHAPTERS)}")
-    return [chapter for name, chapter in CHAPTERS.items() if name in names]
-
-
-def choose(run: "Run", names: Iterable[str] = ()) -> tuple[list[Chapter], dict[str, str]]:
-    """Return the chapters to run, by default all that suit the study, and why any other is left out."""
-    wanted = named(names) or [c for c in CHAPTERS.values() if run.study.builtin or not c.opt_in]
-    left_out = {chapter.name: chapter.otherwise for chapter in wanted if not chapter.applies(run)}
-    if len(left_out) == len(wanted):
-        reasons = "; ".join(f"{name}: {reason}" for name, reason in left_out.items())
-        raise InputError(f"None of these chapters applies to the study ({reasons}). Choose others.")
-    return [chapter for chapter in wanted if chapter.name not in left_out], left_out

@@ -1,4 +1,4 @@
-"""The commands that run or write notebooks: build, sweep and workshop."""
+"""The commands that run or write notebooks: build, sweep, edit and workshop."""
 
 from pathlib import Path
 from typing import Annotated
@@ -30,7 +30,7 @@ def build(
     """Run the chapters for a study, and write its book, tables and model."""
     from salmonlib.publishing.settings import parse_settings
 
-    settings, names = parse_settings(parameter or ()), _chapter_names(chapters)
+    settings, names = parse_settings(parameter or ()), _chapter_names(chapters, study)
 
     from salmonlib.publishing.build import build
 
@@ -55,12 +55,24 @@ def sweep(
     """Run a grid of parameters, and show how the conclusions move."""
     from salmonlib.publishing.settings import parse_grid
 
-    grid, names = parse_grid(parameter), _chapter_names(chapters)
+    grid, names = parse_grid(parameter), _chapter_names(chapters, study)
 
     from salmonlib.publishing.sweep import sweep
 
     sweep(study, out, grid, names, html, typer.echo)
     _done(out, html)
+
+
+def edit(
+    chapter: Annotated[str, typer.Argument(metavar="CHAPTER", help="A chapter's name, such as training.")],
+    study: Study = "tcga-brca",
+) -> None:
+    """Copy a chapter into notebooks/ beside the study file. Builds use, and add, what is there."""
+    from salmonlib.data.study.source import read_study
+    from salmonlib.publishing.own_chapters import copy_chapter
+
+    read_study(study)  # It refuses a study that is not there.
+    typer.echo(f"Done. Edit {copy_chapter(chapter, study)} in JupyterLab. Builds of this study now use it.")
 
 
 def workshop(folder: Annotated[Path, typer.Argument(metavar="DIR", help="The folder to write in.")]) -> None:
@@ -71,15 +83,16 @@ def workshop(folder: Annotated[Path, typer.Argument(metavar="DIR", help="The fol
     typer.echo(f"Done. Start JupyterLab in {folder} and open {START}")
 
 
-def _chapter_names(options: list[str] | None) -> list[str]:
+def _chapter_names(options: list[str] | None, study: str) -> list[str]:
     from salmonlib.analysis.contents import named
+    from salmonlib.publishing.own_chapters import study_chapters
 
     names = (name.strip() for option in options or () for name in option.split(","))
-    return [chapter.name for chapter in named(filter(None, names))]
+    return [chapter.name for chapter in named(filter(None, names), study_chapters(study))]
 
 
 def _done(out: Path, html: bool) -> None:
     typer.echo(f"Done. Open {out / 'html' / 'index.html'}" if html else f"Done. See {out / 'results'}")
 
 
-COMMANDS = [build, sweep, workshop]
+COMMANDS = [build, sweep, edit, workshop]

@@ -104,10 +104,10 @@ class Cache:
         with self._locked(name, key) as path:
             return _read(path, None)
 
-    def update(self, name: str, key: object, change: Callable[[Any], object]) -> None:
-        """Store ``change(value)``, where the value is what `load` gives, with no other writer between."""
+    def store(self, name: str, key: object, value: object) -> None:
+        """Keep a value, in place of any other."""
         with self._locked(name, key) as path:
-            _write(path, change(_read(path, None)))
+            _write(path, value)
 
     def prune(self, keep: int = 2) -> None:
         """Delete what other versions of the code left, but for the latest few and any used within a day."""

@@ -5,10 +5,12 @@ from pathlib import Path
 
 import yaml
 
+from salmonlib.analysis.contents import CHAPTERS
 from salmonlib.analysis.run import Run
 from salmonlib.core.export import published
 from salmonlib.core.paths import asset
 from salmonlib.publishing import links, reference
+from salmonlib.publishing.api import api_page
 from salmonlib.publishing.bibliography import references_page
 from salmonlib.publishing.front import front_page
 from salmonlib.publishing.job import Executed
@@ -39,18 +41,21 @@ def write_book(
         "parameters.md": reference.parameters_page(values),
         "data.md": reference.data_page(),
         "references.md": references_page(),
-        # Cached, as making it imports every model.
-        "api.rst": run.cache.get("api-page", Path(reference.__file__).read_bytes(), reference.api_page),
+        "api.rst": api_page(),
     }
-    files["_toc.yml"] = _contents(
-        {name.rpartition(".")[0] for name in files if name.endswith((".md", ".rst"))}
-    )
+    stems = {name.rpartition(".")[0] for name in files if name.endswith((".md", ".rst"))}
+    files["_toc.yml"] = _contents(stems, added=[name for name in names if name not in CHAPTERS])
     compile_site(files, run.study.title, folder / "html", strict, report)
 
 
-def _contents(pages: set[str]) -> str:
-    """Cut ``book/_toc.yml`` down to the pages that exist. Any page that it does not list joins the manual."""
+def _contents(pages: set[str], added: Sequence[str]) -> str:
+    """Cut ``book/_toc.yml`` down to the pages that exist, with a part for the ``added`` chapters.
+
+    Any other page that it does not list joins the manual.
+    """
     toc = yaml.safe_load(asset("book", "_toc.yml").read_bytes())
+    manual = [part["caption"] for part in toc["parts"]].index("Manual")
+    toc["parts"].insert(manual, {"caption": "Added for this study", "chapters": [{"file": n} for n in added]})
     listed = {toc["root"]} | {entry["file"] for part in toc["parts"] for entry in part["chapters"]}
     for part in toc["parts"]:
         part["chapters"] = [entry for entry in part["chapters"] if entry["file"] in pages]

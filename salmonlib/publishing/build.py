@@ -5,9 +5,11 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from salmonlib.analysis.contents import CHAPTERS, choose
+from salmonlib.analysis.contents import choose
+from salmonlib.core.cache import Cache
 from salmonlib.publishing.job import Executed, Job
 from salmonlib.publishing.output import replacing
+from salmonlib.publishing.own_chapters import study_chapters
 from salmonlib.publishing.provenance import chapter_record, write_provenance
 from salmonlib.publishing.results import write_results
 from salmonlib.publishing.scheduling import Report, run_jobs
@@ -37,11 +39,14 @@ def build(
         Fail if a download cannot be reached or the site's compiler warns.
     """
     started = time.monotonic()
-    chapters = list(chapters)
-    run = open_run(study, settings or {}, chapters or CHAPTERS)
-    chosen, left_out = choose(run, chapters)
+    chapters, available = list(chapters), study_chapters(study)
+    run = open_run(study, settings or {}, chapters or available)
+    chosen, left_out = choose(run, chapters, available)
     for name, reason in left_out.items():
         report(f"Leaving out {name}: {reason}")
+    for chapter in chosen:
+        if chapter.own:
+            report(f"Using your {chapter.own}")
     jobs = [Job.of(chapter, run) for chapter in chosen]
     expected = ["provenance.json", *(f"notebooks/{job.name}.ipynb" for job in jobs)]
     with replacing(out, "build", report, expected + ["html/index.html"] * html) as folder:
@@ -54,5 +59,5 @@ def build(
             write_book(run, executed, folder, strict, report)
         seconds = round(time.monotonic() - started, 1)
         write_provenance(run, folder, chapters=chapter_record(executed, left_out), seconds=seconds)
-    run.cache.prune()
+    Cache().prune()
     return executed

@@ -1,8 +1,7 @@
-"""Executed chapters, kept under their notebook, code, data and the parameters that they really read."""
+"""Executed chapters, kept under their notebook, the code, the data and the parameters that they declare."""
 
 import dataclasses
 import functools
-from collections.abc import Collection
 from importlib.metadata import version
 from pathlib import Path
 
@@ -10,38 +9,33 @@ from salmonlib.analysis.readiness import named_files
 from salmonlib.core.cache import Cache, digest
 from salmonlib.core.paths import PACKAGE
 from salmonlib.publishing.job import Executed, Job
-from salmonlib.publishing.settings import EXECUTION
 
 
 def recall(job: Job) -> Executed | None:
-    """Return an earlier execution of this job, if nothing that it depended on has changed."""
-    cache = Cache()
-    for reads in cache.load("chapter-reads", _key(job)) or ():
-        if done := cache.load(f"chapter-{job.name}", _key(job, reads)):
-            return dataclasses.replace(done, cached=True)
+    """Return an earlier execution of this job, if nothing that it depends on has changed."""
+    if (key := _key(job)) and (done := Cache().load(f"chapter-{job.name}", key)):
+        return dataclasses.replace(done, cached=True)
     return None
 
 
 def remember(job: Job, done: Executed) -> None:
-    """Keep an execution, unless it lacked a download or read a folder, whose files are not hashed."""
-    if not done.unavailable and not any(map(Path.is_dir, _paths(job, done.reads))):
-        cache = Cache()
-        cache.update(f"chapter-{job.name}", _key(job, done.reads), lambda _: done)
-        cache.update("chapter-reads", _key(job), lambda known: {*(known or ()), done.reads})
+    """Keep an execution, unless it lacked a download."""
+    if not done.unavailable and (key := _key(job)):
+        Cache().store(f"chapter-{job.name}", key, done)
 
 
-def _key(job: Job, reads: Collection[str] = ()) -> list[object]:
-    names = sorted({"preset", *reads} - {*EXECUTION})
-    values = [(name, job.given.get(name), job.inherited.get(name)) for name in names]
-    return [job.name, job.notebook, job.data, _drawing(), values, digest(_paths(job, names))]
-
-
-def _paths(job: Job, names: Collection[str]) -> list[Path]:
-    values = {name: value for name, value in (job.inherited | job.given).items() if name in names}
-    return [path for paths in named_files(values, Path(job.folder)).values() for path in paths]
+def _key(job: Job) -> list[object] | None:
+    """Return None if the chapter may read files that are not hashed: it is the analyst's, or reads a folder."""
+    values = job.inherited | job.given
+    values = {name: values.get(name) for name in ("preset", *job.declared())}
+    paths = [path for paths in named_files(values, Path(job.folder)).values() for path in paths]
+    if job.own or any(map(Path.is_dir, paths)):
+        return None
+    return [job.name, job.notebook, job.data, _presentation(), values, digest(paths)]
 
 
 @functools.cache
-def _drawing() -> str:
-    """Hash the code that shapes a chapter's figures, which the cache's own version leaves out."""
-    return digest(PACKAGE.glob("plots/**/*.py"), version("matplotlib"), version("seaborn"))
+def _presentation() -> str:
+    """Hash the code that words and draws a chapter's results, which the cache's own version leaves out."""
+    code = [*PACKAGE.glob("analysis/**/*.py"), *PACKAGE.glob("plots/**/*.py")]
+    return digest(code, version("matplotlib"), version("seaborn"))

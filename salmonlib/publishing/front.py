@@ -56,4 +56,7 @@ def front_page(title: str, preset: str, chapters: Sequence[Executed], given: Map
 
 def _entry(done: Executed) -> str:
     title, question = title_and_question(done.notebook)
-    return f"- [{title}]({done.name}.ipynb) {question}{'' if done.ran else ' *Not run.*'}"
+    entry = f"- [{title}]({done.name}.ipynb) {question}"
+    if done.own:
+        entry += " *Written or edited for this study.*"
+    return entry if done.ran else f"{entry} *Not run.*"

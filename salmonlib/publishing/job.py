@@ -9,8 +9,10 @@ from typing import Any
 import nbformat
 from nbformat import NotebookNode
 
-from salmonlib.analysis.contents import Chapter
+from salmonlib.analysis.contents import Chapter, assigned_names
+from salmonlib.analysis.prose import escape
 from salmonlib.analysis.run import Run
+from salmonlib.core.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,8 @@ class Job:
     after: str | None = None
     #: In a sweep, the point of the grid.
     point: str = ""
+    #: Whether the notebook is the analyst's. It then runs in its own folder, as it does in JupyterLab.
+    own: bool = False
 
     @classmethod
     def of(cls, chapter: Chapter, run: Run, point: str = "") -> "Job":
@@ -38,16 +42,22 @@ class Job:
         origin = dataclasses.replace(cohort.origin, dropped=cohort.origin.dropped.to_csv())
         return cls(
             name=chapter.name,
-            notebook=chapter.source(),
+            notebook=_own_source(chapter.own) if chapter.own else chapter.source(),
             study=study.source,
             given=dict(run.overrides),
             inherited=dict(study.parameters),
             data=repr((run.fingerprint, study.title, study.builtin, cohort.endpoint, origin)),
-            folder=str(Path.cwd()),
+            folder=str(chapter.own.parent if chapter.own else Path.cwd()),
             cost=chapter.cost,
             after=chapter.after,
             point=point,
+            own=chapter.own is not None,
         )
+
+    def declared(self) -> list[str]:
+        """Return the names in the notebook's ``parameters`` cell."""
+        cells = nbformat.reads(self.notebook, 4).cells
+        return [name for cell in cells if "parameters" in tags(cell) for name in assigned_names(cell.source)]
 
     @property
     def label(self) -> str:
@@ -64,12 +74,11 @@ class Executed:
     seconds: float
     #: What it wrote under ``results/``, by relative path.
     files: dict[str, bytes] = field(default_factory=dict)
-    #: The parameters that it read.
-    reads: tuple[str, ...] = ()
     #: Why a download failed, if one did. The chapter may have gone on without it.
     unavailable: str = ""
     ran: bool = True
     cached: bool = False
+    own: bool = False
 
     @property
     def status(self) -> str:
@@ -90,6 +99,19 @@ class Executed:
                 yield value, output
 
 
+def _own_source(path: Path) -> str:
+    """Read an analyst's notebook. If it does not open with a title, its name becomes that."""
+    try:
+        notebook = nbformat.v4.upgrade(nbformat.reads(path.read_text(encoding="utf-8-sig"), 4))
+    except (ValueError, AttributeError, nbformat.ValidationError):
+        raise InputError(f"{path} is not a notebook that can be read. Mend it, or move it away.") from None
+    if not any(
+        cell.cell_type == "markdown" and cell.source.lstrip().startswith("# ") for cell in notebook.cells[:1]
+    ):
+        notebook.cells.insert(0, nbformat.v4.new_markdown_cell(f"# {escape(path.stem)}"))
+    return nbformat.writes(notebook)
+
+
 def facts(output: NotebookNode) -> Mapping[str, Any]:
     """Return what `Page` noted of an output: that it is a headline, caption, table or check."""
     return output.get("metadata", {}).get("salmonlib", {})
@@ -106,9 +128,9 @@ def assignments(values: Mapping[str, Any]) -> str:
 
 
 def inject(notebook: NotebookNode, values: Mapping[str, Any]) -> None:
-    """Put the values in a cell after the ``parameters`` cell, where papermill would put and replace them."""
+    """Put the values in a cell after the ``parameters`` cell, or else the title, as papermill would."""
     cells = [cell for cell in notebook.cells if "injected-parameters" not in tags(cell)]
-    place = next((i + 1 for i, cell in enumerate(cells) if "parameters" in tags(cell)), 0)
+    place = next((i + 1 for i, cell in enumerate(cells) if "parameters" in tags(cell)), 1)
     cell = nbformat.v4.new_code_cell(
         f"# Parameters\n{assignments(values)}", metadata={"tags": ["injected-parameters"]}
     )

@@ -24,7 +24,6 @@ from salmonlib.publishing.job import Executed, Job, inject
 _ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
-_OPTIONS = [f"--ext={watch.__name__}", "--InteractiveShellApp.ignore_cwd=True"]
 
 
 class Kernels:
@@ -55,6 +54,7 @@ class Kernels:
                         notebook,
                         None,
                         kernel_name="python3",
+                        language="python",
                         progress_bar=False,
                         start_timeout=300,
                         kernel_manager_class=self._manager(job, scratch, stderr),
@@ -70,22 +70,11 @@ class Kernels:
                         f"Chapter {job.label} failed: its kernel died ({error}). "
                         f"If memory ran out, try -p n_jobs=1.\n{last}".strip()
                     ) from None
-            log = (scratch / "watch").read_text(encoding="utf-8").splitlines()
+            unavailable = (scratch / "watch").read_text(encoding="utf-8")
             written = filter(Path.is_file, (scratch / "results").rglob("*") if ran else ())
             files = {path.relative_to(scratch / "results").as_posix(): path.read_bytes() for path in written}
         notebook.metadata.pop("papermill", None)
-        failures = [
-            line.removeprefix(watch.UNAVAILABLE) for line in log if line.startswith(watch.UNAVAILABLE)
-        ]
-        return Executed(
-            job.name,
-            notebook,
-            time.monotonic() - started,
-            files,
-            reads=tuple(sorted(line for line in log if line.isidentifier())),
-            unavailable=failures[-1] if failures else "",
-            ran=ran,
-        )
+        return Executed(job.name, notebook, time.monotonic() - started, files, unavailable, ran, own=job.own)
 
     def _manager(self, job: Job, scratch: Path, stderr: IO[bytes]) -> type[AsyncKernelManager]:
         kernels = self
@@ -98,22 +87,24 @@ class Kernels:
             "IPYTHONDIR": str(scratch),  # Keeps the user's start-up files out.
             "JUPYTER_RUNTIME_DIR": str(scratch),  # Else Jupyter needs a home folder.
         }
+        # Only the analyst's own notebooks import modules from the folder in which they run.
+        options = [f"--ext={watch.__name__}", f"--InteractiveShellApp.ignore_cwd={not job.own}"]
         # A socket's path may be about 100 bytes long.
         sockets = sys.platform != "win32" and len(os.fsencode(scratch)) < 90
 
         class Manager(AsyncKernelManager):
-            def __init__(self, **options: Any) -> None:
+            def __init__(self, **settings: Any) -> None:
                 super().__init__(
                     # With no folders to search, a user's own `python3` kernel cannot win over this one.
                     kernel_spec_manager=KernelSpecManager(kernel_dirs=[]),
                     connection_file=str(scratch / "kernel.json"),
                     **({"transport": "ipc", "ip": str(scratch / "k")} if sockets else {}),
-                    **options,
+                    **settings,
                 )
 
             async def start_kernel(self, *, extra_arguments: list[str], **_: Any) -> None:  # type: ignore[override]
                 await super().start_kernel(
-                    extra_arguments=[*extra_arguments, *_OPTIONS],
+                    extra_arguments=[*extra_arguments, *options],
                     env=environment,
                     cwd=job.folder,
                     stdout=stderr,

@@ -4,8 +4,11 @@ Sources write ``[Cox, 1972](cite:cox1972)``, ``[censored](term:censoring)`` or `
 """
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable, Mapping
 from pathlib import PurePosixPath
+from urllib.parse import quote
+
+from myst_parser.mdit_to_docutils.base import default_slugify
 
 # Only the last form is a link. The others are matched so that nothing inside them is taken for one.
 _PIECE = re.compile(
@@ -38,14 +41,24 @@ def for_site(markdown: str, chapters: Collection[str]) -> str:
     return _rewrite(markdown, resolve)
 
 
-def for_workshop(markdown: str, notebooks: Collection[str]) -> str:
-    """Keep the links that work in a folder of these notebooks, and turn the rest into text."""
+def for_workshop(markdown: str, headings: Mapping[str, Iterable[str]], here: str) -> str:
+    """Keep the links that work among some notebooks, and turn the rest into text.
+
+    ``headings`` has those of each notebook, and ``here`` names the one that holds this Markdown.
+    """
 
     def resolve(target: str) -> str | None:
-        if target.startswith(("https://", "#")):
+        if target.startswith("https://"):
             return target
-        stem = "glossary" if target.startswith("term:") else PurePosixPath(target.partition("#")[0]).stem
-        return f"{stem}.ipynb" if stem in notebooks else None
+        file, _, anchor = re.sub("^term:", "glossary#", target).partition("#")
+        stem = PurePosixPath(file).stem or here
+        if stem not in headings:
+            return None
+        for heading in headings[stem]:
+            # JupyterLab's anchor is the heading as it is written, with hyphens for spaces.
+            if default_slugify(heading) == anchor.casefold():
+                return ("#" if stem == here else f"{stem}.ipynb#") + quote(heading.replace(" ", "-"))
+        return f"{stem}.ipynb"
 
     return _rewrite(markdown, resolve)
 

@@ -45,8 +45,8 @@ def replacing(
         try:
             with _noticing_interrupts():
                 yield work / "files"
-            written = filter(Path.is_file, (work / "files").rglob("*"))
-            manifest = {path.relative_to(work / "files").as_posix(): digest([path]) for path in written}
+            files = filter(Path.is_file, (work / "files").rglob("*"))
+            manifest = {path.relative_to(work / "files").as_posix(): digest([path]) for path in files}
             _refuse_clashes(out, state, manifest)
             # An edited file stays on the list, so that a later command can keep it aside to write its own.
             manifest |= {
@@ -61,6 +61,11 @@ def replacing(
                 _move_in(out, state, report)
         finally:
             shutil.rmtree(work, ignore_errors=True)
+
+
+def written(out: Path, command: str) -> set[str]:
+    """Return the relative paths of the files that ``command`` last wrote in ``out``."""
+    return set(_manifest(out / HIDDEN / command))
 
 
 def write(path: Path, content: str | bytes) -> None:
@@ -125,7 +130,7 @@ def _manifest(folder: Path) -> dict[str, str]:
     """Read a manifest. A missing or damaged one claims no file, and none can claim one elsewhere."""
     try:
         listed = dict(json.loads((folder / "manifest.json").read_bytes()))
-    except (FileNotFoundError, ValueError, TypeError):
+    except (FileNotFoundError, NotADirectoryError, ValueError, TypeError):
         return {}
     return {
         name: each for name, each in listed.items() if not (Path(name).anchor or ".." in Path(name).parts)

@@ -36,9 +36,11 @@ def write_provenance(run: Run, folder: Path, **record: Any) -> None:
 
 def chapter_record(chapters: Sequence[Executed], left_out: Mapping[str, str]) -> dict[str, dict[str, Any]]:
     """Say of each chapter whether it ran, and how many seconds it took when it did."""
-    record: dict[str, dict[str, Any]] = {
-        done.name: {"status": done.status, "seconds": round(done.seconds, 1)}
-        | ({"reason": done.unavailable} if done.unavailable else {})
-        for done in chapters
-    }
+    record: dict[str, dict[str, Any]] = {}
+    for done in chapters:
+        record[done.name] = {"status": done.status, "seconds": round(done.seconds, 1)}
+        if done.unavailable:
+            record[done.name]["reason"] = done.unavailable
+        if done.own:
+            record[done.name]["notebook"] = "the study's own"
     return record | {name: {"status": "left out", "reason": reason} for name, reason in left_out.items()}

@@ -1,23 +1,15 @@
-"""The reference pages, made from the code so that they cannot drift from it."""
+"""The pages of the parameters and of the data, made from the code so that they cannot drift from it."""
 
-import inspect
 import json
-import textwrap
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
-from sphinx.ext.napoleon import NumpyDocstring
-
-import salmonlib
 from salmonlib.analysis.prose import escape
 from salmonlib.data.registry import registry
 from salmonlib.data.study.parameters import Parameters, quick_values
 from salmonlib.publishing import myst
 
 _BOUNDS = {"minimum": "≥", "exclusiveMinimum": ">", "maximum": "≤", "exclusiveMaximum": "<"}
-#: What the library calls on a model, on matrices. Users call `fit` and `predict`, on cohorts.
-_HOOKS = {"fit_with_inputs", "learn", "recipe", "risk", "risk_after", "set_baseline", "survival", "units"}
-_HOOKS |= {"eligible", "matrix", "predicts", "prepare", "probability", "selector"}
 _TYPES = {"integer": "whole number", "number": "number", "string": "text", "boolean": "true or false"}
 
 
@@ -80,50 +72,3 @@ def data_page() -> str:
 def _source(row: Any) -> str:
     name = escape(row.file.partition("/")[2])
     return f"[{name}](<{row.source}>)" if row.source.startswith("https://") else escape(row.source)
-
-
-def api_page() -> str:
-    """Describe the public names from their signatures and docstrings, in reStructuredText."""
-    lines = ["Python interface", "=" * 16, "", "These names come with ``import salmonlib``.", ""]
-    members = {
-        name: getattr(salmonlib, name) for name in ("Cohort", "Salmon", "OmicsModel", *salmonlib.__all__)
-    }
-    homes: dict[object, str] = {}
-    lines += ["Classes", "-------", ""]
-    lines += [_class(name, each, homes) for name, each in members.items() if inspect.isclass(each)]
-    lines += ["Functions", "---------", ""]
-    lines += [_entry("function", name, each) for name, each in members.items() if inspect.isfunction(each)]
-    return "\n".join([".. default-role:: code", "", *lines])
-
-
-def _class(name: str, cls: type, homes: dict[object, str]) -> str:
-    """Describe a class. ``homes`` says where each method has been described, so that none is twice."""
-    if issubclass(cls, Exception):
-        return _entry("exception", name, cls)
-    own, shared = [], []
-    for method_name, method in _methods(cls):
-        home = homes.setdefault((method_name, inspect.getdoc(method)), name)
-        if home == name:
-            own.append(_entry("method", method_name, method))
-        else:
-            shared.append(f":py:meth:`~{home}.{method_name}`")
-    return _entry("class", name, cls, *[f"It also has {', '.join(shared)}."] * bool(shared), *own)
-
-
-def _entry(kind: str, name: str, member: Any, *more: str) -> str:
-    body = "\n\n".join([str(NumpyDocstring(inspect.getdoc(member) or "")), *more])
-    signature = "" if kind == "exception" else _signature(member)
-    return f".. py:{kind}:: {name}{signature}\n\n{textwrap.indent(body, '   ')}\n"
-
-
-def _methods(cls: type) -> Iterator[tuple[str, Any]]:
-    for name, method in inspect.getmembers(cls, inspect.isroutine):
-        ours = str(getattr(method, "__module__", "")).startswith("salmonlib")
-        if ours and not name.startswith("_") and name not in _HOOKS and inspect.getdoc(method):
-            yield name, method
-
-
-def _signature(function: Any) -> str:
-    """Leave out ``self`` and the annotations, since the docstring gives the types in words."""
-    parameters = inspect.signature(function).parameters.values()
-    return str(inspect.Signature([p.replace(annotation=p.empty) for p in parameters if p.name != "self"]))

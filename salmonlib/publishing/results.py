@@ -11,6 +11,7 @@ import nbformat
 import pandas as pd
 from nbformat import NotebookNode
 
+from salmonlib.analysis.contents import CHAPTERS
 from salmonlib.analysis.run import Run
 from salmonlib.publishing.job import Executed, inject
 from salmonlib.publishing.output import write
@@ -23,7 +24,8 @@ _WARNING_FOLDERS = re.compile(r"^.*[/\\](?=[^/\\]+\.py:\d+: )", re.MULTILINE)
 def write_results(run: Run, chapters: Sequence[Executed], folder: Path, out: Path) -> None:
     """Write ``notebooks/``, ``results/`` and ``model/`` in ``folder``, whose files will be moved to ``out``.
 
-    Rows of ``NAME.more.csv`` join ``NAME.csv``.
+    Rows of ``NAME.more.csv`` join an earlier chapter's ``NAME.csv``. A chapter that the analyst added has a
+    folder of its own in ``results/``, so that it cannot replace another's files.
     """
     files: dict[str, bytes] = {}
     values = {"study": run.study.source} | run.overrides
@@ -33,11 +35,11 @@ def write_results(run: Run, chapters: Sequence[Executed], folder: Path, out: Pat
             inject(done.notebook, given)
             _shorten_warnings(done.notebook)
             write(folder / "notebooks" / f"{done.name}.ipynb", nbformat.writes(done.notebook))
-        files |= {name: content for name, content in done.files.items() if not name.endswith(_MORE)}
-    for done in chapters:
-        for name in done.files.keys() - files.keys():
-            table = name.removesuffix(_MORE) + ".csv"
-            files[table] = _stacked(files[table], done.files[name]) if table in files else done.files[name]
+        place = "" if done.name in CHAPTERS else f"{done.name}/"
+        for name, content in done.files.items():
+            file = place + name.replace(_MORE, ".csv")
+            joins = name.endswith(_MORE) and file in files
+            files[file] = _stacked(files[file], content) if joins else content
     for name, content in files.items():
         write((folder if name.startswith("model/") else folder / "results") / name, content)
 

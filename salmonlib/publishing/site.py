@@ -50,6 +50,9 @@ def _sphinx(source: Path, title: str, target: Path) -> str:
     )
     # Jupyter Book's other extensions execute notebooks, make LaTeX or call on the network.
     config["extensions"] = ["myst_parser", "sphinx_copybutton", "sphinx_design", "sphinx_external_toc"]
+    config["extensions"] += ["sphinx.ext.autodoc", "sphinx.ext.napoleon"]
+    config |= {"autodoc_typehints": "none", "napoleon_use_ivar": True, "napoleon_use_rtype": False}
+    config |= {"default_role": "code", "add_module_names": False, "toc_object_entries": False}
     unused = ("nb_", "latex_", "use_", "comments_")
     config = {key: value for key, value in config.items() if not key.startswith(unused)}
     # The theme escapes the title in some places only. Escaped this way, it is never escaped twice.

@@ -11,9 +11,9 @@ import pandas as pd
 from salmonlib.analysis import sweep as analysis
 from salmonlib.analysis.contents import choose
 from salmonlib.analysis.display import png, table_html
-from salmonlib.analysis.old_training import baseline_name
 from salmonlib.analysis.prose import escape
 from salmonlib.analysis.run import Run
+from salmonlib.core.cache import Cache
 from salmonlib.core.errors import InputError
 from salmonlib.core.export import published, write_csv
 from salmonlib.plots.sweep import concordance_by_point, difference_by_point
@@ -21,6 +21,7 @@ from salmonlib.publishing import links, myst
 from salmonlib.publishing.front import banner, quick_notice
 from salmonlib.publishing.job import Executed, Job
 from salmonlib.publishing.output import replacing
+from salmonlib.publishing.own_chapters import study_chapters
 from salmonlib.publishing.pages import table_block
 from salmonlib.publishing.provenance import chapter_record, write_provenance
 from salmonlib.publishing.results import write_results
@@ -54,10 +55,11 @@ def sweep(
     labels = analysis.labels(points)
     if len(set(labels)) < len(labels):
         raise InputError("A parameter has the same value twice in this sweep. Give each value once.")
+    available = study_chapters(study)
     jobs = [
         Job.of(chapter, run, label)
         for label, run in zip(labels, runs, strict=True)
-        for chapter in choose(run, chapters)[0]
+        for chapter in choose(run, chapters, available)[0]
     ]
     with replacing(out, "sweep", report, ["provenance.json"]) as folder:
         executed = run_jobs(jobs, first.parameters.n_jobs, report, True, first.parameters.scheduler)
@@ -80,7 +82,7 @@ def sweep(
             _write_page(first, summary, by_point, folder, report)
         record = {label: chapter_record(each, {}) for label, each in by_point.items()}
         write_provenance(first, folder, grid=published(grid), points=record)
-    first.cache.prune()
+    Cache().prune()
     return scores
 
 
@@ -102,13 +104,9 @@ def _value(run: Run, dotted: str) -> Any:
     name, _, layer = dotted.partition(".")
     value = getattr(run.parameters, name)
     value = published(value[layer] if layer else value)
-    return (
-        " ".join(map(str, value))
-        if isinstance(value, list)
-        else str(value)
-        if isinstance(value, dict)
-        else value
-    )
+    if isinstance(value, list):
+        return " ".join(map(str, value))
+    return str(value) if isinstance(value, dict) else value
 
 
 def _write_page(
@@ -117,6 +115,7 @@ def _write_page(
     from salmonlib.publishing.site import compile_site
 
     shown = summary.assign(label=list(by_point))
+    baseline = "the clinical model" if run.cohort.clinical.shape[1] else "chance"
     findings = []
     points = zip(by_point.items(), analysis.overturned(summary), strict=True)
     for number, ((label, chapters), overturned) in enumerate(points, 1):
@@ -130,9 +129,7 @@ def _write_page(
         banner(run.study.title, "The same analysis at every point of a grid of parameters."),
         "# How the conclusions move",
         quick_notice(run.parameters.preset),
-        myst.directive(
-            "admonition", "In this sweep", analysis.answer(summary, baseline_name(run)), class_="answer"
-        ),
+        myst.directive("admonition", "In this sweep", analysis.answer(summary, baseline), class_="answer"),
         analysis.CAUTION,
         myst.figure(
             "difference.png",

@@ -33,12 +33,13 @@ def write_workshop(out: Path, report: Callable[[str], None] = print) -> None:
     ):
         cells = _cells(path.read_text(encoding="utf-8").replace("$chapters", contents))
         notebooks[name] = new_notebook(cells=cells, metadata=kernel)
+    headings = {name: _headings(notebook) for name, notebook in notebooks.items()}
     with replacing(out, "workshop", report) as folder:
         for name, notebook in notebooks.items():
             for place, cell in enumerate(notebook.cells):
                 cell.id = f"cell-{place}"
                 if cell.cell_type == "markdown":
-                    cell.source = links.for_workshop(cell.source, notebooks)
+                    cell.source = links.for_workshop(cell.source, headings, name)
             write(folder / f"{name}.ipynb", nbformat.writes(notebook))
         for path in asset("data").iterdir():
             if path.is_file() and path.suffix != ".py":
@@ -53,8 +54,20 @@ def _unsolved(notebook: NotebookNode) -> NotebookNode:
     return notebook
 
 
+def _headings(notebook: NotebookNode) -> list[str]:
+    prose = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
+    return re.findall(r"^#+ (.+)", prose, re.MULTILINE)
+
+
 def _cells(markdown: str) -> list[NotebookNode]:
-    """Cut a prose page into cells, so that its Python examples can be run."""
-    pieces = re.split(r"^```python\n(.*?)^```$", markdown, flags=re.DOTALL | re.MULTILINE)
-    makers = (new_markdown_cell, new_code_cell)
-    return [makers[place % 2](piece.strip()) for place, piece in enumerate(pieces) if piece.strip()]
+    """Cut a prose page into cells, so that its Python examples can be run and a link can land on a section."""
+    cells = []
+    for place, piece in enumerate(
+        re.split(r"^```python\n(.*?)^```$", markdown, flags=re.DOTALL | re.MULTILINE)
+    ):
+        if place % 2:
+            cells.append(new_code_cell(piece.strip()))
+        else:
+            sections = re.split(r"^(?=## )", piece, flags=re.MULTILINE)
+            cells += [new_markdown_cell(section.strip()) for section in sections if section.strip()]
+    return cells

@@ -11,7 +11,7 @@ OPT_IN = {"drug-response", "drug-transfer", "salmon-2019", "malik-2021", "leakag
 
 def chosen(cohort, names=(), builtin=None):
     run = SimpleNamespace(cohort=cohort, study=SimpleNamespace(builtin=builtin), parameters=Parameters())
-    chapters, left_out = choose(run, names)
+    chapters, left_out = choose(run, names, CHAPTERS)
     return [chapter.name for chapter in chapters], left_out
 
 

@@ -58,10 +58,10 @@ def test_a_failed_computation_leaves_no_entry(tmp_path):
     assert entries(cache) == []
 
 
-def test_updates_do_not_lose_each_other(tmp_path):
-    with ThreadPoolExecutor(4) as pool:
-        list(pool.map(lambda i: Cache(tmp_path).update("x", 1, lambda old: {*(old or ()), i}), range(12)))
-    assert Cache(tmp_path).load("x", 1) == set(range(12))
+def test_a_stored_value_replaces_the_last(tmp_path):
+    for value in "ab":
+        Cache(tmp_path).store("x", 1, value)
+    assert Cache(tmp_path).load("x", 1) == "b"
 
 
 def test_pruning_keeps_recent_versions_and_other_folders(tmp_path):

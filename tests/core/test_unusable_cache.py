@@ -11,7 +11,7 @@ from salmonlib.core.errors import InputError
 USES = {
     "get": lambda: Cache().get("x", 1, list),
     "load": lambda: Cache().load("x", 1),
-    "update": lambda: Cache().update("x", 1, str),
+    "store": lambda: Cache().store("x", 1, 2),
 }
 posix = pytest.mark.skipif(sys.platform == "win32", reason="Windows does not find its cache through HOME")
 

@@ -32,11 +32,14 @@ def lacking(what):
     (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
 
 
-def write_notebook(folder, name, *cells, setup=LIGHT):
+def write_notebook(folder, name, *cells, setup=LIGHT, declared=()):
     """Write a stand-in for a chapter. A cell is code, or a node."""
     start = [
         new_markdown_cell(f"# About {name}\n\n**What of {name}?**\n\nReading time: about 1 minute."),
-        new_code_cell('study = "tcga-brca"\npreset = None', metadata={"tags": ["parameters"]}),
+        new_code_cell(
+            "\n".join(['study = "tcga-brca"', *(f"{n} = None" for n in ("preset", "seed", *declared))]),
+            metadata={"tags": ["parameters"]},
+        ),
         new_code_cell(setup, metadata={"tags": ["setup"]}),
     ]
     rest = [new_code_cell(cell) if isinstance(cell, str) else cell for cell in cells]

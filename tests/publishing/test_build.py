@@ -52,7 +52,7 @@ def test_the_output_folder(stand_in, run, tmp_path, snapshot, monkeypatch):
     assert files["results/scores.csv"] == b"model,folds,extra\nsalmon,3,\n007,,NA\n"
     assert files["results/python.txt"].decode() == sys.executable
     notebook = nbformat.reads(files["notebooks/training.ipynb"].decode(), 4)
-    assert notebook.cells[2].source.splitlines()[1:] == ["folds = 3"]
+    assert notebook.cells[2].source.splitlines()[2:] == ["folds = 3"]
     provenance = json.loads(files["provenance.json"])
     assert provenance["parameters"]["folds"] == 3
     assert [len(each) for each in provenance["inputs"].values()] == [64] * 3
@@ -63,12 +63,12 @@ def test_the_output_folder(stand_in, run, tmp_path, snapshot, monkeypatch):
 def test_only_what_a_change_touches_is_run_again(stand_in, run, tmp_path, write_study, make_cohort):
     sets = tmp_path / "mine.gmt"
     sets.write_text("a\t\tg1\tg2\n")
-    stand_in("training", 'save("folds.txt", parameters.folds)')
-    stand_in("enrichment", 'save("sets.txt", (parameters.gene_sets, parameters.min_set_size))')
+    stand_in("training", 'save("folds.txt", parameters.folds)', declared=["folds"])
+    stand_in("enrichment", 'save("sets.txt", parameters.gene_sets)', declared=["gene_sets", "min_set_size"])
     both = "training enrichment"
     assert run(both) == {"training": "run", "enrichment": "run"}
-    assert run(both, seed="3", n_jobs="1") == {"training": "cached", "enrichment": "cached"}
-    assert "seed = 3" in (tmp_path / "out" / "notebooks" / "training.ipynb").read_text()
+    assert run(both, trees="30", n_jobs="1") == {"training": "cached", "enrichment": "cached"}
+    assert "trees = 30" in (tmp_path / "out" / "notebooks" / "training.ipynb").read_text()
     settings = {"gene_sets": str(sets), "min_set_size": "2"}
     assert run(both, **settings) == {"training": "cached", "enrichment": "run"}
     assert (tmp_path / "out" / "results" / "folds.txt").read_text() == "5"
@@ -79,11 +79,6 @@ def test_only_what_a_change_touches_is_run_again(stand_in, run, tmp_path, write_
     for entry in Cache().folder.glob("chapter-training-*"):
         entry.write_bytes(entry.read_bytes()[:-20])
     assert run("training") == {"training": "run"}
-
-
-def test_a_chapter_that_dumps_the_parameters_depends_on_all(stand_in, run):
-    stand_in("report", "parameters.model_dump()")
-    assert [run("report"), run("report", trees="11")] == [{"report": "run"}] * 2
 
 
 @pytest.mark.parametrize(

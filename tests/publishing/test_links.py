@@ -8,7 +8,7 @@ from salmonlib.publishing import links, myst
     ("source", "site", "workshop"),
     [
         ("[Cox,\n1972](cite:cox1972)", "[Cox,\n1972](#cite-cox1972)", "Cox,\n1972"),
-        ("[HR](term:Hazard-ratio)", "[HR](/glossary.md#hazard-ratio)", "[HR](glossary.ipynb)"),
+        ("[HR](term:Hazard-ratio)", "[HR](/glossary.md#hazard-ratio)", "[HR](glossary.ipynb#Hazard-ratio)"),
         (
             "[the `x` chapter](cohort.ipynb)",
             "[the `x` chapter](/cohort.md)",
@@ -22,7 +22,9 @@ from salmonlib.publishing import links, myst
 )
 def test_links_are_rewritten(source, site, workshop):
     assert links.for_site(source, ["cohort"]) == site
-    assert links.for_workshop(source, ["cohort", "glossary"]) == workshop
+    assert (
+        links.for_workshop(source, {"cohort": [], "glossary": ["Fold", "Hazard ratio"]}, "primer") == workshop
+    )
 
 
 @pytest.mark.parametrize(

@@ -55,7 +55,8 @@ def test_neither_a_build_nor_a_sweep_names_a_folder(private, tmp_path, snapshot,
 def test_a_notebook_built_in_the_study_s_folder_still_finds_its_files(private, monkeypatch):
     monkeypatch.chdir(private)
     building.build("study.yml", private / "book", {"gene_sets": "hallmark,b.gmt"}, ["cohort"], html=False)
-    assert nbformat.read(private / "book" / "notebooks" / "cohort.ipynb", 4).cells[0].source.splitlines() == [
+    assert nbformat.read(private / "book" / "notebooks" / "cohort.ipynb", 4).cells[1].source.splitlines() == [
+        "# Parameters",
         "study = '../../study.yml'",
         "gene_sets = ['hallmark', '../../b.gmt']",
     ]

@@ -1,12 +1,15 @@
 import os
+import re
 import secrets
 import socket
 import subprocess
 import sys
 import time
+from urllib.parse import unquote
 
 import nbformat
 import pytest
+from playwright.sync_api import expect
 
 from salmonlib.analysis.contents import CHAPTERS
 from salmonlib.core.paths import asset
@@ -33,6 +36,22 @@ def test_a_copy_has_the_exercises_and_no_solution(folder, name):
     assert '\npreset = "quick"' in text
     assert "(cite:" not in text and "(term:" not in text
     assert f"({name}.ipynb)" in (folder / START).read_text(encoding="utf-8")
+
+
+def test_a_glossary_link_names_a_cell_of_the_glossary(folder):
+    entries = {cell.source.splitlines()[0] for cell in nbformat.read(folder / "glossary.ipynb", 4).cells}
+    anchors = {entry.removeprefix("## ").replace(" ", "-") for entry in entries}
+    for name in CHAPTERS:
+        terms = sum(
+            cell.source.count("(term:")
+            for cell in nbformat.reads(CHAPTERS[name].source(), 4).cells
+            if "solution" not in tags(cell)
+        )
+        linked = re.findall(
+            r"\(glossary\.ipynb#([^)]+)\)", (folder / f"{name}.ipynb").read_text(encoding="utf-8")
+        )
+        assert len(linked) == terms
+        assert {*map(unquote, linked)} <= anchors
 
 
 def test_the_data_are_beside_the_notebooks(folder):
@@ -108,3 +127,12 @@ def test_a_student_changes_a_parameter_in_jupyterlab(lab, browser):
         answers.append(outputs.filter(has_text="In this run").text_content())
     page.close()
     assert answers[0] != answers[1]
+
+
+@pytest.mark.book
+def test_a_glossary_link_lands_on_its_entry_in_jupyterlab(lab, browser):
+    page = browser.new_page()
+    page.goto(lab.format("training.ipynb"))
+    page.get_by_role("link", name="shrinkage", exact=True).click(timeout=SLOW)
+    expect(page.locator("h2", has_text="Shrinkage")).to_be_in_viewport(timeout=SLOW)
+    page.close()
