@@ -64,13 +64,14 @@ class CovariateEncoder(Storable):
         self.names_: list[str] = []
         self.sources_: list[str] = []
         for name, (values, levels, ordered) in as_columns(frame).items():
-            known = values[rows][~np.isnan(values[rows])]
+            known = np.sort(values[rows][~np.isnan(values[rows])])
             if not len(known):
                 continue
             outputs = [name]
             if ordered or levels is None:
-                self.fill_[name] = np.median(known, keepdims=True)
-                self.range_[name] = [float(known.min()), float(known.max())]
+                middle = known[(len(known) - 1) // 2 : len(known) // 2 + 1]
+                self.fill_[name] = (middle[:1] + middle[-1:]) / 2  # `np.median` is slow over many folds.
+                self.range_[name] = [float(known[0]), float(known[-1])]
             else:
                 counts = np.bincount(known.astype(int))
                 levels = [levels[k] for k in np.flatnonzero(counts)]

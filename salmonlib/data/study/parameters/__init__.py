@@ -6,25 +6,17 @@ from typing import Any
 from pydantic import ValidationError
 
 from salmonlib.core.errors import InputError, suggest
-from salmonlib.data.study.parameters.classes import ClassParameters
-from salmonlib.data.study.parameters.drugs import DrugParameters
-from salmonlib.data.study.parameters.survival import (
-    FoldParameters,
-    InterpretationParameters,
-    ModuleParameters,
-    NetworkParameters,
-    RunParameters,
-)
+from salmonlib.data.study.parameters import groups
 
 
 class Parameters(
-    RunParameters,
-    FoldParameters,
-    ModuleParameters,
-    NetworkParameters,
-    InterpretationParameters,
-    ClassParameters,
-    DrugParameters,
+    groups.RunParameters,
+    groups.FoldParameters,
+    groups.ModuleParameters,
+    groups.NetworkParameters,
+    groups.InterpretationParameters,
+    groups.ClassParameters,
+    groups.DrugParameters,
 ):
     """Every parameter of a study."""
 

@@ -1,4 +1,4 @@
-"""The parameters of the run and of the survival chapters."""
+"""The parameters, by topic."""
 
 from typing import Annotated, Literal
 
@@ -12,6 +12,7 @@ Size = Annotated[int, Field(ge=2)]
 Units = Annotated[int, Field(ge=1, le=256)]
 Correlation = Literal["spearman", "pearson"]
 Rival = Literal["cox-nnet", "deepsurv", "elastic-net", "forest", "ridge"]
+DrugRival = Literal["svm", "moli", "early", "single"]
 
 
 class RunParameters(Group):
@@ -106,3 +107,64 @@ class InterpretationParameters(Group):
         None, "Upper limits of a numeric column's groups; unset, 50 and 70 for age, else thirds."
     )
     strata: Names = setting([], "Covariates that the report's Cox model stratifies by.")
+
+
+class ClassParameters(Group):
+    """NCA and risk classes"""
+
+    nca_features: int = setting(
+        defaults.NCA_FEATURES, "Features that NCA keeps in each layer.", ge=1, le=1000
+    )
+    nca_candidates: int = setting(
+        defaults.NCA_CANDIDATES, "Most variable features of a layer that enter NCA.", quick=400, ge=1
+    )
+    nca_alpha: float | None = setting(None, "NCA's penalty; unset, it is tuned inside each fold.", ge=0)
+    class_hidden: Annotated[list[Units], Listed] = setting(
+        list(defaults.CLASS_HIDDEN),
+        "Units in each hidden layer of the risk classifier.",
+        min_length=1,
+        max_length=5,
+    )
+    class_trials: int = setting(
+        defaults.CLASS_TRIALS, "Trials in the classifier's Bayesian search.", quick=6, ge=2, le=500
+    )
+    label_shuffles: int = setting(
+        5, "Shuffles of the labels in Malik et al.'s matrix.", quick=1, ge=1, le=100
+    )
+    noise_sets: int = setting(12, "Data sets of pure noise in the leakage chapter.", quick=5, ge=3, le=1000)
+
+
+class DrugParameters(Group):
+    """Drug response"""
+
+    screen: str = setting("gdsc1", "`gdsc1`, `gdsc2`, or the folder of your own screen.", min_length=1)
+    tissue: str | None = setting(
+        None, "Tissue whose lines are held out, or `all`; unset, BRCA if the screen has it.", min_length=1
+    )
+    drug_panel: int = setting(100, "Best-covered drugs that the paper's models predict.", quick=30, ge=1)
+    drug_threshold: Literal["kmeans", "waterfall"] = setting(
+        defaults.DRUG_THRESHOLD, "How a drug's responses are cut into sensitive and resistant."
+    )
+    drug_features: int = setting(
+        defaults.DRUG_FEATURES, "Features that NCA keeps in each layer of the screen.", ge=1, le=1000
+    )
+    drug_candidates: int = setting(
+        defaults.DRUG_CANDIDATES,
+        "Most variable features of a screen's layer that enter NCA.",
+        quick=400,
+        ge=1,
+    )
+    drug_trials: int = setting(
+        defaults.DRUG_TRIALS, "Penalties tried for the drug network in each fold.", quick=4, ge=1, le=200
+    )
+    drug_rivals: Annotated[list[DrugRival], Listed] = setting(
+        ["svm", "moli", "early", "single"],
+        "Rivals of the drug network; `single` is each layer alone.",
+        quick=["svm", "early"],
+    )
+    pathway_sets: Names = setting(
+        ["reactome", "kegg"], "Libraries for the drug and survival signatures, by name or as GMT files."
+    )
+    gsea_permutations: int = setting(
+        defaults.GSEA_PERMUTATIONS, "Shuffles behind ranked GSEA.", quick=200, ge=50, le=100_000
+    )
