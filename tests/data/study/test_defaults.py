@@ -6,6 +6,8 @@ import pytest
 
 import salmonlib as sl
 from salmonlib.data.study.parameters import Parameters
+from salmonlib.interpret.enrichment import enrich, enriched
+from salmonlib.interpret.ranked import ranked_enrichment
 from salmonlib.models.drug_moli import MOLI
 from salmonlib.models.drug_network import DrugSVM
 from salmonlib.models.solvers.regressor import NetworkRegressor
@@ -32,6 +34,19 @@ FEEDS = [
     ("ensemble", sl.Salmon, "ensemble"),
     *(("epochs", model, "epochs") for model in (sl.Salmon, sl.CoxNnet, sl.DeepSurv)),
     ("trees", sl.SurvivalForest, "trees"),
+    ("folds", sl.cross_validate, "cv"),
+    *(("bootstraps", function, "bootstraps") for function in (sl.compare, sl.validate)),
+    ("importance_method", sl.importance, "method"),
+    ("permutations", sl.importance, "permutations"),
+    ("fdr", enriched, "fdr"),
+    *(("min_set_size", function, "min_size") for function in (enrich, ranked_enrichment)),
+    *(("max_set_size", function, "max_size") for function in (enrich, ranked_enrichment)),
+    ("gsea_permutations", ranked_enrichment, "permutations"),
+    *(("nca_features", model, "n_features") for model in (sl.RiskClassifier, sl.NCASelector)),
+    *(("nca_alpha", model, "alpha") for model in (sl.RiskClassifier, sl.NCASelector)),
+    ("nca_candidates", sl.RiskClassifier, "max_features"),
+    ("class_hidden", sl.RiskClassifier, "hidden"),
+    *((name, sl.RiskClassifier, name) for name in ("horizon", "max_missing", "inner_folds", "seed")),
     *(("drug_features", model, "n_features") for model in (sl.DrugNetwork, DrugSVM)),
     *(("drug_candidates", model, "max_features") for model in (sl.DrugNetwork, DrugSVM)),
     *(("drug_trials", model, "trials") for model in (sl.DrugNetwork, NetworkRegressor)),
