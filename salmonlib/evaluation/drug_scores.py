@@ -1,22 +1,22 @@
 """Scores of predicted against measured responses. Both are lines by drugs, and gaps never count."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import pandas as pd
 
 from salmonlib.stats.classification import class_measures
 from salmonlib.stats.difference import Difference, bootstrapped
+from salmonlib.stats.thresholds import LINEAR, linearity, thresholds
 
 #: A drug with fewer measured lines has no correlation.
 MIN_PAIRS = 5
 CLASS_MEASURES = ["accuracy", "sensitivity", "specificity"]
 
 
-def _weighted(
-    observed: pd.DataFrame, predicted: pd.DataFrame, weights: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Return counts, sums of squared errors and correlations (weightings of the lines, drugs)."""
+def _correlations(observed: pd.DataFrame, predicted: pd.DataFrame, weights: np.ndarray) -> np.ndarray:
+    """Return Pearson's r (weightings of the lines, drugs)."""
     both = observed.notna() & predicted.notna()
-    errors = (observed - predicted).fillna(0).to_numpy() ** 2
     y, p = ((table - table[both].mean())[both].fillna(0).to_numpy() for table in (observed, predicted))
     counts = weights @ both.to_numpy(float)
 
@@ -27,27 +27,37 @@ def _weighted(
     r = moment(y, p) / np.sqrt(np.maximum(spread_y * spread_p, 1e-300))
     # A constant prediction has no skill. To call its r missing would drop the drug for scoring badly.
     r = np.where(spread_p > 1e-12, r, 0)
-    return counts, weights @ errors, np.where((counts >= MIN_PAIRS) & (spread_y > 1e-12), r, np.nan)
+    return np.where((counts >= MIN_PAIRS) & (spread_y > 1e-12), r, np.nan)
+
+
+def _median_r(observed: pd.DataFrame, predicted: pd.DataFrame, weights: np.ndarray) -> np.ndarray:
+    r = _correlations(observed, predicted, weights)
+    return np.ma.median(np.ma.masked_invalid(r), axis=1).filled(np.nan)
+
+
+def _mse(observed: pd.DataFrame, predicted: pd.DataFrame, weights: np.ndarray) -> np.ndarray:
+    errors = (observed - predicted) ** 2
+    return weights @ errors.sum(axis=1).to_numpy() / np.maximum(weights @ errors.count(axis=1).to_numpy(), 1)
+
+
+#: Each gives one value over all the drugs for each weighting of the lines.
+MEASURES = {"mse": _mse, "median_r": _median_r}
 
 
 def by_drug(observed: pd.DataFrame, predicted: pd.DataFrame) -> pd.DataFrame:
     """Return one row per ``drug``: its measured ``lines``, and its ``mse`` and Pearson's ``r`` over them."""
-    counts, errors, r = (each[0] for each in _weighted(observed, predicted, np.ones((1, len(observed)))))
-    mse = errors / np.where(counts > 0, counts, np.nan)
-    return pd.DataFrame({"drug": observed.columns, "lines": counts.astype(int), "mse": mse, "r": r})
+    errors = (observed - predicted) ** 2
+    r = _correlations(observed, predicted, np.ones((1, len(observed))))[0]
+    table = pd.DataFrame({"lines": errors.count(), "mse": errors.mean(), "r": r})
+    return table.rename_axis("drug").reset_index()
 
 
 def overall(observed: pd.DataFrame, predicted: pd.DataFrame) -> dict[str, float]:
     """Return ``mse`` over all measured pairs, ``median_r`` within drugs, and ``pooled_r`` across them."""
-    mse, median_r = _headlines(observed, predicted, np.ones((1, len(observed))))[:, 0]
+    once = np.ones((1, len(observed)))
+    scores = {name: float(measure(observed, predicted, once)[0]) for name, measure in MEASURES.items()}
     pooled = by_drug(*(pd.DataFrame(table.to_numpy().ravel()) for table in (observed, predicted)))
-    return {"mse": float(mse), "median_r": float(median_r), "pooled_r": float(pooled["r"].iloc[0])}
-
-
-def _headlines(observed: pd.DataFrame, predicted: pd.DataFrame, weights: np.ndarray) -> np.ndarray:
-    counts, errors, r = _weighted(observed, predicted, weights)
-    median = np.ma.median(np.ma.masked_invalid(r), axis=1).filled(np.nan)
-    return np.array([errors.sum(axis=1) / np.maximum(counts.sum(axis=1), 1), median])
+    return scores | {"pooled_r": float(pooled["r"].iloc[0])}
 
 
 def gains(
@@ -56,14 +66,17 @@ def gains(
     baseline: pd.DataFrame,
     bootstraps: int = 1000,
     seed: int = 0,
+    measures: Iterable[str] = MEASURES,
 ) -> dict[str, Difference]:
     """Return the fall in ``mse`` and the rise in ``median_r`` from the baseline. Higher is better.
 
     The intervals resample whole lines, because one line's responses to different drugs move together.
     """
-    weights = resampling_weights(len(observed), bootstraps, seed)
-    change = _headlines(observed, predicted, weights) - _headlines(observed, baseline, weights)
-    return {"mse": bootstrapped(-change[0]), "median_r": bootstrapped(change[1])}
+    weights, found = resampling_weights(len(observed), bootstraps, seed), {}
+    for name in measures:
+        ours, theirs = (MEASURES[name](observed, table, weights) for table in (predicted, baseline))
+        found[name] = bootstrapped(theirs - ours if name == "mse" else ours - theirs)
+    return found
 
 
 def resampling_weights(size: int, bootstraps: int, seed: int) -> np.ndarray:
@@ -73,14 +86,38 @@ def resampling_weights(size: int, bootstraps: int, seed: int) -> np.ndarray:
 
 
 def calls(observed: pd.DataFrame, predicted: pd.DataFrame, cuts: pd.DataFrame, by: str) -> pd.DataFrame:
-    """Judge the calls of "sensitive", at or below the cut, for each ``drug`` or for each ``line``.
-
-    Returns ``pairs`` judged, those truly ``sensitive`` and those ``called`` so, and `CLASS_MEASURES`.
-    """
+    """Return the table of `DrugResult.calls`, for a threshold of each line and drug."""
     tables = observed.notna() & predicted.notna() & cuts.notna(), observed <= cuts, predicted <= cuts
-    judged, truth, called = (table.T if by == "drug" else table for table in tables)
+    known, truth, called = (table.T if by == "drug" else table for table in tables)
     rows = []
-    for name, kept, true, said in zip(judged.index, judged.values, truth.values, called.values, strict=True):
+    for name, kept, true, said in zip(known.index, known.values, truth.values, called.values, strict=True):
         counts = {by: name, "pairs": kept.sum(), "sensitive": true[kept].sum(), "called": said[kept].sum()}
         rows.append(counts | class_measures(true[kept], said[kept]))
     return pd.DataFrame(rows)[[by, "pairs", "sensitive", "called", *CLASS_MEASURES]]
+
+
+def drug_thresholds(response: pd.DataFrame) -> pd.DataFrame:
+    """Cut each drug's responses into sensitive and resistant, in the two ways of Malik et al. (2021).
+
+    Parameters
+    ----------
+    response : DataFrame
+        ln IC50, lines by drugs, such as a screen's ``response``.
+
+    Returns
+    -------
+    DataFrame
+        A row for each ``drug`` with two distinct values: the ``kmeans`` and the ``waterfall`` threshold, at or
+        below which a line is sensitive; the waterfall's ``shape``, ``linear`` or ``not linear``; and the share
+        of lines on whose class the two ``agree``.
+
+    Examples
+    --------
+    >>> sl.drug_thresholds(pd.DataFrame({"a": [0, 1, 2, 8, 9, 10]}))["kmeans"].item()
+    5.0
+    """
+    kmeans, waterfall = thresholds(response, "kmeans"), thresholds(response, "waterfall")
+    same = (response.le(kmeans) == response.le(waterfall)).astype(float).where(response.notna())
+    shape = np.where(response.apply(linearity) > LINEAR, "linear", "not linear")
+    table = pd.DataFrame({"kmeans": kmeans, "waterfall": waterfall, "shape": shape, "agree": same.mean()})
+    return table.dropna().rename_axis("drug").reset_index()
