@@ -1,14 +1,24 @@
-"""Out-of-fold concordance among the patients who share a group, such as an age band or a batch."""
+"""Out-of-fold concordance among some of the patients: those of an age band or a batch, or who have a layer."""
+
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
 
 from salmonlib.data.cohort import Cohort
 from salmonlib.stats.concordance import pair_counts
-from salmonlib.stats.difference import Difference, corrected_test
+from salmonlib.stats.difference import corrected_test
 
 #: A group with fewer events than this is not scored: its concordance would rest on a handful of patients.
 FEWEST_EVENTS = 10
+
+
+def having(cohort: Cohort, layers: Iterable[str], burdens: bool = False) -> pd.Index:
+    """Return the patients who have all of these layers and, if asked, a burden."""
+    present = cohort.coverage()[list(layers)].all(axis=1)
+    if burdens:
+        present &= cohort.burdens.notna().any(axis=1)
+    return cohort.patients[present]
 
 
 def enough_events(cohort: Cohort, patients: pd.Index) -> bool:
@@ -54,12 +64,8 @@ def paired_events(cohort: Cohort, predictions: pd.DataFrame, groups: pd.Series) 
     return float((table["event"] & (table["time"] < longest)).sum() * patients.nunique() / len(patients))
 
 
-def over_folds(values: np.ndarray, cohort: Cohort, predictions: pd.DataFrame) -> Difference:
-    """Return the mean of one value per split, with the corrected resampled interval."""
-    return corrected_test(values, len(predictions) / len(values) / len(cohort))
-
-
 def concordance_row(values: np.ndarray, cohort: Cohort, predictions: pd.DataFrame) -> dict[str, float]:
     """Return ``mean``, ``low`` and ``high`` for per-split concordances, kept between 0 and 1."""
-    limits = np.clip(over_folds(values, cohort, predictions)[:3], 0, 1)
+    test_share = len(predictions) / len(values) / len(cohort)
+    limits = np.clip(corrected_test(values, test_share)[:3], 0, 1)
     return dict(zip(("mean", "low", "high"), limits.tolist(), strict=True))

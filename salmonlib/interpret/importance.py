@@ -23,7 +23,6 @@ from salmonlib.stats.difference import corrected_test, holm
 Groups = Sequence[Group] | Mapping[tuple[str, str], Iterable[str]]
 
 
-@cached
 def importance(
     result: CrossValidation,
     cohort: Cohort | None = None,
@@ -71,11 +70,12 @@ def importance(
     _check(result, method, permutations)
     cohort = result.cohort if cohort is None else cohort
     check_cohort(cohort)
-    patients = cohort.patients if within is None else selected(cohort.patients, within)
-    return _drops(result, cohort, _groups(result, cohort, groups), patients, method, permutations, seed)
+    patients = _chosen(cohort, within)
+    return _drops(
+        result, cohort, _groups(result, cohort, groups), tuple(patients), method, permutations, seed
+    )
 
 
-@cached
 def rank_inputs(
     result: CrossValidation,
     groups: Groups | None = None,
@@ -113,25 +113,26 @@ def rank_inputs(
     'age'
     """
     _check(result, method, permutations)
-    cohort, coverage = result.cohort, result.cohort.coverage()
-    patients = cohort.patients if within is None else selected(cohort.patients, within)
-    by_layer: dict[str | None, list[Group]] = {}
-    for group in _groups(result, cohort, groups):
-        if whole_layers or _kind(group) != "layer":
-            by_layer.setdefault(group.source if group.is_layer else None, []).append(group)
+    cohort = result.cohort
+    patients = _chosen(cohort, within)
+    groups = [group for group in _groups(result, cohort, groups) if whole_layers or _kind(group) != "layer"]
 
-    rows = []
-    for layer, own in by_layer.items():
-        scored = patients if layer is None else patients.intersection(cohort.patients[coverage[layer]])
-        if not enough_events(cohort, scored):
-            scored = patients
-        drops = _drops(result, cohort, own, scored, method, permutations, seed)
-        for names, drop in drops.groupby(["source", "name", "kind"], sort=False)["drop"]:
-            test = corrected_test(drop, result.test_share)
-            rows.append((*names, *test, drop.dropna().median(), len(scored)))
+    scored = {}
+    for layer, present in cohort.coverage().loc[patients].items():
+        scored[layer] = patients[present] if enough_events(cohort, patients[present]) else patients
+    by_patients: dict[tuple, list[Group]] = {}
+    for group in groups:
+        own = scored[group.source] if group.is_layer else patients
+        by_patients.setdefault(tuple(own), []).append(group)
+
+    rows = {}
+    for ids, together in by_patients.items():
+        drops = _drops(result, cohort, together, ids, method, permutations, seed)
+        for key, drop in drops.groupby(["source", "name", "kind"])["drop"]:
+            rows[key] = (*key, *corrected_test(drop, result.test_share), drop.dropna().median(), len(ids))
 
     columns = ["source", "name", "kind", "mean", "low", "high", "p", "median", "patients"]
-    table = pd.DataFrame(rows, columns=columns)
+    table = pd.DataFrame([rows[group.source, group.name, _kind(group)] for group in groups], columns=columns)
     is_whole = table["kind"].isin(["layer", "covariate"])
     adjusted = table.pop("p").groupby(is_whole).transform(holm)
     table["clear"] = (table["low"] > 0) & (adjusted < 0.05)
@@ -157,11 +158,17 @@ def _check(result: CrossValidation, method: str, permutations: int) -> None:
         )
 
 
+def _chosen(cohort: Cohort, within: Iterable[Any] | None) -> pd.Index:
+    patients = cohort.patients if within is None else selected(cohort.patients, within)
+    if len(unknown := patients.difference(cohort.patients)):
+        raise InputError(f"`within` names the patients {some(unknown)}, whom the cohort lacks.")
+    return patients.unique()
+
+
 def _groups(result: CrossValidation, cohort: Cohort, groups: Groups | None) -> Sequence[Group]:
     """Return the groups that were asked for, or else every input of the model, fitted on the whole cohort."""
-    recipe = result.models[0].recipe(cohort)
     if groups is None:
-        everybody = [np.arange(len(cohort))]
+        recipe, everybody = result.models[0].recipe(cohort), [np.arange(len(cohort))]
         layers = {
             name: fit_layer(features, cohort, name, everybody, recipe.device)[0][0]
             for name, features in recipe.layers.items()
@@ -171,8 +178,11 @@ def _groups(result: CrossValidation, cohort: Cohort, groups: Groups | None) -> S
         if not all(isinstance(key, tuple) and len(key) == 2 for key in groups):
             raise InputError('Give each group its layer and a name: `groups={("mrna", "mine"): genes}`.')
         groups = [Group(layer, name, members=list(members)) for (layer, name), members in groups.items()]
-    for layer in {group.source for group in groups if group.is_layer} - set(recipe.layers):
-        raise InputError(f"{result.name} takes no layer {layer!r}. {suggest(layer, recipe.layers)}")
+    for source, name, is_layer, members in groups:
+        if is_layer and source not in cohort.layers:
+            raise InputError(f"The cohort has no layer {source!r}. {suggest(source, cohort.layers)}")
+        if is_layer and members is not None and not cohort.layers[source].columns.isin(members).any():
+            raise InputError(f"The layer {source!r} has no feature of the group {name!r}. Check their names.")
     return groups
 
 
@@ -182,11 +192,12 @@ def _kind(group: Group) -> str:
     return {WHOLE_LAYER: "layer", NO_MODULE: "other genes"}.get(group.name, "module")
 
 
+@cached
 def _drops(
     result: CrossValidation,
     cohort: Cohort,
     groups: Sequence[Group],
-    patients: pd.Index,
+    patients: tuple,
     method: str,
     permutations: int,
     seed: int,
@@ -218,9 +229,12 @@ def _fold_drops(
     x = model.design_.matrix(patients)
     # Every group gets the same shuffles, so that groups differ by their data and not by their luck.
     orders = np.array([rng.permutation(len(test)) for _ in range(shuffles)])
-    risks = []
+    intact, risks = model.risk(x), []
     for group in groups:
-        columns, share = model.design_.share(patients, x, group)
-        risks.append(model.risk_after(x, columns, share[orders] - share if shuffles else -share[None]))
-    scores = concordance_index(*patients.outcome(), np.vstack([model.risk(x), *risks]).round(10))
+        if group.is_layer and group.source not in model.design_.layers:
+            risks.append(np.tile(intact, (shuffles or 1, 1)))
+        else:
+            columns, share = model.design_.share(patients, x, group)
+            risks.append(model.risk_after(x, columns, share[orders] - share if shuffles else -share[None]))
+    scores = concordance_index(*patients.outcome(), np.vstack([intact, *risks]).round(10))
     return (scores[0] - scores[1:]).reshape(len(groups), -1).mean(axis=1).round(12) + 0.0

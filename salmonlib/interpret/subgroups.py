@@ -1,20 +1,70 @@
 """Whether a model fitted to the whole cohort does equally well in each of its parts."""
 
+import re
 from collections.abc import Mapping, Sequence
 from itertools import combinations, pairwise
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from salmonlib.core.errors import InputError, suggest
-from salmonlib.data.cohort import Cohort
-from salmonlib.evaluation.within import FEWEST_EVENTS, concordance_row, fold_scores, over_folds
+from salmonlib.data.cohort import Cohort, check_cohort
+from salmonlib.evaluation.comparison import by_name, compare
+from salmonlib.evaluation.result import CrossValidation
+from salmonlib.evaluation.within import FEWEST_EVENTS, concordance_row, fold_scores
 from salmonlib.models.case_mix import OTHER, is_continuous, level_name
-from salmonlib.stats.difference import holm_verdicts
+from salmonlib.stats.difference import corrected_test, holm_verdicts
 
 #: The age groups of Huang et al. (2019), in years.
 AGE_CUTS = (50.0, 70.0)
 MOST_GROUPS = 8
+EVERYBODY = "Whole cohort"
+_AGE = re.compile(r"(^|[^a-z])age($|[^a-z])")
+
+
+def make_subgroups(cohort: Cohort, by: str | None = None, cuts: Sequence[float] | None = None) -> pd.Series:
+    """Divide a cohort's patients into a few groups.
+
+    Parameters
+    ----------
+    cohort : Cohort
+        The patients.
+    by : str, optional
+        A covariate, burden or annotation. By default age, or failing that the first covariate that varies.
+    cuts : list of float, optional
+        For a number, the upper limit of each group but the last. By default 50 and 70 for age, else thirds.
+
+    Returns
+    -------
+    Series of categories
+        Each patient's group, under the column's name. Beyond eight categories, the smallest are pooled. It is
+        missing where the column is, and for everybody if no column divides the patients.
+
+    Examples
+    --------
+    >>> sl.make_subgroups(cohort, "age", cuts=[65]).cat.categories.tolist()
+    ['up to 65', 'over 65']
+    """
+    check_cohort(cohort)
+    column = _default_column(cohort) if by is None else column_of(cohort, by, "subgroup_by")
+    if column is None:
+        return pd.Series(np.nan, cohort.patients, dtype="category")
+    if not cuts and _is_age(column) and make_groups(column, AGE_CUTS).nunique() > 1:
+        cuts = AGE_CUTS
+    return make_groups(column, cuts)
+
+
+def _default_column(cohort: Cohort) -> pd.Series | None:
+    covariates = [column for _, column in cohort.clinical.items() if column.nunique() > 1]
+    for column in [*covariates, *(column for _, column in cohort.annotations.items())]:
+        if _is_age(column):
+            return column
+    return covariates[0] if covariates else None
+
+
+def _is_age(column: pd.Series) -> bool:
+    return bool(_AGE.search(str(column.name).casefold())) and is_continuous(column) and column.max() < 125
 
 
 def column_of(cohort: Cohort, name: str, parameter: str) -> pd.Series:
@@ -53,64 +103,86 @@ def make_groups(column: pd.Series, cuts: Sequence[float] | None = None) -> pd.Se
     return named.astype(pd.CategoricalDtype(list(dict.fromkeys(names))))
 
 
-def group_sizes(cohort: Cohort, groups: pd.Series) -> pd.DataFrame:
-    """Count each ``group``'s ``patients`` and ``events``, and say whether it has enough to be ``scored``."""
-    sizes = cohort.event.groupby(groups.rename("group"), observed=True).agg(patients="size", events="sum")
-    return sizes.assign(scored=sizes["events"] >= FEWEST_EVENTS).reset_index().astype({"group": str})
+class SubgroupScores(NamedTuple):
+    """The tables of `compare_subgroups`."""
+
+    sizes: pd.DataFrame
+    scores: pd.DataFrame
+    gains: pd.DataFrame
+    contrasts: pd.DataFrame
 
 
-def subgroup_scores(
-    cohort: Cohort, predictions: Mapping[str, pd.DataFrame], groups: pd.Series
-) -> pd.DataFrame:
-    """Return ``group``, ``model`` and the out-of-fold concordance ``mean``, ``low`` and ``high`` within it.
+def compare_subgroups(
+    result: CrossValidation, baseline: CrossValidation, groups: pd.Series
+) -> SubgroupScores:
+    """Score a model and its baseline within groups of patients, and test whether the gain differs between them.
 
-    ``predictions`` holds each model's table from ``cross_validate``. Small groups have no row.
+    Nothing is fitted again. A pair of patients counts if both are in the same test fold and the same group.
+
+    Parameters
+    ----------
+    result, baseline : CrossValidation
+        On the same folds.
+    groups : Series
+        Each patient's group, such as `make_subgroups` gives. A patient who has none is left out.
+
+    Returns
+    -------
+    SubgroupScores
+        Four tables, each with a column ``group``. ``sizes`` counts the ``patients`` and ``events``, and says
+        whether the group is ``scored``, which takes ten events. ``scores`` has each ``model``'s concordance, as
+        ``mean``, ``low`` and ``high``, in those groups and in the whole cohort. ``gains`` has the model's less the
+        baseline's, and ``contrasts`` one group's gain less another's, both with the tests of `compare`'s table.
+
+    Examples
+    --------
+    >>> ridge = sl.cross_validate(sl.RidgeCox(layers=["mirna"], inner_folds=2), cohort, cv=3)
+    >>> clinical = sl.cross_validate(sl.ClinicalCox(), cohort, cv=ridge.splits)
+    >>> sl.compare_subgroups(ridge, clinical, sl.make_subgroups(cohort)).gains["group"].tolist()
+    ['up to 50', 'over 50 to 70', 'over 70']
     """
-    rows = [
-        {"group": group, "model": model} | concordance_row(values, cohort, table)
-        for model, table in predictions.items()
-        for group, values in _by_group(cohort, table, groups).items()
-    ]
-    return pd.DataFrame(rows, columns=["group", "model", "mean", "low", "high"])
+    if not (isinstance(result, CrossValidation) and isinstance(baseline, CrossValidation)):
+        raise InputError(
+            "`compare_subgroups` takes two results of `cross_validate` on a cohort, then the groups."
+        )
+    compare(result, baseline)  # It refuses results that are not on the same folds.
+    cohort = result.cohort
+    if not (isinstance(groups, pd.Series) and groups.index.isin(cohort.patients).any()):
+        raise InputError("`groups` must be a Series that is indexed by patient, as `make_subgroups` gives.")
+    by_group = cohort.event.groupby(groups.reindex(cohort.patients).rename("group"), observed=True)
+    sizes = by_group.agg(patients="size", events="sum").reset_index().astype({"group": str})
+    members = {str(name): event.index for name, event in by_group if event.sum() >= FEWEST_EVENTS}
+
+    rows = []
+    for patients in (members, {EVERYBODY: cohort.patients}):
+        for model, each in by_name(result, baseline).items():
+            for name, values in _fold_scores(each, patients).items():
+                rows.append(
+                    {"group": name, "model": model} | concordance_row(values, cohort, each.predictions)
+                )
+
+    ours, theirs = _fold_scores(result, members), _fold_scores(baseline, members)
+    gains = {name: ours[name] - theirs[name] for name in ours}
+    contrasts = {f"{a} minus {b}": gains[a] - gains[b] for a, b in combinations(gains, 2)}
+    return SubgroupScores(
+        sizes.assign(scored=sizes["group"].isin(gains)),
+        pd.DataFrame(rows, columns=["group", "model", "mean", "low", "high"]),
+        _tested(gains, result.test_share),
+        _tested(contrasts, result.test_share),
+    )
 
 
-def subgroup_gains(
-    cohort: Cohort, model: pd.DataFrame, baseline: pd.DataFrame, groups: pd.Series
-) -> pd.DataFrame:
-    """Return each ``group``'s gain in concordance over the baseline, from both models' predictions.
-
-    The columns are ``mean``, ``low``, ``high``, ``p``, ``p_holm`` over the groups, and a ``verdict`` that
-    is inconclusive unless the adjusted test passes.
-    """
-    return _tested(_gains(cohort, model, baseline, groups), cohort, model)
-
-
-def subgroup_contrasts(
-    cohort: Cohort, model: pd.DataFrame, baseline: pd.DataFrame, groups: pd.Series
-) -> pd.DataFrame:
-    """Test, for each pair of groups, whether the gain differs. The columns are those of `subgroup_gains`."""
-    gains = _gains(cohort, model, baseline, groups)
-    return _tested({f"{a} minus {b}": gains[a] - gains[b] for a, b in combinations(gains, 2)}, cohort, model)
-
-
-def _by_group(cohort: Cohort, predictions: pd.DataFrame, groups: pd.Series) -> dict[str, np.ndarray]:
-    sizes = group_sizes(cohort, groups)
+def _fold_scores(result: CrossValidation, members: Mapping[str, pd.Index]) -> dict[str, np.ndarray]:
+    """Return a value per split for each group that has a pair to compare."""
     scores = {
-        name: fold_scores(cohort, predictions, groups[groups == name])
-        for name in sizes["group"][sizes["scored"]]
+        name: fold_scores(result.cohort, result.predictions, pd.Series(name, patients))
+        for name, patients in members.items()
     }
     return {name: values for name, values in scores.items() if not np.isnan(values).any()}
 
 
-def _gains(
-    cohort: Cohort, model: pd.DataFrame, baseline: pd.DataFrame, groups: pd.Series
-) -> dict[str, np.ndarray]:
-    base = _by_group(cohort, baseline, groups)
-    return {name: values - base[name] for name, values in _by_group(cohort, model, groups).items()}
-
-
-def _tested(differences: Mapping[str, np.ndarray], cohort: Cohort, predictions: pd.DataFrame) -> pd.DataFrame:
-    table = holm_verdicts(over_folds(values, cohort, predictions) for values in differences.values())
+def _tested(differences: Mapping[str, np.ndarray], test_share: float) -> pd.DataFrame:
+    table = holm_verdicts(corrected_test(values, test_share) for values in differences.values())
     table[["low", "high"]] = table[["low", "high"]].clip(-1, 1)
     table.insert(0, "group", list(differences))
     return table

@@ -1,45 +1,106 @@
 """Figures that set groups of patients side by side."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from salmonlib.core.errors import InputError
+from salmonlib.interpret.subgroups import SubgroupScores
 from salmonlib.plots.scores import labelled_rows, legend_above
 from salmonlib.plots.theme import PALETTE, new_axes, rows_height, shorten
 
+__all__ = ["subgroup_concordance", "subgroup_importance"]
 
-def paired_intervals(table: pd.DataFrame, label: str, hue: str) -> Axes:
-    """Draw concordances (``mean``, ``low``, ``high``) in a row per ``label``, with a colour per ``hue``."""
-    labels, series = list(table[label].unique()), list(table.groupby(hue, sort=False))
-    axes = new_axes(rows_height(len(labels)) + 0.2 * len(labels) + 0.3)
-    labelled_rows(labels, "Concordance on unseen patients", 0.5, axes)
-    for k, (name, part) in enumerate(series):
-        rows = part[label].map(labels.index) + 0.28 * (k - (len(series) - 1) / 2)
+
+def subgroup_concordance(within: SubgroupScores) -> Axes:
+    """Draw a model's concordance beside its baseline's, with 95% intervals, in a row for each group.
+
+    Parameters
+    ----------
+    within : SubgroupScores
+        From `compare_subgroups`.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> ridge = sl.cross_validate(sl.RidgeCox(layers=["mirna"], inner_folds=2), cohort, cv=3)
+    >>> clinical = sl.cross_validate(sl.ClinicalCox(), cohort, cv=ridge.splits)
+    >>> axes = sl.plot.subgroup_concordance(sl.compare_subgroups(ridge, clinical, sl.make_subgroups(cohort)))
+    """
+    groups = list(within.scores["group"].unique())
+    axes = new_axes(rows_height(len(groups)) + 0.2 * len(groups) + 0.3)
+    labelled_rows(groups, "Concordance on held-out patients", 0.5, axes)
+    for k, (name, part) in enumerate(within.scores.groupby("model", sort=False)):
+        rows = part["group"].map(groups.index) + 0.28 * (k - 0.5)
         axes.hlines(rows, part["low"], part["high"], color=PALETTE[k], linewidth=2)
-        axes.plot(part["mean"], rows, "osD"[k % 3], color=PALETTE[k], label=name)
+        axes.plot(part["mean"], rows, "os"[k], color=PALETTE[k], label=f" {shorten(name)}")
     legend_above(axes)
     return axes
 
 
-def grid(table: pd.DataFrame) -> Axes:
-    """Shade the ``mean`` loss of each ``input`` in each ``group``, starred where ``low`` to ``high`` excludes 0."""
-    order = {"index": table["input"].unique(), "columns": table["group"].unique()}
-    mean, low, high = (
-        table.pivot(index="input", columns="group", values=name).reindex(**order).to_numpy()
-        for name in ("mean", "low", "high")
+def subgroup_importance(rankings: Mapping[str, pd.DataFrame], most: int = 10) -> Axes:
+    """Shade the concordance that each group loses without each input. A star marks an interval that excludes 0.
+
+    Parameters
+    ----------
+    rankings : dict of DataFrame
+        By group, the table of `rank_inputs`. A column ``label`` names its rows, if it has one.
+    most : int
+        How many inputs to draw: those that lose most in any group.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> result, old = sl.cross_validate(sl.ClinicalCox(), cohort), cohort.clinical["age"] > 60
+    >>> rankings = {"old": sl.rank_inputs(result, within=old), "young": sl.rank_inputs(result, within=~old)}
+    >>> axes = sl.plot.subgroup_importance(rankings)
+    """
+    import seaborn as sns
+
+    if not any(ranking["mean"].notna().any() for ranking in rankings.values()):
+        raise InputError(
+            "No group has a loss to draw. Give the tables of `rank_inputs` for groups with events."
+        )
+    table = pd.concat(rankings, names=["group"]).reset_index("group").dropna(subset="mean")
+    if "label" not in table:
+        table["label"] = table["name"].where(
+            table["kind"] == "covariate", table["source"] + ": " + table["name"]
+        )
+    crowded = len(rankings) > 4
+    text = [f"{loss:z.{2 if crowded else 3}f}".replace("-", "−") for loss in table["mean"]]
+    table["text"] = np.char.add(text, np.where((table["low"] > 0) | (table["high"] < 0), "*", ""))
+
+    leading = table.groupby("label")["mean"].max().nlargest(most).index
+    losses, texts = (
+        table.pivot(index="label", columns="group", values=name).reindex(
+            index=leading, columns=list(rankings)
+        )
+        for name in ("mean", "text")
     )
-    axes, limit = new_axes(rows_height(len(mean)) + 0.9), max(np.nanmax(np.abs(mean)), 1e-3)
-    image = axes.imshow(mean, cmap="RdBu_r", vmin=-limit, vmax=limit, aspect="auto")
-    crowded = mean.shape[1] > 4
-    for (row, column), value in np.ndenumerate(mean):
-        text = f"{round(value, 3 - crowded) + 0:.{3 - crowded}f}".replace("-", "−")
-        text += "*" * bool(low[row, column] > 0 or high[row, column] < 0)
-        colour = "white" if abs(value) > 0.6 * limit else "black"
-        axes.text(column, row, text, ha="center", va="center", fontsize=8 if crowded else 9, color=colour)
-    axes.set_yticks(range(len(mean)), [shorten(name, 54) for name in order["index"]], fontsize=9)
-    axes.set_xticks(range(mean.shape[1]), [shorten(name, 16) for name in order["columns"]], fontsize=9)
-    axes.tick_params(length=0)
-    axes.tick_params(axis="x", labelrotation=90 * (mean.shape[1] > 3))
+    limit = max(losses.abs().max(axis=None), 1e-3)
+    axes = sns.heatmap(
+        losses,
+        ax=new_axes(rows_height(len(losses)) + 0.9),
+        cmap="RdBu_r",
+        vmin=-limit,
+        vmax=limit,
+        annot=texts,
+        fmt="",
+        annot_kws={"fontsize": 8 if crowded else 9},
+        xticklabels=[shorten(name, 16) for name in rankings],
+        yticklabels=[shorten(name, 54) for name in leading],
+        cbar_kws={"location": "bottom", "label": "Concordance lost", "aspect": 30},
+    )
+    axes.set(xlabel="", ylabel="")
+    axes.tick_params(length=0, labelsize=9, labelrotation=0)
+    axes.tick_params(axis="x", labelrotation=90 if len(rankings) > 3 else 0)
     axes.grid(visible=False)
-    axes.figure.colorbar(image, location="bottom", label="Concordance lost", aspect=30)
     return axes

@@ -1,259 +1,174 @@
-"""The `subgroups` chapter: the cohort-wide model, scored and explained within groups of patients."""
+"""The findings of `subgroups`: the cohort-wide model, scored and explained within groups of patients."""
 
-import re
+from collections.abc import Mapping
+from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from salmonlib.analysis import batches, stages
-from salmonlib.analysis.chapters.importance import losses
-from salmonlib.analysis.labels import input_names
 from salmonlib.analysis.prose import Prose, count, escape, interval, listing, p_value, sentences
-from salmonlib.analysis.run import Run, stage
-from salmonlib.analysis.wording import CLINICAL, SALMON, cause_specific_note, events
+from salmonlib.analysis.verdicts import baseline_name, batch_warning
+from salmonlib.analysis.wording import cause_specific_note, events
+from salmonlib.data.cohort import Cohort
+from salmonlib.data.study.parameters import Parameters
+from salmonlib.evaluation.result import CrossValidation
 from salmonlib.evaluation.within import FEWEST_EVENTS
-from salmonlib.features.groups import input_groups
-from salmonlib.interpret import subgroups as measure
-from salmonlib.models.case_mix import is_continuous
-from salmonlib.stats.curves import kaplan_meier, logrank_test
-
-EVERYBODY = "Whole cohort"
-_GROUPS = ("subgroup_by", "subgroup_cuts")
-_AGE = re.compile(r"(^|[^a-z])age($|[^a-z])")
-_LEADING = 10
+from salmonlib.interpret.subgroups import SubgroupScores, make_subgroups
+from salmonlib.stats.curves import logrank_test
 
 
-def _is_age(column: pd.Series) -> bool:
-    return bool(_AGE.search(str(column.name).casefold())) and is_continuous(column) and column.max() < 125
+def check(cohort: Cohort, parameters: Parameters) -> None:
+    """Raise `InputError` for a column that the cohort lacks, or that cannot be cut."""
+    make_subgroups(cohort, parameters.subgroup_by, parameters.subgroup_cuts)
 
 
-def _grouping(run: Run) -> pd.Series | None:
-    """Return the column that was asked for; else age, or failing that the first covariate that varies."""
-    cohort = run.cohort
-    if run.parameters.subgroup_by is not None:
-        return measure.column_of(cohort, run.parameters.subgroup_by, "subgroup_by")
-    covariates = [column for _, column in cohort.clinical.items() if column.nunique() > 1]
-    ages = filter(_is_age, [*covariates, *(column for _, column in cohort.annotations.items())])
-    return next(iter([*ages, *covariates]), None)
+def left_out(cohort: Cohort, parameters: Parameters) -> str:
+    """Say why the chapter does not apply, or nothing if it does. It refuses what `check` refuses."""
+    members = make_subgroups(cohort, parameters.subgroup_by, parameters.subgroup_cuts)
+    return "" if members.notna().any() else "no column defines groups"
 
 
-def applies(run: Run) -> bool:
-    """Say whether the study has a column that divides its patients. A mistyped one is refused."""
-    return groups(run).notna().any()
+def applies(run: Any) -> bool:
+    """Say whether the study has a column that divides its patients."""
+    return not left_out(run.cohort, run.parameters)
 
 
-def groups(run: Run) -> pd.Series:
-    """Return each patient's group, under the name of the column that defines it."""
-    column, cuts = _grouping(run), run.parameters.subgroup_cuts
-    if column is None:
-        return pd.Series(np.nan, run.cohort.patients, dtype="category")
-    if (
-        not cuts
-        and _is_age(column)
-        and (at_ages := measure.make_groups(column, measure.AGE_CUTS)).nunique() > 1
-    ):
-        return at_ages
-    return measure.make_groups(column, cuts)
+def groups(run: Any) -> None:
+    """`check` a run."""
+    check(run.cohort, run.parameters)
 
 
-def _predictions(run: Run) -> dict[str, pd.DataFrame]:
-    return {SALMON: stages.salmon_folds(run).predictions, CLINICAL: stages.clinical_folds(run).predictions}
-
-
-@stage(*stages.SALMON, *_GROUPS)
-def _tables(run: Run) -> dict[str, pd.DataFrame]:
-    cohort, members, predictions = run.cohort, groups(run), _predictions(run)
-    everybody = pd.Series(EVERYBODY, cohort.patients)
-    found = [measure.subgroup_scores(cohort, predictions, each) for each in (members, everybody)]
-    return {
-        "scores": pd.DataFrame(
-            [row for table in found for row in table.to_numpy()], columns=found[0].columns
-        ),
-        "gains": measure.subgroup_gains(cohort, predictions[SALMON], predictions[CLINICAL], members),
-        "contrasts": measure.subgroup_contrasts(cohort, predictions[SALMON], predictions[CLINICAL], members),
-        "predictions": predictions[SALMON],
-    }
-
-
-def scores(run: Run) -> pd.DataFrame:
-    """Return both models' concordance in each group that can be scored, and in the whole cohort."""
-    return _tables(run)["scores"]
-
-
-def gains(run: Run) -> pd.DataFrame:
-    """Return SALMON's gain over the clinical model in each group that can be scored."""
-    return _tables(run)["gains"]
-
-
-def contrasts(run: Run) -> pd.DataFrame:
-    """Return the differences between the groups' gains."""
-    return _tables(run)["contrasts"]
-
-
-def headed(table: pd.DataFrame) -> pd.DataFrame:
-    """Name the estimate of `gains` or `contrasts` for a reader."""
-    return table.rename(columns={"mean": "difference"})
-
-
-def at_random(run: Run, seed: int) -> list[float]:
-    """Return SALMON's concordance in random groups of the real groups' sizes."""
-    members = groups(run)
-    dealt = members.set_axis(np.random.default_rng(seed).permutation(members.index)).reindex(members.index)
-    found = measure.subgroup_scores(run.cohort, {SALMON: _tables(run)["predictions"]}, dealt)
-    return [round(float(value), 3) for value in found["mean"]]
-
-
-def answer(run: Run) -> tuple[str, str]:
-    """Say whether the gain over the clinic differs between the groups."""
-    name, scored = escape(groups(run).name), len(gains(run))
-    if not applies(run):
-        return "This study has no column that divides its patients into groups.", ""
-    if scored < 2:
-        enough = "Only one group" if scored else "No group"
-        headline = f"{enough} by {name} has enough {escape(run.cohort.endpoint.events)} to be scored"
-        return f"{headline}, so the groups cannot be compared.", ""
-    clear = (contrasts(run)["verdict"] != "inconclusive").any()
-    verdict = "differs between them" if clear else "does not clearly differ between them"
-    own = _within(run, SALMON)
+def headline(
+    within: SubgroupScores, members: pd.Series, result: CrossValidation, baseline: CrossValidation
+) -> str:
+    """Say whether the gain over the baseline differs between the groups."""
+    if members.isna().all():
+        return "This study has no column that divides its patients into groups."
+    name, own = escape(members.name), _concordances(within)[0]
+    if len(own) < 2:
+        return (
+            f"{'Only one group' if len(own) else 'No group'} by {name} has enough "
+            f"{escape(result.cohort.endpoint.events)} to be scored, so the groups cannot be compared."
+        )
+    differs = (
+        "does not clearly differ" if (within.contrasts["verdict"] == "inconclusive").all() else "differs"
+    )
     return (
-        f"In {scored} groups by {name}, SALMON's concordance runs from {own.min():.2f} to {own.max():.2f}, and its "
-        f"gain over the clinical-only model {verdict}."
-    ), read_gains(run)
-
-
-def _within(run: Run, model: str) -> pd.Series:
-    table = scores(run)
-    return table[(table["model"] == model) & (table["group"] != EVERYBODY)].set_index("group")["mean"]
-
-
-def sizes(run: Run) -> pd.DataFrame:
-    """Count each group's patients and events."""
-    table = measure.group_sizes(run.cohort, groups(run))
-    return table.assign(scored=np.where(table["group"].isin(gains(run)["group"]), "yes", "too small"))
-
-
-def read_sizes(run: Run) -> Prose:
-    """Say what defines the groups, and who cannot be scored."""
-    if not applies(run):
-        return Prose("There is no covariate to divide the patients by. Name a column with `subgroup_by`.")
-    members, table = groups(run), sizes(run)
-    small, missing = table["group"][table["scored"] != "yes"], int(members.isna().sum())
-    return sentences(
-        f"The patients are divided by {escape(members.name)} into {count(len(table), 'group')}.",
-        f"It is missing for {count(missing, 'patient')}, and so no group holds them." if missing else "",
-        f"Too small to score: {listing(small)}. A group needs {events(run.cohort, FEWEST_EVENTS)}, and patients "
-        "to compare them with."
-        if len(small)
-        else f"Each has at least {events(run.cohort, table['events'].min())}, and can be scored.",
+        f"In {len(own)} groups by {name}, {escape(result.name)}'s concordance runs from {own.min():.2f} to "
+        f"{own.max():.2f}, and its gain over {baseline_name(baseline)} {differs} between them."
     )
 
 
-def curves(run: Run) -> pd.DataFrame:
-    """Return each group's Kaplan-Meier curve, or the whole cohort's if there are no groups."""
-    return kaplan_meier(*run.cohort.outcome(), groups(run) if applies(run) else None)
+def _concordances(within: SubgroupScores) -> tuple[pd.Series, pd.Series]:
+    """Return the model's and the baseline's concordance in each group that is scored."""
+    own, base = (
+        part.drop_duplicates("group").set_index("group")["mean"][within.gains["group"]]
+        for _, part in within.scores.groupby("model", sort=False)
+    )
+    return own, base
 
 
-def read_curves(run: Run) -> Prose:
+def size_finding(within: SubgroupScores, members: pd.Series, cohort: Cohort) -> Prose:
+    """Say what defines the groups, and who cannot be scored."""
+    if members.isna().all():
+        return Prose("There is no covariate to divide the patients by. Name a column with `subgroup_by`.")
+    sizes = within.sizes
+    parts = [f"The patients are divided by {escape(members.name)} into {count(len(sizes), 'group')}."]
+    if missing := len(cohort) - sizes["patients"].sum():
+        parts.append(f"It is missing for {count(missing, 'patient')}, and so no group holds them.")
+    if sizes["scored"].all():
+        parts.append(f"Each has at least {events(cohort, sizes['events'].min())}, and can be scored.")
+    else:
+        parts.append(
+            f"Too small to score: {listing(sizes['group'][~sizes['scored']])}. A group needs "
+            f"{events(cohort, FEWEST_EVENTS)}, and patients to compare them with."
+        )
+    return sentences(*parts)
+
+
+def curve_finding(members: pd.Series, cohort: Cohort) -> Prose:
     """Say whether the groups' outcomes differ."""
-    if groups(run).nunique() < 2:
+    if members.nunique() < 2:
         return Prose("There is only one curve, and so nothing to compare.")
-    p = logrank_test(*run.cohort.outcome(), groups(run))[1]
+    _, p = logrank_test(cohort.time, cohort.event, members)
     differ = "differ" if p < 0.05 else "do not clearly differ"
     return sentences(
-        f"The groups {differ} in {escape(run.cohort.endpoint.name)} (log-rank {p_value(p)}).",
-        cause_specific_note(run.cohort.endpoint),
+        f"The groups {differ} in {escape(cohort.endpoint.name)} (log-rank {p_value(p)}).",
+        cause_specific_note(cohort.endpoint),
     )
 
 
-def read_scores(run: Run) -> Prose:
-    """Read both models' concordance in the best and worst group."""
-    own, base = _within(run, SALMON), _within(run, CLINICAL)
+def score_finding(within: SubgroupScores, result: CrossValidation, baseline: CrossValidation) -> Prose:
+    """Give both models' concordance in the worst and the best group."""
+    own, base = _concordances(within)
     if own.empty:
         return Prose("No group is large enough to score by itself.")
-    table = scores(run)
-    guessing = table["group"][(table["model"] == SALMON) & (table["low"] <= 0.5) & (table["high"] >= 0.5)]
     extremes = [
-        f"{own[group]:.3f} in the group {escape(group)} (clinical only: {base[group]:.3f})"
+        f"{own[group]:.3f} in the group {escape(group)} ({baseline_name(baseline)}: {base[group]:.3f})"
         for group in dict.fromkeys([own.idxmin(), own.idxmax()])
     ]
+    verb = "runs from" if len(extremes) > 1 else "is"
+    scores = within.scores[within.scores["model"] == result.name]
+    guessing = scores["group"][(scores["low"] <= 0.5) & (scores["high"] >= 0.5)]
     return sentences(
-        f"SALMON's concordance {'runs from' if len(extremes) > 1 else 'is'} {' to '.join(extremes)}.",
+        f"{escape(result.name)}'s concordance {verb} {' to '.join(extremes)}.",
         f"Its interval includes a guess for {listing(guessing)}." if len(guessing) else "",
     )
 
 
-def read_gains(run: Run) -> Prose:
+def gain_finding(within: SubgroupScores, result: CrossValidation, baseline: CrossValidation) -> Prose:
     """Give the verdict in each group."""
-    table = gains(run)
-    if table.empty:
+    gains, against = within.gains, baseline_name(baseline)
+    if gains.empty:
         return Prose("With no group to score, there is no gain to report.")
-    if (table["verdict"] == "inconclusive").all():
-        return Prose(
-            "In every group that was scored, the comparison with the clinical-only model is inconclusive."
-        )
-    parts = [
-        f"{'inconclusive' if verdict == 'inconclusive' else f'in favour of {model}'} for {listing(named)}"
-        for verdict, model in (("better", SALMON), ("worse", "the clinical-only model"), ("inconclusive", ""))
-        if len(named := table["group"][table["verdict"] == verdict])
-    ]
+    if (gains["verdict"] == "inconclusive").all():
+        return Prose(f"In every group that was scored, the comparison with {against} is inconclusive.")
+    words = {
+        "better": f"in favour of {escape(result.name)}",
+        "worse": f"in favour of {against}",
+        "inconclusive": "inconclusive",
+    }
+    names = gains.groupby("verdict")["group"].agg(listing)
+    parts = [f"{text} for {names[verdict]}" for verdict, text in words.items() if verdict in names]
     return sentences(
         f"After adjusting for the number of groups, the comparison is {'; '.join(parts)}.",
-        batches.warning(run),
+        batch_warning(result, baseline),
     )
 
 
-def read_contrasts(run: Run) -> Prose:
-    """Read the clearest difference between two groups' gains."""
-    table = contrasts(run)
-    if table.empty:
+def contrast_finding(contrasts: pd.DataFrame) -> Prose:
+    """Give the clearest difference between two groups' gains."""
+    if contrasts.empty:
         return Prose("Fewer than two groups can be scored, so there is no such test here.")
-    top = table.loc[table["p"].idxmin()]
-    return sentences(
-        f"The clearest difference in gain, {escape(top['group'])}, is {interval(*top[['mean', 'low', 'high']])}.",
-        f"After Holm's adjustment, {p_value(top['p_holm'])}:",
-        "the data cannot tell whether the groups differ."
-        if top["verdict"] == "inconclusive"
-        else "what the omics add does differ between these groups.",
+    top = contrasts.loc[contrasts["p"].idxmin()]
+    conclusion = "what the omics add does differ between these groups"
+    if top["verdict"] == "inconclusive":
+        conclusion = "the data cannot tell whether the groups differ"
+    return Prose(
+        f"The clearest difference in gain, {escape(top['group'])}, is {interval(*top[['mean', 'low', 'high']])}. "
+        f"After Holm's adjustment, {p_value(top['p_holm'])}: {conclusion}."
     )
 
 
-@stage(*stages.SALMON, *_GROUPS, "importance_method", "permutations")
-def importance(run: Run) -> pd.DataFrame:
-    """Return, for each ``group`` that can be scored, the concordance lost without each ``input``."""
-    members = groups(run)
-    inputs = input_groups(stages.cohort_features(run), [*run.cohort.burdens, *run.cohort.clinical])
-    inputs = [each for each in inputs if each.members is not None or not each.is_layer]
-    parts = [
-        losses(run, inputs, run.parameters.importance_method, members.index[members == name]).assign(
-            group=name
-        )
-        for name in gains(run)["group"]
-    ]
+def importance_table(rankings: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+    """Stack the groups' rankings. No loss of concordance can lie beyond 1, so neither does an interval."""
     columns = ["group", "input", "source", "name", "mean", "low", "high", "clear"]
-    if not parts:
+    if not rankings:
         return pd.DataFrame(columns=columns)
-    table = pd.concat(parts, ignore_index=True)
+    table = pd.concat(rankings, names=["group"]).reset_index().rename(columns={"label": "input"})
     table[["low", "high"]] = table[["low", "high"]].clip(-1, 1)
-    return table.assign(input=input_names(run, table["source"], table["name"]))[columns].dropna(subset="mean")
+    return table[columns].dropna(subset="mean")
 
 
-def leading(table: pd.DataFrame) -> pd.DataFrame:
-    """Keep the inputs that lose most in any group, the largest first."""
-    names = table.groupby("input")["mean"].max().nlargest(_LEADING).index
-    return pd.concat([table[table["input"] == name] for name in names])
-
-
-def read_importance(run: Run) -> Prose:
-    """Name each group's leading input, if it is clearly above zero."""
-    table = importance(run)
+def importance_finding(table: pd.DataFrame) -> Prose:
+    """Name each group's leading input in `importance_table`, and say if its loss could be chance."""
     if table.empty:
         return Prose("No group is large enough to show what its predictions rest on.")
     lines = []
-    for group, part in table.groupby("group", sort=False):
-        top = part.loc[part["mean"].idxmax()]
-        doubt = "" if top["clear"] else ", which could be chance"
-        finding = (
-            f"most is lost without {escape(top['input'])}, {interval(*top[['mean', 'low', 'high']])}{doubt}"
-        )
-        lines.append(f"- **{escape(group)}**: {finding if top['mean'] > 0 else 'no input helps'}.")
+    for _, top in table.drop_duplicates("group").iterrows():
+        finding = "no input helps"
+        if top["mean"] > 0:
+            loss = interval(*top[["mean", "low", "high"]])
+            doubt = "" if top["clear"] else ", which could be chance"
+            finding = f"most is lost without {escape(top['input'])}, {loss}{doubt}"
+        lines.append(f"- **{escape(top['group'])}**: {finding}.")
     return Prose("\n".join(lines))
