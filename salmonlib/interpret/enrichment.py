@@ -75,7 +75,7 @@ def enrich(
     groups, universe = [list(members) for members in given.values()], list(background)
     rows = [
         (position, name, *row)
-        for name, library in _by_name(gene_sets).items()
+        for name, library in name_libraries(gene_sets).items()
         for position, *row in _recall(groups, universe, library, min_size, max_size)
     ]
     table = pd.DataFrame(rows, columns=list(_COLUMNS))
@@ -88,17 +88,18 @@ def enrich(
 def coverage(
     background: Iterable[str], gene_sets: Libraries, min_size: int = 5, max_size: int = 500
 ) -> pd.DataFrame:
-    """Count, by ``library``, its ``sets``, those ``tested`` and the background genes ``matched`` in any.
+    """Count, by ``library``, its ``sets``, those ``tested``, the ``background`` genes and those ``matched`` in any set.
 
     This tells a group with no enriched term from names that no library knows.
     """
     rows, background = [], list(background)
-    for name, library in _by_name(gene_sets).items():
+    for name, library in name_libraries(gene_sets).items():
         sets, spelling = _load(library, background)
         universe = frozenset(spelling.values())
         matched = universe.intersection(gene for genes in sets.values() for gene in genes)
-        rows.append((name, len(sets), len(_tested(sets, universe, min_size, max_size)), len(matched)))
-    return pd.DataFrame(rows, columns=["library", "sets", "tested", "matched"])
+        tested = _tested(sets, universe, min_size, max_size)
+        rows.append((name, len(sets), len(tested), len(universe), len(matched)))
+    return pd.DataFrame(rows, columns=["library", "sets", "tested", "background", "matched"])
 
 
 def enriched(table: pd.DataFrame, fdr: float = 0.05) -> pd.DataFrame:
@@ -106,18 +107,19 @@ def enriched(table: pd.DataFrame, fdr: float = 0.05) -> pd.DataFrame:
     return table[(table["q"] < fdr) & (table["overlap"] > 1)]
 
 
-def _by_name(gene_sets: Any) -> dict[str, Library]:
+def name_libraries(gene_sets: Any) -> dict[str, Library]:
     """Name each library. A file goes by its own name, because a page shows no path."""
     if isinstance(gene_sets, Mapping) and all(isinstance(sets, Mapping) for sets in gene_sets.values()):
         return dict(gene_sets)
     if isinstance(gene_sets, str | Path | Mapping):
         gene_sets = [gene_sets]
+    if not gene_sets:
+        raise InputError("gene_sets is empty: name at least one library or GMT file.")
     named: dict[str, Library] = {}
     for number, library in enumerate(gene_sets, 1):
         name = f"library {number}" if isinstance(library, Mapping) else Path(library).name
-        if named.setdefault(name, library) != library:
-            name = f"{name} ({number})"
-            named[name] = library
+        if named.setdefault(name, library) != library:  # Two files of one name.
+            named[f"{name} ({number})"] = library
     return named
 
 

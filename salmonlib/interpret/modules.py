@@ -1,7 +1,8 @@
 """The whole cohort's modules: their genes, eigengenes and names. They describe, and no score rests on them."""
 
+import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -12,11 +13,12 @@ from salmonlib.core.cache import recalled
 from salmonlib.core.errors import InputError, suggest
 from salmonlib.data.cohort import Cohort, check_cohort
 from salmonlib.data.genes.gene_sets import BUNDLED
+from salmonlib.evaluation.folds import patient_splits
 from salmonlib.features.design import fit_layer
 from salmonlib.features.layer import LayerFeatures
-from salmonlib.interpret.enrichment import Libraries, enrich
+from salmonlib.interpret.enrichment import Libraries, coverage, enrich, name_libraries
 from salmonlib.interpret.labels import label_modules, module_name
-from salmonlib.models.base import OmicsModel
+from salmonlib.models.base import OmicsModel, chosen_names
 
 #: The arguments of `OmicsModel` that decide the modules.
 SETTINGS = (
@@ -31,6 +33,7 @@ SETTINGS = (
     "variance_filter",
     "device",
 )
+GAMMAS = (0.3, 0.45, 0.6, 0.75, 0.9)
 
 
 @dataclass(repr=False, eq=False)
@@ -45,6 +48,8 @@ class Modules:
         By layer, the fitted filters and modules, with their settings.
     eigengenes : DataFrame of shape (patients, modules)
         Its columns are (layer, module) pairs. A patient who lacks a layer has NaN there.
+    device : str
+        Where the correlations are computed.
 
     Examples
     --------
@@ -56,6 +61,12 @@ class Modules:
     cohort: Cohort
     layers: dict[str, LayerFeatures]
     eigengenes: pd.DataFrame
+    device: str = "cpu"
+
+    @property
+    def searched(self) -> list[str]:
+        """The layers that lmQCM searched: all but those that came as eigengenes."""
+        return [layer for layer, features in self.layers.items() if features.kind != "eigengenes"]
 
     def genes(self, layer: str) -> dict[str, list[str]]:
         """List the members of a layer's modules.
@@ -73,7 +84,7 @@ class Modules:
         if layer not in self.layers:
             raise InputError(f"Modules were not sought in a layer {layer!r}. {suggest(layer, self.layers)}")
         genes = self.layers[layer].genes()
-        if self.layers[layer].kind != "eigengenes":
+        if layer in self.searched:
             return genes
         known = self.cohort.origin.members.get(layer, {})
         return {module: list(known.get(module, [])) for module in genes}
@@ -92,9 +103,9 @@ class Modules:
             The genes that passed the filters. For a layer that came as eigengenes, those of all its modules.
         """
         modules = self.genes(layer)
-        if self.layers[layer].kind == "eigengenes":
-            return list(dict.fromkeys(gene for genes in modules.values() for gene in genes))
-        return self.layers[layer].columns.tolist()
+        if layer in self.searched:
+            return self.layers[layer].columns.tolist()
+        return list(dict.fromkeys(gene for genes in modules.values() for gene in genes))
 
     @cached_property
     def table(self) -> pd.DataFrame:
@@ -104,10 +115,10 @@ class Modules:
         standardised genes' variance that the eigengene keeps. Both are missing for a layer of eigengenes.
         """
         rows = []
-        for layer, features in self.layers.items():
+        for layer in self.layers:
             for module, genes in self.genes(layer).items():
                 hub, explained = None, np.nan
-                if features.kind != "eigengenes":
+                if layer in self.searched:
                     r = self.cohort.layers[layer][genes].corrwith(self.eigengenes[layer, module])
                     hub, explained = r.abs().idxmax(), (r**2).mean()
                 rows.append((layer, module, len(genes), hub, explained, genes))
@@ -132,9 +143,29 @@ class Modules:
             layer: enrich(self.genes(layer), self.background(layer), gene_sets, min_size, max_size)
             for layer in self.layers
         }
-        table = pd.concat(tables or {"": enrich({}, [], {})}, names=["layer"]).reset_index("layer")
-        table = table.rename(columns={"group": "module"})
-        return table.sort_values(["p", "fold_enrichment"], ascending=[True, False], ignore_index=True)
+        table = _stacked(tables or {"": enrich({}, [], {})}).rename(columns={"group": "module"})
+        table["given"] = pd.Categorical(table["library"], list(name_libraries(gene_sets)))
+        table = table.sort_values(["p", "fold_enrichment", "given"], ascending=[True, False, True])
+        return table.drop(columns="given").reset_index(drop=True)
+
+    def library_coverage(self, gene_sets: Libraries, min_size: int = 5, max_size: int = 500) -> pd.DataFrame:
+        """Count what `enrich` has to work with. This tells a module with no term from unknown names.
+
+        Parameters
+        ----------
+        gene_sets, min_size, max_size
+            As for `enrich`.
+
+        Returns
+        -------
+        DataFrame
+            For each ``layer`` and ``library``: its ``sets``, those ``tested``, the ``background`` genes, and
+            those of them that are ``matched`` in any set.
+        """
+        tables = {
+            name: coverage(self.background(name), gene_sets, min_size, max_size) for name in self.layers
+        }
+        return _stacked(tables or {"": coverage([], {})})
 
     @cached_property
     def labels(self) -> dict[tuple[str, str], str]:
@@ -142,18 +173,16 @@ class Modules:
 
         The terms come from the bundled libraries. A module with neither a term nor a hub keeps its own name.
         """
-        settings = {layer: repr(features) for layer, features in self.layers.items()}
-        return recalled("labels", [self.cohort, settings, self.table["genes"].tolist()], self._label)
+        return recalled("labels", [self.cohort, repr(self.layers)], self._label)
 
     def _label(self) -> dict[tuple[str, str], str]:
-        labels = {}
-        for layer, modules in self.table.groupby("layer", sort=False):
-            libraries = [] if self.cohort.kinds[layer] == "mirna" else BUNDLED
-            tables = enrich(self.genes(layer), self.background(layer), libraries)
-            hubs = dict(zip(modules["module"], modules["hub"], strict=True))
-            for module, label in label_modules(hubs, tables).items():
-                labels[layer, module] = label or module
-        return labels
+        hubs = {(row.layer, row.module): row.hub for row in self.table.itertuples()}
+        if not hubs:
+            return {}
+        terms = self.enrich(BUNDLED)
+        terms = terms[terms["layer"].map(self.cohort.kinds) != "mirna"]
+        terms = terms.assign(group=list(zip(terms["layer"], terms["module"], strict=True)))
+        return {key: label or key[1] for key, label in label_modules(hubs, terms).items()}
 
     def input_names(self, sources: Iterable[str], names: Iterable[str]) -> list[str]:
         """Name a model's inputs for a figure.
@@ -179,23 +208,103 @@ class Modules:
                 written.append(f"{module_name(source, name)}: {label}")
         return written
 
-    def summary(self) -> pd.DataFrame:
-        """Count each layer's features and modules.
+    def correlations(self, layer: str | None = None) -> pd.DataFrame:
+        """Correlate up to 25 features from each of a layer's eight largest modules, and from those in none.
+
+        Parameters
+        ----------
+        layer : str, optional
+            By default the first in which lmQCM found a module.
 
         Returns
         -------
         DataFrame
-            For each ``layer``: its ``features``, those ``kept`` by the filters, its ``modules``, and how many
-            different genes are ``in modules``.
+            Square, with each feature under its module's number or under ``none``. Without modules it is empty.
+        """
+        found = self.table.dropna(subset="hub")
+        if layer is None and len(found):
+            layer = found["layer"].iloc[0]
+        if layer is None or not (modules := self.genes(layer)) or layer not in self.searched:
+            return pd.DataFrame()
+        groups = {module.removeprefix("module_"): genes for module, genes in list(modules.items())[:8]}
+        members = set().union(*modules.values())
+        groups["none"] = [gene for gene in self.background(layer) if gene not in members]
+        sample = {name: genes[:: math.ceil(len(genes) / 25)] for name, genes in groups.items() if genes}
+        picked = pd.Series(sample).explode().rename_axis(f"Module of {layer}")
+        matrix = self.cohort.layers[layer][picked].corr(self.layers[layer].correlation)
+        return pd.DataFrame(matrix.to_numpy(), picked.index, picked.index)
+
+    def scan_gamma(self, layers: Iterable[str], gammas: Iterable[float] = GAMMAS) -> pd.DataFrame:
+        """Find the modules again at other values of gamma.
+
+        Parameters
+        ----------
+        layers : list of str
+            The layers to scan. One that came as eigengenes is left out.
+        gammas : list of float
+            The values to try beside each layer's own.
+
+        Returns
+        -------
+        DataFrame
+            For each ``layer`` and ``gamma``: the number of ``modules``, the ``share`` of the filtered features
+            that are in one, and whether this is the gamma that was ``chosen``.
         """
         rows = []
-        for layer, features in self.layers.items():
-            modules = self.genes(layer)
-            members = len(set().union(*modules.values()))
-            rows.append(
-                (layer, self.cohort.layers[layer].shape[1], len(features.columns), len(modules), members)
-            )
-        return pd.DataFrame(rows, columns=["layer", "features", "kept", "modules", "in modules"])
+        for layer in chosen_names("layer", list(dict.fromkeys(layers)), list(self.layers)):
+            if layer not in self.searched:
+                continue
+            own = self.layers[layer]
+            for gamma in sorted({*gammas, own.gamma}):
+                found = own
+                if gamma != own.gamma:
+                    other = replace(own, gamma=gamma, components=0)
+                    found, _ = _fit_on_everybody(other, self.cohort, layer, self.device)
+                share = len(set().union(*found.modules_.values())) / max(len(own.columns), 1)
+                rows.append((layer, gamma, len(found.modules_), share, found is own))
+        return pd.DataFrame(rows, columns=["layer", "gamma", "modules", "share", "chosen"])
+
+    def stability(
+        self, cv: int = 5, repeats: int = 1, seed: int = 0, split: str = "stratified"
+    ) -> pd.DataFrame:
+        """Match each module with the nearest one that each training fold finds.
+
+        Parameters
+        ----------
+        cv, repeats, seed, split
+            The folds, as for `cross_validate`.
+
+        Returns
+        -------
+        DataFrame
+            A row for each ``layer``, ``module`` and fold. The ``overlap`` is the number of genes in both
+            modules over the number in either: 1 for the same module, 0 for unrelated ones.
+        """
+        rows, trains = [], [train for train, _ in patient_splits(self.cohort, cv, repeats, seed, split)]
+        for layer in self.searched:
+            for fold, _ in fit_layer(self.layers[layer], self.cohort, layer, trains, self.device):
+                theirs = [set(genes) for genes in fold.genes().values()]
+                for module, genes in self.genes(layer).items():
+                    overlaps = [len(other.intersection(genes)) / len(other.union(genes)) for other in theirs]
+                    rows.append((layer, module, max(overlaps, default=0)))
+        return pd.DataFrame(rows, columns=["layer", "module", "overlap"])
+
+    def summary(self) -> pd.DataFrame:
+        """Give each layer's settings, and count what they found.
+
+        Returns
+        -------
+        DataFrame
+            For each ``layer``: lmQCM's ``gamma``, ``beta`` and ``min_size``, the ``features`` that passed the
+            filters, the ``modules``, and the features that are ``in a module``.
+        """
+        rows = []
+        for layer, found in self.layers.items():
+            settings = (found.gamma, found.beta, found.min_size) if layer in self.searched else ("", "", "")
+            members = set().union(*found.modules_.values())
+            rows.append((layer, *settings, len(found.columns), len(found.modules_), len(members)))
+        columns = ["layer", "gamma", "beta", "min_size", "features", "modules", "in a module"]
+        return pd.DataFrame(rows, columns=columns)
 
     def __repr__(self) -> str:
         counts = ", ".join(f"{layer} ({len(features.modules_)})" for layer, features in self.layers.items())
@@ -237,12 +346,21 @@ def find_modules(cohort: Cohort, like: Any = None, **settings: Any) -> Modules:
             raise InputError(f"Modules have no setting {name!r}. {suggest(name, SETTINGS)}")
     taken = {name: getattr(like, name) for name in SETTINGS if hasattr(like, name)}
     recipe = OmicsModel(**taken | settings).recipe(cohort)
-    everybody, present = np.arange(len(cohort)), cohort.coverage()
-    layers, columns = {}, {}
+    present, layers, columns = cohort.coverage(), {}, {}
     for layer, unfitted in recipe.layers.items():
-        ((layers[layer], outputs),) = fit_layer(unfitted, cohort, layer, [everybody], recipe.device)
+        layers[layer], outputs = _fit_on_everybody(unfitted, cohort, layer, recipe.device)
         for k, module in enumerate(layers[layer].modules_):
             columns[layer, module] = np.where(present[layer], outputs[:, k], np.nan)
     names = pd.MultiIndex.from_tuples(list(columns), names=["layer", "module"])
     values = np.reshape(list(columns.values()), (-1, len(cohort))).T
-    return Modules(cohort, layers, pd.DataFrame(values, cohort.patients, names))
+    return Modules(cohort, layers, pd.DataFrame(values, cohort.patients, names), recipe.device)
+
+
+def _fit_on_everybody(
+    features: LayerFeatures, cohort: Cohort, layer: str, device: str
+) -> tuple[LayerFeatures, np.ndarray]:
+    return fit_layer(features, cohort, layer, [np.arange(len(cohort))], device)[0]
+
+
+def _stacked(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
+    return pd.concat(tables, names=["layer"]).reset_index("layer").reset_index(drop=True)

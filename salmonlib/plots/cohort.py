@@ -4,19 +4,33 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from salmonlib.data.cohort import Cohort
 from salmonlib.plots.theme import BLUE, GREY, RED, SKY, new_axes, rows_height, shorten
 
-__all__ = ["patient_flow"]
+__all__ = ["observed_times", "patient_flow"]
 
 
-def observed_times(table: pd.DataFrame, event: str = "death") -> Axes:
-    """Stack a histogram of ``time`` by how follow-up ended, from the boolean column ``event``."""
-    axes = new_axes()
-    parts = [table["time"][table["event"]], table["time"][~table["event"]]]
-    bins = np.linspace(0, table["time"].max() or 1, 25)
-    axes.hist(
-        parts, bins.tolist(), stacked=True, color=[RED, SKY], label=[event, "censored"], edgecolor="white"
-    )
+def observed_times(cohort: Cohort) -> Axes:
+    """Draw how long the patients were observed, and how that ended.
+
+    Parameters
+    ----------
+    cohort : Cohort
+        With outcomes.
+
+    Returns
+    -------
+    Axes
+        A histogram of months, with the censored patients stacked on those who had the event.
+
+    Examples
+    --------
+    >>> axes = sl.plot.observed_times(cohort)
+    """
+    time, event = cohort.outcome()
+    axes, bins = new_axes(), np.linspace(0, time.max() or 1, 25).tolist()
+    labels = [cohort.endpoint.event, "censored"]
+    axes.hist([time[event], time[~event]], bins, stacked=True, color=[RED, SKY], label=labels, ec="white")
     axes.set(xlabel="Time observed (months)", ylabel="Patients (count)", xlim=(0, None))
     axes.legend(title="Follow-up ended in")
     return axes

@@ -4,15 +4,38 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from salmonlib.core.errors import InputError
 from salmonlib.data.genes.gene_sets import BUNDLED
+from salmonlib.interpret.labels import module_name
 from salmonlib.plots.theme import GREY, PALETTE, new_axes, rows_height, shorten
 
+__all__ = ["enrichment"]
 
-def terms(table: pd.DataFrame, fdr: float | None = None) -> Axes:
-    """Draw a bar for each row of an ``enrich`` table, in order, coloured by library.
 
-    A row is named by its ``term``, after its ``group`` where the table has several.
+def enrichment(table: pd.DataFrame, fdr: float | None = None) -> Axes:
+    """Draw the evidence for each term as a bar, coloured by library.
+
+    Parameters
+    ----------
+    table : DataFrame
+        The rows to draw, in order, from `enrich` or `Modules.enrich`.
+    fdr : float, optional
+        The false discovery rate, at which a dashed line is drawn.
+
+    Returns
+    -------
+    Axes
+        A bar's length is minus the logarithm of ``q``. Beside it is how many of the group's genes the term covers.
+
+    Examples
+    --------
+    >>> genes = cohort.layers["mrna"].columns
+    >>> axes = sl.plot.enrichment(sl.enrich(genes[:200], genes, "hallmark").head(), fdr=0.05)
     """
+    if table.empty:
+        raise InputError("This table has no term to draw. `enrich` lists only the sets that share a gene.")
+    if "module" in table:
+        table = table.assign(group=list(map(module_name, table["layer"], table["module"])))
     axes = new_axes(rows_height(len(table)) + 0.4)
     rows = np.arange(len(table))
     strength = -np.log10(table["q"].clip(lower=1e-300).to_numpy())

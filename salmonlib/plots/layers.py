@@ -1,13 +1,18 @@
 """What the measurements look like before and after the filters."""
 
 import math
+from collections.abc import Mapping, Sequence
 
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from salmonlib.core.errors import InputError
 from salmonlib.plots.theme import BLUE, GREEN, GREY, ORANGE, PURPLE, panels, shorten
 
-_FATES = {
+__all__ = ["histograms", "mean_and_spread"]
+
+_COLOURS = {
     "kept": BLUE,
     "low mean": ORANGE,
     "low variance": "black",
@@ -17,51 +22,80 @@ _FATES = {
 }
 
 
-def _facets(table: pd.DataFrame, by: str, x: str, y: str, height: float) -> list[tuple[Axes, pd.DataFrame]]:
-    """Make a titled panel for each value of a column, three to a row, with the axis labels in common."""
-    groups = list(table.groupby(by, sort=False))
-    columns = 2 if len(groups) == 4 else min(3, len(groups))
-    rows = math.ceil(len(groups) / columns)
+def _facets(names: Sequence[object], x: str, y: str, height: float) -> list[Axes]:
+    """Make a titled panel for each name, three to a row, with the axis labels in common."""
+    if not names:
+        raise InputError("There is nothing to draw: give at least one layer or column that has values.")
+    columns = 2 if len(names) == 4 else min(3, len(names))
+    rows = math.ceil(len(names) / columns)
     grid = panels(rows, columns, 0.8 + height * rows)
-    for spare in grid[len(groups) :]:
+    for spare in grid[len(names) :]:
         spare.remove()
     grid[0].figure.supxlabel(x, fontsize=11)
     grid[0].figure.supylabel(y, fontsize=11)
-    for axes, (name, _) in zip(grid, groups, strict=False):
+    for axes, name in zip(grid, names, strict=False):
         axes.set_title(shorten(name, 20))
-    return [(axes, part) for axes, (_, part) in zip(grid, groups, strict=False)]
+    return grid[: len(names)]
 
 
-def histograms(table: pd.DataFrame, axis: str, counted: str = "values") -> Axes:
-    """Draw a histogram per ``panel`` from its bins' ``left`` and ``right`` ends and their ``share``."""
-    facets = _facets(table, "panel", axis, f"Share of {counted}", 1.9)
-    for axes, bins in facets:
-        axes.stairs(bins["share"], [*bins["left"], bins["right"].iloc[-1]], fill=True, color=BLUE)
-    return facets[0][0]
+def histograms(
+    data: Mapping[str, pd.DataFrame] | pd.DataFrame,
+    axis: str = "Value",
+    counted: str = "values",
+    bins: int = 50,
+) -> Axes:
+    """Draw a histogram of each layer, or of each column of a table.
+
+    Parameters
+    ----------
+    data : dict of DataFrame, or DataFrame
+        Such as a cohort's ``layers`` or its ``burdens``. Missing values are left out.
+    axis, counted : str
+        What the horizontal axis says, and what the vertical one is a share of.
+    bins : int
+        The number of bars.
+
+    Returns
+    -------
+    Axes
+        The first panel.
+
+    Examples
+    --------
+    >>> axes = sl.plot.histograms(cohort.layers)
+    """
+    grid = _facets(list(data), axis, f"Share of {counted}", 1.9)
+    for axes, name in zip(grid, data, strict=True):
+        values = data[name].to_numpy()
+        counts, edges = np.histogram(values[~np.isnan(values)], bins)
+        axes.stairs(counts / max(counts.sum(), 1), edges, fill=True, color=BLUE)
+    return grid[0]
 
 
-def mean_and_spread(table: pd.DataFrame) -> Axes:
-    """Draw each feature's ``deviation`` against its ``mean``, by ``layer``, coloured by its ``fate``."""
-    facets, handles = (
-        _facets(table, "layer", "Mean over patients (the layer's units)", "Standard deviation", 2.4),
-        {},
-    )
-    for axes, features in facets:
-        for fate, part in features.groupby("fate"):
-            size = 1.8 if len(features) > 1000 else 3
-            (handles[fate],) = axes.plot(
-                part["mean"],
-                part["deviation"],
-                "o",
-                color=_FATES[str(fate)],
-                ms=size,
-                mew=0,
-                alpha=0.6,
-                rasterized=True,
-            )
-    legend = facets[0][0].figure.legend(
-        handles.values(), map(str, handles), loc="outside upper right", ncols=4, handletextpad=0.1
-    )
+def mean_and_spread(features: pd.DataFrame) -> Axes:
+    """Draw each feature's standard deviation against its mean, coloured by what the filters do with it.
+
+    Parameters
+    ----------
+    features : DataFrame
+        The result of `filter_features`.
+
+    Returns
+    -------
+    Axes
+        The first of the panels, of which each layer has one.
+
+    Examples
+    --------
+    >>> axes = sl.plot.mean_and_spread(sl.filter_features(cohort))
+    """
+    layers, dots = dict(list(features.groupby("layer", sort=False))), {}
+    grid = _facets(list(layers), "Mean over patients (the layer's units)", "Standard deviation", 2.4)
+    for axes, layer in zip(grid, layers.values(), strict=True):
+        style = {"ms": 1.8 if len(layer) > 1000 else 3, "mew": 0, "alpha": 0.6, "rasterized": True}
+        for status, part in layer.groupby("status"):
+            (dots[status],) = axes.plot(part["mean"], part["deviation"], "o", color=_COLOURS[status], **style)
+    legend = grid[0].figure.legend(dots.values(), dots, loc="outside upper right", ncols=4, handletextpad=0.1)
     for line in legend.get_lines():
         line.set(markersize=7, alpha=1)
-    return facets[0][0]
+    return grid[0]

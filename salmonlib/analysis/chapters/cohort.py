@@ -1,59 +1,46 @@
-"""The `cohort` chapter: who the patients are, what was measured, and who was left out."""
+"""The findings of `cohort`: who the patients are, what was measured, and who was left out."""
 
 import numpy as np
 import pandas as pd
 
-from salmonlib.analysis import availability, stages
-from salmonlib.analysis.case_mix import readable
+from salmonlib.analysis.availability import outcome_finding
 from salmonlib.analysis.prose import Prose, count, escape, listing, sentences
-from salmonlib.analysis.run import Run
 from salmonlib.analysis.wording import cause_specific_note, events
 from salmonlib.data.cohort import Cohort
-from salmonlib.features.standardiser import measured
+from salmonlib.interpret.cohort import patient_flow
 from salmonlib.models.case_mix import case_mix, median_follow_up
-from salmonlib.stats.curves import survival_at
 
 #: A category with a smaller share of the patients is pointed out as rare.
 _RARE = 0.05
 
 
-def follow_up(cohort: Cohort) -> str:
-    """State the median follow-up."""
-    median = median_follow_up(*cohort.outcome())
-    if np.isnan(median):
-        return (
-            "Too few patients were censored for the reverse Kaplan-Meier method to give a median follow-up."
-        )
-    return f"The median follow-up is {median:.1f} months, by the reverse Kaplan-Meier method."
-
-
-def answer(run: Run) -> tuple[str, str]:
+def answer(cohort: Cohort) -> tuple[str, str]:
     """Say how large the study is."""
-    cohort = run.cohort
-    lost = len(dropped_patients(cohort))
     headline = (
         f"The study follows {count(len(cohort), 'patient')}, with {events(cohort)} and "
         f"{count(len(cohort.layers), 'molecular layer')} ({listing(cohort.layers)})."
     )
-    left_out = (
-        f"{count(lost, 'more patient')} in the files could not be used." if lost else "Nobody was left out."
+    median, lost = median_follow_up(*cohort.outcome()), _lost(cohort)
+    return headline, sentences(
+        "Too few patients were censored for the reverse Kaplan-Meier method to give a median follow-up."
+        if np.isnan(median)
+        else f"The median follow-up is {median:.1f} months, by the reverse Kaplan-Meier method.",
+        f"{count(lost, 'more patient')} in the files could not be used." if lost else "Nobody was left out.",
     )
-    return headline, sentences(follow_up(cohort), left_out)
 
 
-def describe_source(run: Run) -> Prose:
+def _lost(cohort: Cohort) -> int:
+    return int(patient_flow(cohort).query("lost")["patients"].sum())
+
+
+def source_finding(cohort: Cohort) -> Prose:
     """Say where the cohort comes from, and what its outcome is."""
-    origin, endpoint = run.cohort.origin, run.cohort.endpoint
+    origin, endpoint = cohort.origin, cohort.endpoint
     outcome = f"The endpoint is {escape(endpoint.name)}, and the event is {escape(endpoint.event)}."
     return sentences(escape(origin.description), outcome, *map(escape, origin.notes))
 
 
-def table_one(cohort: Cohort) -> pd.DataFrame:
-    """Tabulate the patients as a clinical paper does."""
-    return readable(case_mix(cohort), cohort.endpoint)
-
-
-def read_table_one(cohort: Cohort) -> Prose:
+def covariate_finding(cohort: Cohort) -> Prose:
     """Point out the covariates, their gaps and their rare categories."""
     if cohort.clinical.columns.empty:
         return Prose(
@@ -76,49 +63,25 @@ def read_table_one(cohort: Cohort) -> Prose:
     )
 
 
-def layers(run: Run) -> pd.DataFrame:
-    """Count each layer's features, modules, patients and gaps."""
-    rows = []
-    for name, features in stages.cohort_features(run).items():
-        values = run.cohort.layers[name].to_numpy()
-        present = measured(values)
-        gaps = 100 * np.isnan(values[present]).sum() / max(1, values[present].size)
-        rows.append((name, features.kind, values.shape[1], len(features.modules_), present.sum(), gaps))
-    return pd.DataFrame(
-        rows, columns=["Layer", "Kind", "Features", "Modules", "Patients", "Missing values (%)"]
-    )
-
-
-def read_layers(run: Run) -> Prose:
+def layer_finding(cohort: Cohort, layers: pd.DataFrame, months: float) -> Prose:
     """Set the features against the events, and say what was done to each layer's scale."""
-    cohort, table = run.cohort, layers(run)
-    lacking = len(cohort) - int(has_every_layer(cohort).sum())
-    given = table["Layer"][table["Kind"] == "eigengenes"]
+    lacking = len(cohort) - int(cohort.coverage().all(axis=1).sum())
+    given = layers["Layer"][layers["Kind"] == "eigengenes"]
     summary = sentences(
-        f"There are {count(table['Features'].sum(), 'feature')} and {count(table['Modules'].sum(), 'module')}, "
+        f"There are {count(layers['Features'].sum(), 'feature')} and {count(layers['Modules'].sum(), 'module')}, "
         f"against {events(cohort)} to learn from.",
         f"The features of {listing(given)} are modules already." if len(given) else "",
         f"At least one whole layer is absent for {count(lacking, 'patient')}; the survival models keep them, and "
         "take them to be average in it."
         if lacking
         else "Every patient has every layer.",
-        availability.read_outcomes(cohort, run.horizon),
+        outcome_finding(cohort, months),
     )
     scales = [f"- **{escape(layer)}**: {escape(text)}" for layer, text in cohort.origin.scales.items()]
     return Prose("\n".join([summary, "", *scales]).strip())
 
 
-def has_every_layer(cohort: Cohort) -> np.ndarray:
-    """Return, per patient, whether all the layers were measured."""
-    return np.all([np.ones(len(cohort)), *(measured(t.to_numpy()) for t in cohort.layers.values())], axis=0)
-
-
-def outcomes(cohort: Cohort) -> pd.DataFrame:
-    """Return ``time`` and ``event`` side by side."""
-    return pd.concat([cohort.time, cohort.event], axis=1)
-
-
-def read_times(cohort: Cohort) -> Prose:
+def time_finding(cohort: Cohort) -> Prose:
     """Say how much of the cohort is censored."""
     censored = int((~cohort.event).sum())
     return sentences(
@@ -128,72 +91,35 @@ def read_times(cohort: Cohort) -> Prose:
     )
 
 
-def risk_by(cohort: Cohort, months: float) -> float:
-    """Return the Kaplan-Meier risk of the event by some month."""
-    return float(1 - survival_at(*cohort.outcome(), months))
-
-
-def read_curve(run: Run) -> Prose:
+def curve_finding(cohort: Cohort, curve: pd.DataFrame, months: float) -> Prose:
     """Read the curve at the horizon and at its median."""
-    cohort = run.cohort
-    months = np.unique(cohort.time)
-    halved = months[survival_at(*cohort.outcome(), months) <= 0.5]
-    median = (
-        f"It reaches one half at {halved[0]:.0f} months, with {count((cohort.time >= halved[0]).sum(), 'patient')} "
-        "still at risk."
-        if len(halved)
-        else "It stays above one half, so the median time to the event is unknown."
-    )
+    survival, halved = curve["survival"][curve["time"] <= months].iloc[-1], curve[curve["survival"] <= 0.5]
     return sentences(
-        f"At {run.horizon:g} months the curve stands at {1 - risk_by(cohort, run.horizon):.0%}, and "
-        f"{count((cohort.time >= run.horizon).sum(), 'patient')} had been observed for that long.",
-        median,
+        f"At {months:g} months the curve stands at {survival:.0%}, and "
+        f"{count((cohort.time >= months).sum(), 'patient')} had been observed for that long.",
+        f"It reaches one half at {halved['time'].iloc[0]:.0f} months, with "
+        f"{count(halved['at_risk'].iloc[0], 'patient')} still at risk."
+        if len(halved)
+        else "It stays above one half, so the median time to the event is unknown.",
         cause_specific_note(cohort.endpoint),
     )
 
 
-def shortcuts(run: Run) -> pd.DataFrame:
-    """Estimate the risk by the horizon rightly, and in the two wrong ways."""
-    time, event = run.cohort.outcome()
-    died = (event & (time <= run.horizon)).sum()
-    risks = {
-        "Count the censored as free of the event": died / len(time),
-        "Kaplan-Meier": risk_by(run.cohort, run.horizon),
-        "Drop those censored before the horizon": died / (event | (time >= run.horizon)).sum(),
-    }
-    return pd.DataFrame(
-        {"Method": list(risks), "Risk by the horizon (%)": 100 * np.array(list(risks.values()))}
-    )
-
-
-def read_shortcuts(run: Run) -> Prose:
-    """Measure the shortcuts' errors."""
-    early = int((~run.cohort.event & (run.cohort.time < run.horizon)).sum())
+def shortcut_finding(cohort: Cohort, risks: pd.Series, months: float) -> Prose:
+    """Measure the errors of the two shortcuts, which ``risks`` has on either side of the right estimate."""
+    early = int((~cohort.event & (cohort.time < months)).sum())
     if not early:
-        return Prose(f"Nobody was censored before {run.horizon:g} months, so here the three methods agree.")
-    low, right, high = shortcuts(run).iloc[:, 1]
+        return Prose(f"Nobody was censored before {months:g} months, so here the three methods agree.")
+    low, right, high = risks
     return Prose(
-        f"With {count(early, 'patient')} censored before {run.horizon:g} months, the shortcuts put the risk of "
-        f"{escape(run.cohort.endpoint.event)} at {low:.1f}% and {high:.1f}%. The Kaplan-Meier estimate is {right:.1f}%."
+        f"With {count(early, 'patient')} censored before {months:g} months, the shortcuts put the risk of "
+        f"{escape(cohort.endpoint.event)} at {low:.1%} and {high:.1%}. The Kaplan-Meier estimate is {right:.1%}."
     )
 
 
-def dropped_patients(cohort: Cohort) -> pd.DataFrame:
-    """Return the patients who are in the files and not in the cohort, each under their first reason."""
-    dropped = cohort.origin.dropped
-    absent = (dropped["what"] == "patient") & ~dropped["id"].isin(cohort.patients)
-    return dropped[absent].drop_duplicates("id")
-
-
-def dropped_counts(cohort: Cohort) -> pd.DataFrame:
-    """Count what was left out, by kind, table and reason. No id is shown."""
-    counts = cohort.origin.dropped.groupby(["what", "source", "reason"], sort=False).size()
-    return counts.reset_index().set_axis(["What", "From", "Reason", "Count"], axis=1)
-
-
-def read_dropped(cohort: Cohort) -> Prose:
+def dropped_finding(cohort: Cohort) -> Prose:
     """Total what was left out."""
-    dropped, lost = cohort.origin.dropped, len(dropped_patients(cohort))
+    dropped, lost = cohort.origin.dropped, _lost(cohort)
     if dropped.empty:
         return Prose("Nothing was left out when the files were read.")
     others = [count(n, str(what)) for what, n in dropped["what"].value_counts().items() if what != "patient"]
