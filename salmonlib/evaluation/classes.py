@@ -1,93 +1,213 @@
-"""Judging risk classes on held-out patients."""
+"""Scoring held-out patients as two classes: those who have the event within a horizon, and the others."""
 
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
-from sklearn.base import clone
 
-from salmonlib.data.cohort import Cohort
+from salmonlib.core.errors import InputError
+from salmonlib.core.matching import selected
+from salmonlib.data.cohort import Cohort, check_cohort
 from salmonlib.evaluation.result import CrossValidation
+from salmonlib.models.base import chosen_names
 from salmonlib.models.risk.classifier import RiskClassifier
-from salmonlib.models.risk.inputs import ClassTraining
-from salmonlib.stats.classification import class_measures, roc_curve
-from salmonlib.stats.splits import Split
+from salmonlib.stats.classification import class_measures, confusion, roc_curve
+from salmonlib.stats.concordance import concordance_index
+from salmonlib.stats.curves import horizon_labels, survival_at, usable_horizon
+from salmonlib.stats.measures import calibration
 
-CLINICAL = "clinical"
-
-
-class Variant(NamedTuple):
-    """A classifier to train, and the layers that are then ``hidden`` from it in the test patients."""
-
-    model: RiskClassifier
-    hidden: Sequence[str] = ()
+#: A part of the cohort needs this many labels of each class to be scored apart.
+_FEWEST_LABELS = 5
 
 
-def predict_fold(
-    variants: Mapping[str, Variant], cohort: Cohort, fold: tuple[int, ClassTraining, np.ndarray]
-) -> pd.DataFrame:
-    """Train each variant on a prepared fold (its number, its training and its test positions), and predict.
+def class_labels(cohort: Cohort, horizon: float | None = None) -> pd.DataFrame:
+    """Label who had the event within a horizon, and weight the labels for censoring (Graf et al. 1999).
 
-    Returns ``model``, ``split``, ``patient``, ``probability`` and ``cut``. The clinical model comes first.
+    Parameters
+    ----------
+    cohort : Cohort
+    horizon : float, optional
+        In months. Unset, it is 60, or less if the follow-up is short.
+
+    Returns
+    -------
+    DataFrame
+        By patient: ``label``, True for the event, and ``weight``, the inverse chance of being followed long
+        enough to tell. A patient who was censored earlier has no true label, and the weight zero.
+
+    Examples
+    --------
+    >>> labels = sl.class_labels(cohort, 60)
+    >>> round(float(np.average(labels["label"], weights=labels["weight"])), 2)
+    0.19
     """
-    split, training, test = fold
-    patients = cohort.patients[test]
-    inputs = training.design.inputs(cohort.subset(patients), list(training.inputs.features))
-    share = np.average(training.label, weights=training.weight)
-    results = {CLINICAL: (expit(inputs.offset), share)}
-    trained: dict[RiskClassifier, RiskClassifier] = {}
-    for name, (model, hidden) in variants.items():
-        if model not in trained:
-            trained[model] = clone(model).learn(training)
-        fitted = trained[model]
-        # Zeros are what a patient who lacks a layer gets: the training means.
-        features = inputs.features | {layer: 0 * inputs.features[layer] for layer in hidden}
-        results[name] = fitted.risk(fitted.matrix(inputs._replace(features=features))), fitted.cut_
-    return pd.concat(
-        pd.DataFrame(
-            {"model": name, "split": split, "patient": patients, "probability": probability, "cut": cut}
+    check_cohort(cohort)
+    label, weight = horizon_labels(*cohort.outcome(), usable_horizon(*cohort.outcome(), horizon))
+    return pd.DataFrame({"label": label, "weight": weight}, cohort.patients)
+
+
+@dataclass(repr=False)
+class RiskClasses(CrossValidation):
+    """What `risk_classes` found: a `CrossValidation` with the measures of classes.
+
+    Attributes
+    ----------
+    scores : DataFrame
+        One row per split: those of `class_measures`, the ``brier`` score, the mean ``predicted`` and the
+        ``observed`` risk, all weighted for censoring, and the ``concordance`` of the probabilities.
+    predictions : DataFrame
+        It also has the ``label`` and ``weight`` of `class_labels`. ``high_risk`` is a ``probability`` above
+        the fold's ``cut``.
+    """
+
+    def among(self, patients: Iterable[Any]) -> Self:
+        """Score the same folds among some of the patients, without fitting again.
+
+        Parameters
+        ----------
+        patients : list of ids, or boolean Series
+
+        Returns
+        -------
+        RiskClasses
+        """
+        kept = self._predictions_of(patients)
+        if len(kept) == len(self.predictions):
+            return self
+        return replace(self, scores=_scores(self.scores, kept), predictions=kept)
+
+    def can_score(self, patients: Iterable[Any]) -> bool:
+        """Say whether some patients are worth scoring apart.
+
+        Parameters
+        ----------
+        patients : list of ids, or boolean Series
+
+        Returns
+        -------
+        bool
+            True if they are everybody, or have at least five labels of each class.
+        """
+        kept = self._predictions_of(patients)
+        label = kept.query("weight > 0").drop_duplicates("patient")["label"]
+        return len(kept) == len(self.predictions) or bool(min(label.sum(), (~label).sum()) >= _FEWEST_LABELS)
+
+    def _predictions_of(self, patients: Iterable[Any]) -> pd.DataFrame:
+        return self.predictions[self.predictions["patient"].isin(selected(self.cohort.patients, patients))]
+
+    def roc_curve(self) -> pd.DataFrame:
+        """Average the ROC curves of the folds that hold both classes.
+
+        Returns
+        -------
+        DataFrame
+            The mean ``sensitivity`` at each of 101 values of the ``false_positive_rate``.
+        """
+        grid, curves = np.linspace(0, 1, 101), {}
+        for split, fold in self.predictions.query("weight > 0").groupby("split"):
+            if fold["label"].nunique() == 2:
+                curve = roc_curve(fold["label"], fold["probability"], fold["weight"])
+                curves[split] = np.interp(grid, curve["false_positive_rate"], curve["sensitivity"])
+        return pd.DataFrame({"false_positive_rate": grid, "sensitivity": pd.DataFrame(curves).mean(axis=1)})
+
+    def confusion(self) -> pd.Series:
+        """Count the right and wrong calls, as if nobody had been censored.
+
+        Returns
+        -------
+        Series
+            The weighted ``tn``, ``fp``, ``fn`` and ``tp``, for one pass over the patients.
+        """
+        tested = self.predictions
+        counts = confusion(tested["label"], tested["high_risk"], tested["weight"])
+        repeats = len(tested) / tested["patient"].nunique()
+        return pd.Series(counts.ravel() / repeats, ["tn", "fp", "fn", "tp"])
+
+    def calibration(self) -> pd.DataFrame:
+        """Set each patient's mean held-out probability against what happened, in up to four groups.
+
+        Returns
+        -------
+        DataFrame
+            As for `CrossValidation.calibration`.
+        """
+        assert self.horizon is not None
+        probability = self.predictions.groupby("patient")["probability"].mean()
+        patients = self.cohort.patients.intersection(probability.index, sort=False)
+        time, event = self.cohort.time[patients], self.cohort.event[patients]
+        return calibration(time, event, probability[patients], self.horizon, 4)
+
+
+def risk_classes(result: CrossValidation, withheld: Sequence[str] = ()) -> RiskClasses:
+    """Sort the held-out patients into high and low risk, and score those calls.
+
+    A `RiskClassifier` brings its own horizon and cut. For a survival model, a patient is high risk if their
+    probability of the event is above the training patients' Kaplan-Meier risk at the horizon.
+
+    Parameters
+    ----------
+    result : CrossValidation
+        Of a `RiskClassifier`, or of any survival model that was given a ``horizon``.
+    withheld : list of str
+        Layers to hide from a `RiskClassifier` in the test patients only. Nothing is fitted again.
+
+    Returns
+    -------
+    RiskClasses
+        `compare` takes it, with any of its measures, and so do the plots.
+
+    Examples
+    --------
+    >>> classes = sl.risk_classes(sl.cross_validate(sl.ClinicalCox(), cohort, horizon=60))
+    >>> classes.scores[["auc", "sensitivity", "specificity"]].shape
+    (5, 3)
+    """
+    if not isinstance(result, CrossValidation):
+        raise InputError(
+            f"`risk_classes` takes what `cross_validate` gives for a cohort, and not a {type(result).__name__}."
         )
-        for name, (probability, cut) in results.items()
+    cohort, tested = result.cohort, result.predictions.copy()
+    withheld = chosen_names("layer", withheld, list(cohort.layers))
+    if isinstance(result.model, RiskClassifier):
+        horizon = result.models[0].horizon_
+        cuts = [model.cut_ for model in result.models]
+        for split, (model, (_, test)) in enumerate(zip(result.models, result.splits, strict=True)):
+            probability = model.probability(cohort, withheld).iloc[test]
+            fold = tested["split"] == split
+            tested.loc[fold, "probability"] = tested.loc[fold, "patient"].map(probability)
+    elif withheld:
+        raise InputError(f"Layers can be withheld only from a RiskClassifier, and this is {result.name}.")
+    elif (horizon := result.horizon) is None:
+        raise InputError("Risk classes need a horizon: give `cross_validate` one, such as horizon=60.")
+    else:
+        time, event = cohort.outcome()
+        cuts = [1 - float(survival_at(time[train], event[train], horizon)) for train, _ in result.splits]
+
+    tested["cut"] = np.array(cuts)[tested["split"]]
+    tested["risk"] = tested["probability"]
+    tested["high_risk"] = tested["probability"] > tested["cut"]
+    labels = class_labels(cohort, horizon)
+    tested["label"], tested["weight"] = (tested["patient"].map(labels[name]) for name in ("label", "weight"))
+    changed = {"scores": _scores(result.scores, tested), "predictions": tested, "horizon": horizon}
+    return RiskClasses(**vars(result) | changed)
+
+
+def _scores(splits: pd.DataFrame, predictions: pd.DataFrame) -> pd.DataFrame:
+    """Score each fold. One without a labelled patient gets NaN."""
+    rows = {split: _fold_scores(fold) for split, fold in predictions.groupby("split")}
+    return splits[["split", "repeat", "fold"]].join(pd.DataFrame.from_dict(rows, "index"), on="split")
+
+
+def _fold_scores(fold: pd.DataFrame) -> dict[str, float]:
+    label, called, p, weight = (
+        fold[name].to_numpy() for name in ("label", "high_risk", "probability", "weight")
     )
-
-
-def class_scores(predictions: pd.DataFrame, by: str) -> pd.DataFrame:
-    """Return the paper's measures, the Brier score and the ``predicted`` and ``observed`` share of deaths.
-
-    ``predictions`` needs ``probability``, ``cut``, ``label`` and ``weight``, the inverse chance of a label.
-    """
-    rows = {}
-    for key, own in predictions[predictions["weight"] > 0].groupby(by, sort=False):
-        label, p, cut, weight = (own[name].to_numpy() for name in ("label", "probability", "cut", "weight"))
-        means = np.average([(p - label) ** 2, p, label], axis=1, weights=weight)
-        shares = dict(zip(["brier", "predicted", "observed"], means, strict=True))
-        rows[key] = class_measures(label, p > cut, p, weight) | shares
-    return pd.DataFrame.from_dict(rows, orient="index").rename_axis(by)
-
-
-def by_model(predictions: pd.DataFrame, splits: list[Split]) -> dict[str, CrossValidation]:
-    """Score each model's predictions fold by fold, in the form that `compare` takes."""
-    return {str(name): _scored(own, splits) for name, own in predictions.groupby("model", sort=False)}
-
-
-def among(result: CrossValidation, patients: pd.Index) -> CrossValidation:
-    """Score the same folds on some of the patients."""
-    return _scored(result.predictions[result.predictions["patient"].isin(patients)], result.splits)
-
-
-def _scored(predictions: pd.DataFrame, splits: list[Split]) -> CrossValidation:
-    scores = class_scores(predictions, "split").reindex(range(len(splits))).reset_index()
-    # As a risk, the probability can be scored by concordance too.
-    return CrossValidation(scores, predictions.assign(risk=predictions["probability"]), [], splits)
-
-
-def mean_roc(predictions: pd.DataFrame) -> pd.DataFrame:
-    """Average each ``model``'s ROC curves over the folds that hold both classes, at 101 false-positive rates."""
-    grid, curves = np.linspace(0, 1, 101), []
-    for (model, _), own in predictions.groupby(["model", "split"], sort=False):
-        false, true = roc_curve(own["label"], own["probability"], own["weight"]).to_numpy().T
-        curve = {"model": model, "false_positive_rate": grid, "sensitivity": np.interp(grid, false, true)}
-        curves.append(pd.DataFrame(curve)[: len(grid) * np.isfinite(false + true).all()])
-    return pd.concat(curves).groupby(["model", "false_positive_rate"], sort=False).mean().reset_index()
+    scores = class_measures(label, called, p, weight)
+    for name, values in {"brier": (p - label) ** 2, "predicted": p, "observed": label}.items():
+        scores[name] = np.average(values, weights=weight) if weight.any() else np.nan
+    scores["concordance"] = (
+        concordance_index(fold["time"], fold["event"], p) if fold["event"].any() else np.nan
+    )
+    return scores

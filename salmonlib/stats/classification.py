@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from sklearn import metrics
 
 from salmonlib.core.matching import matched
 
@@ -25,39 +26,50 @@ def confusion(label: ArrayLike, called: ArrayLike, weight: ArrayLike | None = No
     """Return the summed weights ``[[tn, fp], [fn, tp]]``: true class in rows, called class in columns."""
     label, called, weight = matched(label=label, called=called, weight=weight)
     cell = 2 * np.asarray(label, dtype=bool) + np.asarray(called, dtype=bool)
-    return (
-        np.bincount(cell, None if weight is None else np.asarray(weight, float), 4)
-        .reshape(2, 2)
-        .astype(float)
-    )
+    return np.bincount(cell, weight, minlength=4).reshape(2, 2).astype(float)
 
 
 def roc_curve(label: ArrayLike, score: ArrayLike, weight: ArrayLike | None = None) -> pd.DataFrame:
     """Return ``false_positive_rate`` and ``sensitivity`` from (0, 0), as the threshold falls."""
-    return pd.DataFrame(_roc(label, score, weight).T, columns=["false_positive_rate", "sensitivity"])
+    label, score, weight = matched(label=label, score=score, weight=weight)
+    false, true, _ = metrics.roc_curve(label, score, sample_weight=weight, drop_intermediate=False)
+    return pd.DataFrame({"false_positive_rate": false, "sensitivity": true})
 
 
 def auc(label: ArrayLike, score: ArrayLike, weight: ArrayLike | None = None) -> float:
     """Return the chance that a positive scores above a negative, ties counting half; NaN for one class."""
-    false, true = _roc(label, score, weight)
-    return float(np.trapezoid(true, false)) if len(true) > 1 else np.nan
-
-
-def _roc(label: ArrayLike, score: ArrayLike, weight: ArrayLike | None) -> np.ndarray:
     label, score, weight = matched(label=label, score=score, weight=weight)
-    positive = np.asarray(label, dtype=bool)
-    weights = np.ones(len(positive)) if weight is None else np.asarray(weight, float)
-    level = np.unique(-np.asarray(score, float), return_inverse=True)[1] + 1
-    passed = np.array([np.bincount(level, weights * side, 1).cumsum() for side in (~positive, positive)])
-    return passed / np.where(passed[:, -1:] > 0, passed[:, -1:], np.nan)
+    if not confusion(label, label, weight).diagonal().all():
+        return np.nan
+    return float(metrics.roc_auc_score(label, score, sample_weight=weight))
 
 
 def class_measures(
     label: ArrayLike, called: ArrayLike, score: ArrayLike | None = None, weight: ArrayLike | None = None
 ) -> dict[str, float]:
-    """Return every one of `MEASURES`, or NaN where its denominator is zero.
+    """Measure how well samples were sorted into two classes.
 
-    ``called`` is the predicted class. ``score`` gives the AUC, and is higher for a likelier positive.
+    The values are scikit-learn's, except that a measure whose denominator is zero is NaN.
+
+    Parameters
+    ----------
+    label, called : array or Series of bool
+        The true class and the predicted one. Series are matched by their index.
+    score : array or Series, optional
+        Higher for a likelier positive. Without it the AUC is NaN.
+    weight : array or Series, optional
+        How much each sample counts.
+
+    Returns
+    -------
+    dict
+        ``accuracy``, ``balanced_accuracy``, ``auc``, ``sensitivity``, ``specificity``, ``precision``,
+        ``false_positive_rate``, ``f1``, Matthews' correlation ``mcc`` and Cohen's ``kappa``.
+
+    Examples
+    --------
+    >>> sl.class_measures([True, True, False, False], [True, False, False, False])["sensitivity"]
+    0.5
     """
     (tn, fp), (fn, tp) = confusion(label, called, weight)
     with np.errstate(invalid="ignore"):

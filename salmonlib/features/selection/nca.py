@@ -1,5 +1,6 @@
 """Feature selection by neighbourhood component analysis (Yang, Wang and Zuo, 2012)."""
 
+import math
 from functools import partial
 from numbers import Integral, Real
 from typing import Any, ClassVar
@@ -16,6 +17,7 @@ from salmonlib.core.errors import InputError
 from salmonlib.core.matching import matched
 from salmonlib.core.parallel import parallel_map
 from salmonlib.core.storable import Storable
+from salmonlib.data.study import defaults
 from salmonlib.features.selection.nca_objective import (
     Block,
     find_weights,
@@ -65,6 +67,15 @@ class NCASelector(SelectorMixin, BaseEstimator, Storable):
     tuning_ : dict of ndarray
         If ``alpha`` was tuned: each ``alpha`` tried, the mean number of weights ``alive``, and the held-out
         ``skill``, which is 0 for neighbours picked at random and 1 for perfect ones.
+
+    Examples
+    --------
+    Neither of the two features that decide this class says anything alone.
+
+    >>> x = np.random.default_rng(0).normal(size=(300, 50))
+    >>> selector = sl.NCASelector(n_features=2).fit(x, x[:, 3] * x[:, 8] > 0)
+    >>> selector.get_support(indices=True).tolist()
+    [3, 8]
     """
 
     _parameter_constraints: ClassVar[dict[str, Any]] = {
@@ -79,7 +90,7 @@ class NCASelector(SelectorMixin, BaseEstimator, Storable):
 
     def __init__(
         self,
-        n_features: int | None = 20,
+        n_features: int | None = defaults.NCA_FEATURES,
         alpha: float | None = None,
         *,
         target: str = "auto",
@@ -97,7 +108,20 @@ class NCASelector(SelectorMixin, BaseEstimator, Storable):
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any) -> "NCASelector":
-        """Learn the weights from ``X`` (samples, features) and ``y`` (samples,) or (samples, targets)."""
+        """Learn the weights.
+
+        Parameters
+        ----------
+        X : array or DataFrame of shape (samples, features)
+            Without missing values.
+        y : array, Series or DataFrame of shape (samples,) or (samples, targets)
+            It is matched with ``X`` by its index, if both have one.
+
+        Returns
+        -------
+        NCASelector
+            The selector itself.
+        """
         self._validate_params()
         if y is None:
             raise InputError("NCASelector requires y to be passed, but the target y is None.")
@@ -110,13 +134,15 @@ class NCASelector(SelectorMixin, BaseEstimator, Storable):
             raise InputError("NCA needs at least two samples with a target that is not missing.")
         # Dealing shuffled samples in the order of their class stratifies both the blocks and the folds.
         rows = np.random.default_rng(self.random_state).permutation(known)
-        rows = rows[np.argsort(targets[rows], kind="stable")] if targets.ndim == 1 else rows
+        if targets.ndim == 1:
+            rows = rows[np.argsort(targets[rows], kind="stable")]
         x, targets = _unit_range(x[rows]), targets[rows]
-        count = -(-len(x) // self.block_size)
+        count = math.ceil(len(x) / self.block_size)
         blocks = [(x[k::count].copy(), pair_losses(targets[k::count])) for k in range(count)]
         self.alpha_ = self._tune(blocks) if self.alpha is None else float(self.alpha)
         self.weights_, slope, self.n_iter_ = find_weights(blocks, self.alpha_, self.max_iter)
-        self.order_ = np.lexsort((slope, ~x.any(axis=0), -self.weights_))
+        constant = ~x.any(axis=0)
+        self.order_ = np.lexsort((slope, constant, -self.weights_))
         return self
 
     def _tune(self, blocks: list[Block]) -> float:
@@ -191,15 +217,21 @@ def _held_out(blocks: list[Block], alphas: np.ndarray, folds: int, max_iter: int
     """Fit without one fold. By penalty, return its error, the error by chance, and the weights alive."""
     kept = [np.arange(len(x)) % folds != fold for x, _ in blocks]
     training = [(x[k], losses[np.ix_(k, k)]) for (x, losses), k in zip(blocks, kept, strict=True)]
-    results = np.zeros((len(alphas), 3))
     # The penalty that suits a sample size falls as one over that size.
     path = weight_path(training, alphas * folds / (folds - 1), max_iter)
-    for result, (weights, _) in zip(results, path, strict=True):
-        result[2] = np.count_nonzero(weights)
+    results = []
+    for weights, _ in path:
+        alive, error, chance = weights > 0, 0.0, 0.0
         for (x, losses), (_, among), k in zip(blocks, training, kept, strict=True):
-            scaled = x[:, weights > 0] * weights[weights > 0] ** 2
+            scaled = x[:, alive] * weights[alive] ** 2
             picks = neighbour_probabilities(cdist(scaled[~k], scaled[k], "cityblock"))
-            for which, p in enumerate((picks, np.full((1, len(among)), 1 / len(among)))):
-                # The energy score: unlike the loss itself, it gives no reward for overconfidence.
-                result[which] += (p * (losses[np.ix_(~k, k)] - p @ among / 2)).sum()
-    return results
+            at_random = np.full((1, len(among)), 1 / len(among))
+            error += _energy_score(picks, losses[np.ix_(~k, k)], among)
+            chance += _energy_score(at_random, losses[np.ix_(~k, k)], among)
+        results.append((error, chance, alive.sum()))
+    return np.array(results)
+
+
+def _energy_score(picks: np.ndarray, losses: np.ndarray, among_neighbours: np.ndarray) -> float:
+    """Unlike the loss itself, this gives no reward for overconfidence."""
+    return (picks * (losses - picks @ among_neighbours / 2)).sum()

@@ -1,6 +1,6 @@
 """Who will die within a horizon? The classifier of Malik et al., made to give probabilities."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Literal, Self
@@ -13,11 +13,12 @@ from salmonlib.core.cache import Cache
 from salmonlib.core.errors import InputError, suggest
 from salmonlib.core.parallel import parallel_map
 from salmonlib.data.cohort import Cohort, check_cohort
+from salmonlib.data.study import defaults
 from salmonlib.features.eligibility import Eligible
 from salmonlib.features.selection.late_integration import LateIntegration
 from salmonlib.models.base import above, chosen_names
 from salmonlib.models.estimator import Model
-from salmonlib.models.risk.inputs import ClassTraining, Inputs, prepare_training
+from salmonlib.models.risk.inputs import ClassTraining, Inputs, prepare_trainings
 from salmonlib.models.risk.network import ClassNetwork, cross_entropy
 from salmonlib.models.solvers.search import Range, bayesian_search, best, grid_search
 from salmonlib.stats.curves import step, usable_horizon
@@ -47,90 +48,131 @@ class RiskClassifier(Model):
         In months. Unset, it is 60, or less if the follow-up is short.
     layers : list of str, optional
         The layers to use; by default all.
-    n_features, alpha, max_features, max_missing
-        For each layer, as in `LateIntegration`.
+    n_features : int
+        Features that NCA keeps in each layer.
+    alpha : float, optional
+        NCA's penalty. Unset, it is tuned for each layer.
+    max_features : int or None
+        How many of a layer's most variable features enter NCA; None for all.
+    max_missing : float
+        The share of gaps above which a feature, and then a patient's layer, is set aside.
     hidden : sequence of int
         Units in each hidden layer.
     penalty : float, optional
-        Unset, it is tuned by the cross-entropy over ``inner_folds`` folds of the training patients.
+        The network's penalty. Unset, it is tuned by the cross-entropy on inner folds.
     search : {"grid", "bayesian"}
-        ``grid`` tries six penalties. ``bayesian`` spends ``trials`` on the penalty and the layers' width.
+        ``grid`` tries six penalties. ``bayesian`` searches the penalty and the layers' width.
+    trials : int
+        Trials of the Bayesian search.
     smote : bool
         Whether to balance the classes with synthetic patients. That inflates the probabilities.
+    inner_folds : int
+        Folds of the training patients that tune the network.
+    seed : int
+        The seed of every random choice.
 
     Attributes
     ----------
     horizon_ : float
+    layers_ : list of str
     cut_ : float
         The probability above which `classify` says high risk: the training patients' share of deaths.
     design_ : ClassDesign
-        Its ``selection`` holds NCA's weights and the selected features.
+        Its ``selection`` is the fitted `LateIntegration`, with NCA's weights and the selected features.
     clinical_ : ClinicalCox
         The clinical-only model of the same patients.
     network_ : ClassNetwork
         Its ``penalty`` and ``hidden`` are those that were chosen.
     trials_ : DataFrame or None
         What the search tried, with ``loss``: the inner folds' cross-entropy, plus a margin for its noise.
+
+    Examples
+    --------
+    >>> model = sl.RiskClassifier(60, ["mirna"], n_features=5, max_features=50, inner_folds=2).fit(cohort)
+    >>> probability = model.predict(cohort)
+    >>> round(model.cut_, 2)
+    0.19
     """
+
+    label = "Risk classifier"
 
     horizon: float | None = None
     layers: Sequence[str] | None = None
-    n_features: int = 20
+    n_features: int = defaults.NCA_FEATURES
     alpha: float | None = None
-    max_features: int | None = 1000
-    max_missing: float = 0.2
-    hidden: Sequence[int] = (7, 7)
+    max_features: int | None = defaults.NCA_CANDIDATES
+    max_missing: float = defaults.MAX_MISSING
+    hidden: Sequence[int] = defaults.CLASS_HIDDEN
     penalty: float | None = None
     search: Literal["grid", "bayesian"] = "grid"
-    trials: int = 15
+    trials: int = defaults.CLASS_TRIALS
     smote: bool = False
-    inner_folds: int = 5
+    inner_folds: int = defaults.INNER_FOLDS
     seed: int = 0
 
     def fit(self, cohort: Cohort) -> Self:
-        """Fit every step, from the filters to the cut between the classes, on these patients."""
+        """Fit every step, from the filters to the cut between the classes.
+
+        Parameters
+        ----------
+        cohort : Cohort
+            The training patients, with their outcomes.
+
+        Returns
+        -------
+        RiskClassifier
+            The model itself.
+        """
         check_cohort(cohort)
         return self._fit_or_recall(cohort, None)
 
     def _fit_all(self, cohort: Cohort, cache: Cache | None) -> Self:
-        return self.learn(self.prepare(cohort, usable_horizon(*cohort.outcome(), self.horizon)))
+        return self._learn(self._prepare(cohort, [np.arange(len(cohort))], cache)[0])
 
-    def prepare(self, cohort: Cohort, horizon: float, rows: np.ndarray | None = None) -> ClassTraining:
-        """Do the first half of `fit`, on all the patients or some positions: label them and select features."""
-        cohort = cohort if rows is None else cohort.subset(cohort.patients[rows])
-        layers = chosen_names("layer", True if self.layers is None else self.layers, list(cohort.layers))
-        return prepare_training(cohort, layers, horizon, self.selector(), self.inner_folds)
+    def _fit_folds(
+        self, cohort: Cohort, splits: Sequence[Split], cache: Cache | None
+    ) -> list[tuple[Self, np.ndarray]]:
+        """Return each split's model, with the `_matrix` of its test patients."""
+        trainings = self._prepare(cohort, [train for train, _ in splits], cache)
+        models = parallel_map(self._learn, trainings)
+        return [(model, model._matrix(cohort)[test]) for model, (_, test) in zip(models, splits, strict=True)]
 
-    def selector(self) -> LateIntegration:
-        """Return the model's feature selection, unfitted."""
-        return LateIntegration(
-            self.n_features, self.alpha, self.max_features, self.max_missing, "classes", self.seed, _BLOCK
-        )
-
-    def learn(self, training: ClassTraining) -> Self:
-        """Do the second half: tune and train the network, on all the prepared layers or on ``layers``."""
+    def _prepare(
+        self, cohort: Cohort, trains: Sequence[np.ndarray], cache: Cache | None = None
+    ) -> list[ClassTraining]:
+        """Check the settings, label each training set and select its features."""
         if self.search not in (ways := ("grid", "bayesian")):
             raise InputError(f"search cannot be {self.search!r}. {suggest(self.search, ways)}")
         if self.penalty is not None and not self.penalty >= 0:
             raise InputError(f"penalty cannot be {self.penalty!r}: give zero or more, or None to tune it.")
-        self.design_ = training.design
-        self.horizon_, self.clinical_ = self.design_.horizon, self.design_.clinical
-        self.layers_ = chosen_names(
-            "layer", True if self.layers is None else self.layers, list(training.inputs.features)
+        horizon = usable_horizon(*cohort.outcome(), self.horizon)
+        layers = chosen_names("layer", True if self.layers is None else self.layers, list(cohort.layers))
+        selector = LateIntegration(
+            self.n_features, self.alpha, self.max_features, self.max_missing, "classes", self.seed, _BLOCK
         )
-        self.trials_ = None
-        settings: dict[str, Any] = {"penalty": PENALTIES[0] if self.penalty is None else self.penalty}
-        if self.penalty is None and training.folds:
-            loss = partial(self._held_out_loss, training)
-            if self.search == "grid":
-                self.trials_ = grid_search(loss, {"penalty": PENALTIES})
-            else:
-                space = {"penalty": Range(min(PENALTIES), max(PENALTIES), log=True), "units": UNITS}
-                self.trials_ = bayesian_search(loss, space, self.trials, self.seed)
-            settings = best(self.trials_)
-        self.network_ = self._network(training, training.inputs, slice(None), **settings)
-        self.cut_ = self.network_.cut_
-        return self
+        return prepare_trainings(cohort, trains, layers, horizon, selector, self.inner_folds, cache)
+
+    def _learn(self, training: ClassTraining) -> Self:
+        """Return a copy with its network tuned and trained."""
+        model = self.unfitted()
+        model.design_ = training.design
+        model.horizon_, model.clinical_ = training.design.horizon, training.design.clinical
+        model.layers_ = list(training.inputs.features)
+        model.trials_ = self._search(training) if self.penalty is None and training.folds else None
+        if model.trials_ is not None:
+            settings = best(model.trials_)
+        else:
+            settings = {"penalty": PENALTIES[0] if self.penalty is None else self.penalty}
+        model.network_ = self._network(training, training.inputs, slice(None), **settings)
+        model.cut_ = model.network_.cut_
+        return model
+
+    def _search(self, training: ClassTraining) -> pd.DataFrame:
+        loss = partial(self._held_out_loss, training)
+        if self.search == "grid":
+            return grid_search(loss, {"penalty": PENALTIES})
+        space = {"penalty": Range(min(PENALTIES), max(PENALTIES), log=True), "units": UNITS}
+        return bayesian_search(loss, space, self.trials, self.seed)
 
     def _network(
         self,
@@ -141,68 +183,133 @@ class RiskClassifier(Model):
         units: int = 0,
     ) -> ClassNetwork:
         network = ClassNetwork([units or size for size in self.hidden], penalty, self.smote, seed=self.seed)
-        x = inputs.matrix(self.layers_)
+        x = inputs.matrix()
         return network.fit(x[rows], training.label[rows], training.weight[rows], inputs.offset[rows])
 
     def _held_out_loss(self, training: ClassTraining, **settings: Any) -> float:
         log_odds = np.empty(len(training.label))
         for train, test, inputs in training.folds:
             network = self._network(training, inputs, train, **settings)
-            log_odds[test] = network.log_odds(inputs.matrix(self.layers_)[test], inputs.offset[test])
+            log_odds[test] = network.log_odds(inputs.matrix()[test], inputs.offset[test])
             # SMOTE's balance shifts every log-odds. That is undone here, or it would decide the search.
             share = np.average(training.label[train], weights=training.weight[train])
             log_odds[test] += logit(share) - logit(network.cut_)
-        losses, weight = cross_entropy(training.label, log_odds), training.weight / training.weight.sum()
+        weight = training.weight / training.weight.sum()
+        losses = cross_entropy(training.label, log_odds)
         change = losses - cross_entropy(training.label, training.inputs.offset)
-        return float(weight @ losses + _CAUTION * np.linalg.norm(weight * (change - weight @ change)))
+        standard_error = np.linalg.norm(weight * (change - weight @ change))
+        return float(weight @ losses + _CAUTION * standard_error)
 
-    def _fit_folds(
-        self, cohort: Cohort, splits: Sequence[Split], cache: Cache | None
-    ) -> list[tuple[Self, np.ndarray]]:
-        """Return each split's model, with the `matrix` of its test patients."""
-        horizon = usable_horizon(*cohort.outcome(), self.horizon)
-        trainings = parallel_map(partial(self.prepare, cohort, horizon), [train for train, _ in splits])
-        models = [self.unfitted().learn(training) for training in trainings]
-        return [
-            (model, model.matrix(model.design_.inputs(cohort, model.layers_))[test])
-            for model, (_, test) in zip(models, splits, strict=True)
-        ]
-
-    def matrix(self, inputs: Inputs) -> np.ndarray:
+    def _matrix(self, cohort: Cohort, withheld: Collection[str] = ()) -> np.ndarray:
         """Return the clinical log-odds and the network's inputs, side by side."""
-        return np.c_[inputs.offset, inputs.matrix(self.layers_)]
+        inputs = self.design_.inputs(cohort, self.layers_)
+        for name in set(withheld) & set(self.layers_):
+            inputs.features[name][:] = 0  # The training means, which a patient who lacks the layer gets.
+        return np.c_[inputs.offset, inputs.matrix()]
 
     def risk(self, x: np.ndarray) -> np.ndarray:
-        """Return the probabilities for rows of a `matrix`."""
+        """Score inputs that are already prepared, as `cross_validate` does.
+
+        Parameters
+        ----------
+        x : ndarray of shape (patients, 1 + inputs)
+            The clinical log-odds, and then the network's inputs.
+
+        Returns
+        -------
+        ndarray of shape (patients,)
+            The probability of the event within the horizon.
+        """
         return expit(self.network_.log_odds(x[:, 1:], x[:, 0]))
 
     def survival(self, x: np.ndarray, months: np.ndarray) -> np.ndarray:
-        """Return survival (rows, months): the horizon's risk, spread over time as the clinical hazard is."""
+        """Spread the horizon's risk over time, as the clinical model's hazard is spread.
+
+        Parameters
+        ----------
+        x : ndarray
+            As for `risk`.
+        months : ndarray
+
+        Returns
+        -------
+        ndarray of shape (patients, months)
+            The probability of being free of the event.
+        """
         times, cumulative = self.clinical_.baseline_
         hazard = step(times, cumulative, np.r_[months, self.horizon_], start=0)
         return (1 - self.risk(x))[:, None] ** (hazard[:-1] / (hazard[-1] or 1))
 
     def eligible(self, cohort: Cohort) -> Eligible:
-        """Read new patients as the training patients were read, and check each one alone."""
+        """Read new patients as the training patients were read, and check each one alone.
+
+        Parameters
+        ----------
+        cohort : Cohort
+
+        Returns
+        -------
+        Eligible
+            The ``cohort`` as the model reads it, and the ``reasons``.
+        """
         self._require_fit()
         return self.design_.eligible(cohort, self.layers_)
 
     def reasons(self, cohort: Cohort) -> pd.Series:
-        """Return why each patient gets no probability. The text is empty for those who get one."""
+        """Say why each patient gets no probability.
+
+        Parameters
+        ----------
+        cohort : Cohort
+
+        Returns
+        -------
+        Series of str
+            Empty for a patient who gets one.
+        """
         return self.eligible(cohort).reasons
 
-    def predict(self, cohort: Cohort) -> pd.Series:
-        """Return each patient's probability of death within the horizon. No patient's depends on another's.
+    def probability(self, scored: Cohort, withheld: Collection[str] = ()) -> pd.Series:
+        """Do `predict` without its checks.
 
-        A patient who does not fit the training data gets NaN, with a warning; `reasons` says why.
+        Parameters
+        ----------
+        scored : Cohort
+            Patients from the training files, or those who are `eligible`.
+        withheld : list of str
+            Layers to treat as if they had not been measured.
+
+        Returns
+        -------
+        Series
+        """
+        return pd.Series(self.risk(self._matrix(scored, withheld)), scored.patients, name="probability")
+
+    def predict(self, cohort: Cohort) -> pd.Series:
+        """Give each patient's probability of the event within the horizon. None depends on another patient.
+
+        Parameters
+        ----------
+        cohort : Cohort
+            It needs no outcomes.
+
+        Returns
+        -------
+        Series
+            A patient who does not fit the training data gets NaN, with a warning; `reasons` says why.
         """
         return self.probability(self.eligible(cohort).scored()).reindex(cohort.patients)
 
-    def probability(self, scored: Cohort) -> pd.Series:
-        """Return the probabilities of patients who are known to be `eligible`."""
-        x = self.matrix(self.design_.inputs(scored, self.layers_))
-        return pd.Series(self.risk(x), scored.patients, name="probability")
-
     def classify(self, cohort: Cohort) -> pd.Series:
-        """Return True for each patient in the high-risk class, and NA for one without a probability."""
+        """Sort patients into the two classes.
+
+        Parameters
+        ----------
+        cohort : Cohort
+
+        Returns
+        -------
+        Series of bool
+            True for a probability above ``cut_``, and NA for a patient without one.
+        """
         return above(self.predict(cohort), self.cut_).rename("high_risk")

@@ -8,6 +8,7 @@ from scipy.special import expit
 from sklearn.base import BaseEstimator
 
 from salmonlib.core.storable import Storable
+from salmonlib.data.study import defaults
 from salmonlib.models.solvers.perceptron import Perceptron
 from salmonlib.models.solvers.scg import scaled_conjugate_gradient
 
@@ -25,11 +26,9 @@ def oversample(x: np.ndarray, label: np.ndarray, seed: int) -> tuple[np.ndarray,
     from imblearn.over_sampling import SMOTE
 
     rarer = int(min(label.sum(), (~label).sum()))
-    return (
-        SMOTE(k_neighbors=min(5, rarer - 1), random_state=seed).fit_resample(x, label)
-        if rarer > 1
-        else (x, label)
-    )
+    if rarer < 2:
+        return x, label
+    return SMOTE(k_neighbors=min(5, rarer - 1), random_state=seed).fit_resample(x, label)
 
 
 class ClassNetwork(BaseEstimator, Storable):
@@ -59,7 +58,7 @@ class ClassNetwork(BaseEstimator, Storable):
 
     def __init__(
         self,
-        hidden: Sequence[int] = (7, 7),
+        hidden: Sequence[int] = defaults.CLASS_HIDDEN,
         penalty: float = 0.0,
         smote: bool = False,
         steps: int = 60,
@@ -82,17 +81,18 @@ class ClassNetwork(BaseEstimator, Storable):
         weights, offsets = np.broadcast_to(weight, len(x)), np.broadcast_to(offset, len(x))
         if self.smote:
             joined, label = oversample(np.c_[x, offsets], label, self.seed)
-            weights = np.r_[
-                weights, np.full(len(joined) - len(x), weights[label[: len(x)] == label[-1]].mean())
-            ]
+            # A synthetic row weighs what a real one of its class does, and then both classes weigh the same.
+            rarer = label[: len(x)] == label[-1]
+            weights = np.r_[weights, np.full(len(joined) - len(x), weights[rarer].mean())]
             weights = weights / np.bincount(label, weights)[label.astype(int)]
             x, offsets = np.ascontiguousarray(joined[:, :-1]), joined[:, -1]
         weights = weights / weights.sum()
         network = self.network_ = Perceptron([x.shape[1], *self.hidden, 1])
         start = network.initial(self.seed)
-        anchor, ridge = start.copy(), network.penalised() * self.penalty / len(x)
-        network.layers(anchor)[0][0][:] = 0
-        network.layers(start)[0][0][:] /= 10
+        anchor = start.copy()
+        network.layers(anchor)[0][0][:] = 0  # The first layer's weights are pulled to zero,
+        network.layers(start)[0][0][:] /= 10  # and start near it.
+        ridge = network.penalised() * self.penalty / len(x)
 
         def objective(point: np.ndarray) -> tuple[float, np.ndarray]:
             activations = network.forward(point, x)

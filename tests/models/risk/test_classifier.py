@@ -1,10 +1,13 @@
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 
-from salmonlib import InputError, RiskClassifier, cross_validate, load_model
+from salmonlib import InputError, NCASelector, RiskClassifier, cross_validate, load_model
+from salmonlib.core.cache import Cache
 from salmonlib.stats.curves import survival_at
 from salmonlib.stats.measures import auc_at, brier_at
 
@@ -39,7 +42,8 @@ def test_noise_for_omics_costs_little(make_cohort):
 
 
 def test_inner_folds_select_without_their_test_patients(make_cohort):
-    training = RiskClassifier(alpha=0.003, **SMALL).prepare(make_cohort(effect=0, genes=300), 60)
+    noise = make_cohort(effect=0, genes=300)
+    [training] = RiskClassifier(60, alpha=0.003, **SMALL)._prepare(noise, [np.arange(len(noise))])
     whole = training.inputs.features["mrna"]
     for train, _, inputs in training.folds:
         assert inputs.features["mrna"][train].mean(axis=0) == pytest.approx(0, abs=1e-9)
@@ -67,11 +71,48 @@ def test_a_saved_model_scores_one_patient_in_any_column_order(model, cohort, tmp
     assert clone(loaded).get_params() == model.get_params()
 
 
-def test_preparing_once_serves_any_subset_of_the_layers(cohort):
-    alone = RiskClassifier(60, ["mirna"], **SMALL)
-    shared = clone(alone).learn(RiskClassifier(**SMALL).prepare(cohort, 60))
-    without = cohort.replace(layers={"mirna": cohort.layers["mirna"]})
-    pd.testing.assert_series_equal(shared.predict(without), alone.fit(cohort).predict(cohort))
+def test_variants_share_each_layers_selection_through_the_cache(cohort, tmp_path, monkeypatch):
+    def risks(data=cohort, cache=None, **settings):
+        model = RiskClassifier(**{"horizon": 60, "penalty": 9, "alpha": 0.01} | SMALL | settings)
+        return cross_validate(model, data, 2, cache=cache).predictions["risk"].tolist()
+
+    variant, cache = {"layers": ["mirna"], "smote": True, "hidden": [3]}, Cache(tmp_path)
+    expected = risks(**variant)
+    risks(cache=cache)
+    fits, fit = [], NCASelector.fit
+    monkeypatch.setattr(NCASelector, "fit", lambda *arguments: fits.append(1) or fit(*arguments))
+    assert risks(cache=cache, **variant) == expected
+    assert not fits
+
+    other_values = cohort.replace(layers={"mirna": -cohort.layers["mirna"]})
+    for change in (
+        {"horizon": 48},
+        {"n_features": 3},
+        {"inner_folds": 2},
+        {"seed": 1},
+        {"data": other_values},
+    ):
+        fits.clear()
+        risks(cache=cache, **variant | change)
+        assert fits, change
+
+
+def test_folds_do_not_depend_on_the_number_of_workers(cohort):
+    model = RiskClassifier(60, search="bayesian", trials=2, **SMALL)
+    serial, threaded = (cross_validate(model, cohort, 2, n_jobs=jobs).predictions for jobs in (1, 2))
+    pd.testing.assert_frame_equal(serial, threaded, check_exact=True)
+
+
+def test_folds_can_be_sent_to_other_processes(cohort, monkeypatch):
+    model = RiskClassifier(60, alpha=0.01, penalty=9, **SMALL)
+    expected = cross_validate(model, cohort, 2).predictions
+
+    def sent(function, items):
+        return [pickle.loads(pickle.dumps(function))(pickle.loads(pickle.dumps(item))) for item in items]
+
+    for module in ("inputs", "classifier"):
+        monkeypatch.setattr(f"salmonlib.models.risk.{module}.parallel_map", sent)
+    pd.testing.assert_frame_equal(cross_validate(model, cohort, 2).predictions, expected)
 
 
 @pytest.mark.parametrize(
