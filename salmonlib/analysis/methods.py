@@ -1,59 +1,59 @@
-"""A manuscript's methods paragraph, written from the parameters of a run."""
+"""A manuscript's methods paragraph, written from the results that it describes."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
+from contextlib import suppress
 from importlib.metadata import version
-from pathlib import Path
+
+import numpy as np
 
 from salmonlib import __version__
-from salmonlib.analysis import stages
-from salmonlib.analysis.batches import batch_of
 from salmonlib.analysis.prose import Prose, count, escape, listing, sentences
-from salmonlib.analysis.run import Run
-from salmonlib.analysis.wording import events, plain
+from salmonlib.analysis.wording import events
+from salmonlib.core.errors import InputError
+from salmonlib.evaluation.batches import batch_of
+from salmonlib.evaluation.folds import patient_splits
+from salmonlib.evaluation.result import CrossValidation
 from salmonlib.features.layer import LayerFeatures
+from salmonlib.models.clinical import ClinicalCox
+from salmonlib.models.salmon.model import Salmon
 
 
-def paragraph(run: Run) -> Prose:
+def paragraph(
+    result: CrossValidation, baseline: CrossValidation, strata: Sequence[str], seed: int, preset: str
+) -> Prose:
     """Describe the patients, the features, the model and how it was judged."""
-    cohort, p = run.cohort, run.parameters
-    layers = stages.cohort_features(run)
-    direct = [*cohort.clinical, *(f"log-transformed {name}" for name in cohort.burdens)]
-    folds = "that held out whole batches" if p.split == "batch" else "stratified by event"
-    baseline = (
-        f"a Cox model of {listing(cohort.clinical)}" if len(cohort.clinical.columns) else "a constant score"
+    cohort, layers = result.cohort, result.models[0].design_.layers
+    parts = [
+        f"We analysed {escape(cohort.endpoint.name)} in {count(len(cohort), 'patient')} ({events(cohort)})."
+    ]
+    if cohort.endpoint.cause_specific:
+        parts.append("Deaths from other causes were censored.")
+    if layers:
+        parts.append(
+            f"Features that were constant, or missing in over {next(iter(layers.values())).max_missing:.0%} of the "
+            "patients, were removed, and other missing values were set to the feature's mean."
+        )
+    parts += [_layer(name, features) for name, features in layers.items()]
+    steps = (
+        "filtering, imputation, module finding, scaling and tuning" if layers else "imputation and scaling"
     )
+    parts.append(
+        f"Risk was modelled with {_model(result)}. Performance was estimated by {_folds(result, seed)}; {steps} "
+        f"used the training patients only. The primary comparison was Harrell's concordance against "
+        f"{_model(baseline)} on the same folds, by the corrected resampled t-test (Nadeau and Bengio 2003)."
+    )
+    if batch_of(cohort) is not None:
+        parts.append("Concordance was also computed among patients of the same batch.")
+    stratified = f", the adjusted one stratified by {listing(strata)}" if strata else ""
+    reduced = ", with the reduced settings of the quick preset" if preset == "quick" else ""
     return sentences(
-        f"We analysed {escape(cohort.endpoint.name)} in {count(len(cohort), 'patient')} ({events(cohort)}).",
-        "Deaths from other causes were censored." if cohort.endpoint.cause_specific else "",
-        f"Features that were constant, or missing in over {p.max_missing:.0%} of the patients, were removed, and other "
-        "missing values were set to the feature's mean.",
-        *(_layer(name, features) for name, features in layers.items()),
-        "Risk was modelled with SALMON (Huang et al. 2019), a Cox network with a branch for each layer"
-        + (f", in which {listing(direct)} entered the output directly." if direct else "."),
-        f"Candidate networks of differing shrinkage were trained for {count(p.epochs, 'epoch')} on Efron's partial "
-        f"likelihood, and averaged according to their likelihood on up to {p.inner_folds} inner folds.",
-        f"Performance was estimated by {p.folds}-fold cross-validation with folds {folds} "
-        f"({count(p.repeats, 'repeat')}, seed {p.seed}); filtering, imputation, module finding, scaling and tuning "
-        "used the training patients only.",
-        f"The primary comparison was Harrell's concordance against {baseline} on the same folds, by the corrected "
-        "resampled t-test (Nadeau and Bengio 2003).",
-        "Concordance was also computed among patients of the same batch."
-        if batch_of(run) is not None
-        else "",
-        f"Absolute risks and net benefit were assessed at {run.horizon:g} months, and follow-up by the reverse "
-        "Kaplan-Meier method.",
-        "The molecular score was the out-of-fold log cumulative hazard of SALMON less that of the baseline model.",
-        "Hazard ratios came from Cox models of complete cases"
-        + (f", the adjusted one stratified by {listing(p.strata)}," if p.strata else ",")
-        + " and proportional hazards were tested with scaled Schoenfeld residuals against Kaplan-Meier time.",
-        f"We used salmonlib {__version__} and lifelines {version('lifelines')}"
-        + (", with the reduced settings of the quick preset." if p.preset == "quick" else "."),
+        *parts,
+        f"Absolute risks and net benefit were assessed at {result.horizon:g} months, and follow-up by the reverse "
+        f"Kaplan-Meier method. The molecular score was the out-of-fold log cumulative hazard of {escape(result.name)} "
+        f"less that of the baseline model. Hazard ratios came from Cox models of complete cases{stratified}, and "
+        "proportional hazards were tested with scaled Schoenfeld residuals against Kaplan-Meier time.",
+        f"We used salmonlib {__version__} and lifelines {version('lifelines')}{reduced}.",
     )
-
-
-def writer(text: str) -> Callable[[Path], object]:
-    """Return a function that saves a paragraph as plain text."""
-    return lambda path: path.write_text(plain(text) + "\n", encoding="utf-8")
 
 
 def _layer(name: str, features: LayerFeatures) -> str:
@@ -62,7 +62,9 @@ def _layer(name: str, features: LayerFeatures) -> str:
             f"The layer {escape(name)} was supplied as eigengenes, computed before the patients were split."
         )
     shares = {"low mean": features.mean_filter, "low variance": features.variance_filter}
-    steps = [f"{share:.0%} for a {reason}" for reason, share in shares.items() if reason in features.fates_]
+    steps = [
+        f"{share:.0%} for a {reason}" for reason, share in shares.items() if reason in features.filter_counts_
+    ]
     filters = f"features were dropped ({', then '.join(steps)}), and " if steps else ""
     components = (
         f", alongside up to {features.components} principal components" if features.components else ""
@@ -72,3 +74,37 @@ def _layer(name: str, features: LayerFeatures) -> str:
         f"({features.correlation.capitalize()} correlation, γ = {features.gamma:g}, β = {features.beta:g}, at least "
         f"{features.min_size} features) and summarised by their eigengenes{components}."
     )
+
+
+def _model(result: CrossValidation) -> str:
+    """Describe the two models that the book knows in words, and any other by its name and settings."""
+    model = result.model
+    recipe = model.recipe(result.cohort)
+    burdens = [f"log-transformed {name}" if name in recipe.logged else name for name in recipe.burdens]
+    direct = [*recipe.clinical, *burdens]
+    if type(model) is ClinicalCox and model.ridge == ClinicalCox.ridge:
+        return f"a Cox model of {listing(direct)}" if direct else "a constant score"
+    if type(model) is not Salmon or model.published or model.select:
+        inputs = [*recipe.layers, *direct]
+        return f"{escape(result.name)}, as {escape(repr(model))}, given {listing(inputs or ['no inputs'])}"
+    head = f", in which {listing(direct)} entered the output directly" if direct else ""
+    return (
+        f"SALMON (Huang et al. 2019), a Cox network with a branch for each layer{head}. Candidate networks of "
+        f"differing shrinkage were trained for {count(model.epochs, 'epoch')} on Efron's partial likelihood, and "
+        f"averaged according to their likelihood on up to {model.inner_folds} inner folds"
+    )
+
+
+def _folds(result: CrossValidation, seed: int) -> str:
+    """Say how the patients were dealt, if dealing them so again gives the result's own splits."""
+    folds, repeats = result.scores[["fold", "repeat"]].nunique()
+    for split, words in {"stratified": "stratified by event", "batch": "that held out whole batches"}.items():
+        with suppress(InputError):
+            dealt = patient_splits(result.cohort, folds, repeats, seed, split)
+            if len(dealt) == len(result.splits) and all(map(_same_split, dealt, result.splits)):
+                return f"{folds}-fold cross-validation with folds {words} ({count(repeats, 'repeat')}, seed {seed})"
+    return f"cross-validation over {count(len(result.splits), 'split')}"
+
+
+def _same_split(one: Sequence[np.ndarray], other: Sequence[np.ndarray]) -> bool:
+    return all(map(np.array_equal, one, other))

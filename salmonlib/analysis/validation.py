@@ -3,33 +3,14 @@
 import numpy as np
 import pandas as pd
 
-from salmonlib.analysis import case_mix
 from salmonlib.analysis.prose import Prose, count, escape, interval, p_value, sentences
-from salmonlib.analysis.wording import CLINICAL, cause_specific_note, plain, read_row
+from salmonlib.analysis.verdicts import verdict
+from salmonlib.analysis.wording import cause_specific_note, estimate, plain
 from salmonlib.evaluation.external import Validation
 from salmonlib.evaluation.overlap import IN_TRAINING, MAYBE_IN_TRAINING
 
-_NAMES = {"model": "Full model", "clinical": CLINICAL}
 
-
-def measures(result: Validation) -> pd.DataFrame:
-    """Return the measures that could be computed, with the models named for a reader."""
-    return result.measures.dropna(subset="mean").replace({"model": _NAMES})
-
-
-def side_by_side(result: Validation) -> pd.DataFrame:
-    """Return both cohorts' case mix, each with its own endpoint's name for the events."""
-    return case_mix.side_by_side(
-        result.case_mix, {"training": result.trained_endpoint, "validation": result.endpoint}
-    )
-
-
-def concordances(result: Validation) -> pd.DataFrame:
-    """Return the two models' concordances and their intervals."""
-    return measures(result).query("measure == 'concordance'")
-
-
-def read_patients(result: Validation) -> Prose:
+def patient_finding(result: Validation) -> Prose:
     """Say who was judged, and who was left out."""
     trained = int(result.left_out.isin([IN_TRAINING, MAYBE_IN_TRAINING]).sum())
     unscored = len(result.left_out) - trained
@@ -45,21 +26,20 @@ def read_patients(result: Validation) -> Prose:
     )
 
 
-def read_ranking(result: Validation) -> Prose:
+def ranking_finding(result: Validation) -> Prose:
     """Compare the two models' concordances."""
+    own, clinical = (
+        estimate(*result.measure("concordance", name), digits=3) for name in ("model", "clinical")
+    )
     gain = result.difference
-    return sentences(
-        f"On the new patients the model's concordance is {read_row(result.measure('concordance'), 3)}, and the "
-        f"clinical-only model's is {read_row(result.measure('concordance', 'clinical'), 3)}.",
-        f"The difference is {interval(*gain[:3])}, so",
-        "the comparison is inconclusive."
-        if gain.verdict == "inconclusive"
-        else f"the model is {gain.verdict} than the clinical-only one.",
+    return Prose(
+        f"On the new patients the model's concordance is {own}, and the clinical-only model's is {clinical}. The "
+        f"difference is {interval(*gain[:3])}, so {verdict(gain, 'the model', 'the clinical-only one')}."
     )
 
 
-def read_calibration(result: Validation) -> Prose:
-    """Read the calibration slope, and observed over expected events."""
+def calibration_finding(result: Validation) -> Prose:
+    """Say what the calibration slope, and observed over expected events, mean."""
     if result.recalibrated is None:
         return Prose(
             f"The model was trained on {escape(result.trained_endpoint.name)}, and this cohort's endpoint is "
@@ -71,10 +51,10 @@ def read_calibration(result: Validation) -> Prose:
     return sentences(
         "The scores do not vary, so they have no calibration slope."
         if np.isnan(slope["mean"])
-        else f"The calibration slope is {read_row(slope)}: {spread}.",
+        else f"The calibration slope is {estimate(*slope)}: {spread}.",
         ""
         if np.isnan(ratio["mean"])
-        else f"The ratio of observed to expected {escape(result.endpoint.events)} is {read_row(ratio)}: {level}.",
+        else f"The ratio of observed to expected {escape(result.endpoint.events)} is {estimate(*ratio)}: {level}.",
         "The genes were standardised on the new cohort, which erases any real difference in their average. The "
         "model therefore only ranks these patients, and gives absolute risks only after recalibration."
         if result.standardised
@@ -82,8 +62,8 @@ def read_calibration(result: Validation) -> Prose:
     )
 
 
-def read_groups(result: Validation) -> Prose:
-    """Read the survival curves of the groups at the frozen cut."""
+def group_finding(result: Validation) -> Prose:
+    """Compare the survival of the groups at the frozen cut."""
     groups = result.curves.groupby("group")
     if len(groups) < 2:
         return Prose(f"The frozen cut puts every new patient in the {result.curves['group'].iloc[0]} group.")
@@ -107,9 +87,8 @@ def read_groups(result: Validation) -> Prose:
 
 def plain_summary(result: Validation) -> str:
     """Return the findings for a terminal, without Markdown's backslashes."""
-    return plain(
-        "\n\n".join(read(result) for read in (read_patients, read_ranking, read_calibration, read_groups))
-    )
+    findings = (patient_finding, ranking_finding, calibration_finding, group_finding)
+    return plain("\n\n".join(finding(result) for finding in findings))
 
 
 def _against_one(row: pd.Series, below: str, above: str) -> str:

@@ -37,6 +37,7 @@ def predict(
     ] = None,
 ) -> None:
     """Score new patients with a saved model."""
+    from salmonlib.analysis.prose import count
     from salmonlib.core.export import write_csv
     from salmonlib.data.tables.files import sha256
     from salmonlib.evaluation.scoring import score_patients, survival_model
@@ -81,7 +82,7 @@ def predict(
         _note("Standardised scores only rank patients. `salmonlib validate` recalibrates them on outcomes.")
     if save_model:
         fitted.save(save_model)
-    typer.echo(f"Scored {len(scored):,} patient{'s' * (len(scored) != 1)}. See {out}")
+    typer.echo(f"Scored {count(len(scored), 'patient')}. See {out}")
 
 
 def validate(

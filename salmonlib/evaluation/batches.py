@@ -1,6 +1,6 @@
 """How much of a model's score could come from recognising where a sample was collected."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import special, stats
 
 from salmonlib.data.cohort import Cohort
-from salmonlib.evaluation.comparison import compare
+from salmonlib.evaluation.comparison import by_name, compare
 from salmonlib.evaluation.result import CrossValidation
 from salmonlib.evaluation.within import FEWEST_EVENTS, concordance_row, fold_scores, paired_events
 from salmonlib.stats.curves import logrank_test
@@ -20,6 +20,7 @@ FEWEST_PATIENTS = 10
 #: Each batch starts with this many events observed and expected, which pulls a small batch toward the rest.
 _PRIOR_EVENTS = 3.0
 HOLDS, LOST, UNCONFIRMED, TOO_FEW = "holds", "does not hold", "not confirmed", "too few pairs"
+BATCH_ONLY = "Batch only"
 
 
 class WithinBatches(NamedTuple):
@@ -32,26 +33,47 @@ class WithinBatches(NamedTuple):
         return f"<p>A gain within batches: {self.state}</p>{self.gain._repr_html_()}"
 
 
-def pooled(batch: pd.Series) -> pd.Series:
-    """Number the batches, with one number for all the small ones. A patient without a batch has NaN."""
-    codes = pd.Series(pd.factorize(batch)[0], batch.index).where(batch.notna())
-    return codes.mask(codes.map(codes.value_counts()) < FEWEST_PATIENTS, -1)
+class BatchEffects(NamedTuple):
+    """The two links by which a model can gain from the batch: to the features, and to the outcome."""
+
+    features: pd.DataFrame
+    outcome_p: float
 
 
-def outcome_association(cohort: Cohort, batch: pd.Series) -> float:
-    """Return the log-rank p-value for all batches surviving alike."""
-    return logrank_test(*cohort.outcome(), pooled(batch))[1]
+def batch_of(cohort: Cohort) -> pd.Series | None:
+    """Return each patient's batch, or None unless the cohort has two or more."""
+    batch = cohort.annotations.get("batch")
+    return batch if batch is not None and batch.nunique() > 1 else None
 
 
-def feature_association(features: pd.DataFrame, batch: pd.Series) -> pd.DataFrame:
-    """Relate each column, such as an eigengene, to the batch by one-way analysis of variance.
+def batch_effects(features: pd.DataFrame, cohort: Cohort) -> BatchEffects | None:
+    """Test whether the batch is tied to some features, by analysis of variance, and to the outcome.
 
-    Returns ``feature``, ``explained`` (the share of its variance, less what that many batches explain by
-    chance), ``p`` and Benjamini and Hochberg's ``q``, the most affected first.
+    Parameters
+    ----------
+    features : DataFrame of shape (patients, features)
+        Such as eigengenes, indexed by patient.
+    cohort : Cohort
+        With the annotation ``batch``. Batches of under ten patients are pooled.
+
+    Returns
+    -------
+    BatchEffects or None
+        Its ``features`` has, for each ``feature``, the share of its variance that is ``explained`` beyond chance,
+        ``p`` and Benjamini and Hochberg's ``q``, the most affected first. Its ``outcome_p`` is the log-rank
+        test's, for all batches faring alike. It is None for a cohort without batches.
+
+    Examples
+    --------
+    >>> sl.batch_effects(cohort.layers["mirna"].iloc[:, :20], cohort).outcome_p < 0.05
+    True
     """
-    codes, rows = pooled(batch), []
-    for name, column in features.items():
-        known = column[codes.notna()].dropna()
+    if (batch := batch_of(cohort)) is None:
+        return None
+    codes, rows = pd.Series(pd.factorize(batch)[0], batch.index).where(batch.notna()), []
+    codes = codes.mask(codes.map(codes.value_counts()) < FEWEST_PATIENTS, -1)
+    for name, column in features.reindex(codes.dropna().index).items():
+        known = column.dropna()
         means = known.groupby(codes).transform("mean")
         batches, total = codes[known.index].nunique(), known.var()
         if 1 < batches < len(known) and total > 0:
@@ -61,7 +83,8 @@ def feature_association(features: pd.DataFrame, batch: pd.Series) -> pd.DataFram
             rows.append((name, max(0.0, 1 - within / total), p))
     table = pd.DataFrame(rows, columns=["feature", "explained", "p"])
     table["q"] = stats.false_discovery_control(table["p"]) if rows else np.nan
-    return table.sort_values("explained", ascending=False, ignore_index=True)
+    table = table.sort_values("explained", ascending=False, ignore_index=True)
+    return BatchEffects(table, logrank_test(*cohort.outcome(), codes)[1])
 
 
 def batch_predictions(cohort: Cohort, batch: pd.Series, splits: Sequence[Split]) -> pd.DataFrame:
@@ -84,23 +107,40 @@ def batch_predictions(cohort: Cohort, batch: pd.Series, splits: Sequence[Split])
     return pd.concat(parts, ignore_index=True)
 
 
-def batch_scores(cohort: Cohort, predictions: Mapping[str, pd.DataFrame], batch: pd.Series) -> pd.DataFrame:
-    """Score each model on all ``pairs`` of test patients and on those of one batch, where batch cannot help.
+def batch_concordance(*results: CrossValidation) -> pd.DataFrame | None:
+    """Score models on all pairs of test patients and on pairs from one batch, beside the batch alone.
 
-    Returns ``model``, ``pairs`` (``all`` or ``same batch``), ``mean``, ``low`` and ``high``.
+    Parameters
+    ----------
+    *results : CrossValidation
+        On the same folds of a cohort that has the annotation ``batch``. Or one dict of them by name.
+
+    Returns
+    -------
+    DataFrame or None
+        For each ``model`` and its ``pairs`` (``all`` or ``same batch``), the concordance's ``mean`` and its 95%
+        interval from ``low`` to ``high``. ``Batch only`` knows nothing but each batch's rate of events in the
+        training fold. It is None for a cohort without batches.
+
+    Examples
+    --------
+    >>> sl.batch_concordance(sl.cross_validate(sl.ClinicalCox(), cohort))["pairs"].tolist()
+    ['all', 'same batch', 'all']
     """
-    rows = [
-        {"model": model, "pairs": pairs} | concordance_row(fold_scores(cohort, table, groups), cohort, table)
-        for model, table in predictions.items()
-        for pairs, groups in (("all", pd.Series(0, cohort.patients)), ("same batch", batch))
-    ]
+    named = by_name(*results)
+    first = next(iter(named.values()))
+    compare(named, first)  # It refuses results that are not on the same folds.
+    cohort = first.cohort
+    if (batch := batch_of(cohort)) is None:
+        return None
+    groups = {"all": pd.Series(0, cohort.patients), "same batch": batch}
+    scored = [(name, pairs, result.predictions) for name, result in named.items() for pairs in groups]
+    scored.append((BATCH_ONLY, "all", batch_predictions(cohort, batch, first.splits)))
+    rows = []
+    for name, pairs, table in scored:
+        values = fold_scores(cohort, table, groups[pairs])
+        rows.append({"model": name, "pairs": pairs} | concordance_row(values, cohort, table))
     return pd.DataFrame(rows).dropna()
-
-
-def batch_of(cohort: Cohort) -> pd.Series | None:
-    """Return each patient's batch, or None unless the cohort has two or more."""
-    batch = cohort.annotations.get("batch")
-    return batch if batch is not None and batch.nunique() > 1 else None
 
 
 def within_batches(result: CrossValidation, baseline: CrossValidation) -> WithinBatches | None:

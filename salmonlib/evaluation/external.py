@@ -24,43 +24,87 @@ from salmonlib.stats.measures import calibration
 _Z = 1.959963984540054
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Validation:
-    """How a frozen model, and the clinical model saved with it, did on another cohort."""
+    """How a frozen model, and the clinical model saved with it, did on another cohort. `plot.validation` draws it.
 
-    #: ``model`` (``model`` or ``clinical``), ``measure`` (``concordance``, ``calibration slope`` or
-    #: ``observed / expected``), and its ``mean`` with the 95% interval ``low`` to ``high``.
+    Attributes
+    ----------
+    measures : DataFrame
+        For each ``model`` (``model`` or ``clinical``) and ``measure`` (``concordance``, ``calibration slope`` or
+        ``observed / expected``), the ``mean`` and its 95% interval from ``low`` to ``high``.
+    difference : Difference
+        The model's concordance less the clinical model's, from the same resamples of the patients.
+    curves, logrank_p : DataFrame, float
+        Kaplan-Meier curves of the groups at the model's frozen cut, and their log-rank test.
+    calibration, horizon : DataFrame, float
+        Predicted against observed risk at that month. It is empty where only ranks are judged.
+    case_mix : DataFrame
+        Both cohorts' summaries, told apart by ``cohort`` (``training`` or ``validation``).
+    predictions, left_out : DataFrame, Series
+        By patient: the scores of those who were judged, and why any other was not.
+    recalibrated : model or None
+        The model with this cohort's scale, baseline hazard and cut, for later patients. None for another endpoint.
+    endpoint, trained_endpoint : Endpoint
+        This cohort's, and the one that the model was trained on.
+    standardised, overlap_checked : bool
+        Whether the genes were standardised here, and whether the model could look for its training patients.
+
+    Examples
+    --------
+    >>> model = sl.ClinicalCox().fit(cohort.subset(cohort.patients[:400]))
+    >>> len(sl.validate(model, cohort, bootstraps=100).left_out)
+    400
+    """
+
     measures: pd.DataFrame
-    #: The model's concordance less the clinical model's, from the same resamples of the patients.
     difference: Difference
-    #: Kaplan-Meier curves of the groups at the model's frozen cut, and their log-rank p-value.
     curves: pd.DataFrame
     logrank_p: float
-    #: Predicted against observed risk at the horizon. It is empty where only ranks are judged.
     calibration: pd.DataFrame
-    #: Both cohorts' summaries, told apart by ``cohort`` (``training`` or ``validation``).
     case_mix: pd.DataFrame
-    #: One row per patient who was judged.
     predictions: pd.DataFrame
-    #: The model on this cohort's scale, with this cohort's baseline hazard and cut, for later patients.
-    #: It is None if the cohort has another endpoint than the model.
     recalibrated: SurvivalModel | None
     horizon: float
     standardised: bool
-    #: This cohort's endpoint, and the one that the model was trained on.
     endpoint: Endpoint
     trained_endpoint: Endpoint
-    #: By patient, why they were left out: they were in training, or the model cannot score them.
     left_out: pd.Series
-    #: Whether the model was able to look for its training patients here.
     overlap_checked: bool
 
     def measure(self, name: str, model: str = "model") -> pd.Series:
-        """Return one measure's ``mean``, ``low`` and ``high``."""
+        """Look up one row of `measures`.
+
+        Parameters
+        ----------
+        name : {"concordance", "calibration slope", "observed / expected"}
+        model : {"model", "clinical"}
+
+        Returns
+        -------
+        Series
+            ``mean``, ``low`` and ``high``.
+        """
         return self.measures.set_index(["model", "measure"]).loc[(model, name)]
 
+    def summary(self) -> pd.DataFrame:
+        """Tabulate the measures for a reader.
+
+        Returns
+        -------
+        DataFrame
+            The `measures` that could be computed, for ``Full model`` and ``Clinical only``.
+        """
+        names = {"model": "Full model", "clinical": "Clinical only"}
+        return self.measures.dropna(subset="mean").replace({"model": names})
+
+    def __repr__(self) -> str:
+        table = self.summary().round(3).to_string(index=False)
+        return f"Validated on {len(self.predictions):,} patients\n{table}"
+
     def _repr_html_(self) -> str:
-        return self.measures.to_html(index=False, float_format="{:.3f}".format, na_rep="")
+        table = self.summary().to_html(index=False, border=0, float_format="{:.3f}".format)
+        return f"<p>Validated on {len(self.predictions):,} patients</p>{table}"
 
 
 def validate(
@@ -78,13 +122,31 @@ def validate(
 
     Parameters
     ----------
+    model : survival model
+        From `fit` or `load_model`.
+    cohort : Cohort
+        The new patients, with at least ten events.
     horizon : float, optional
         Months at which calibration is drawn; by default 60, or as far as both follow-ups allow.
     standardise : bool
         Standardise each gene on this cohort first, for data on another scale. That erases differences in
         case mix, so observed over expected events then only shows how much recalibration is needed.
-    bootstraps : int
-        Resamples of the patients behind the intervals of the concordances and their difference.
+    bootstraps, seed : int
+        The resamples of the patients behind the intervals of the concordances and their difference, and their seed.
+
+    Returns
+    -------
+    Validation
+        Concordance, calibration slope and observed over expected events (Royston and Altman 2013), beside those
+        of the clinical-only model that was frozen with it.
+
+    Examples
+    --------
+    >>> training, new = cohort.subset(cohort.patients[:400]), cohort.subset(cohort.patients[400:])
+    >>> model = sl.RidgeCox(layers=["mirna"], inner_folds=2).fit(training)
+    >>> found = sl.validate(model, new, bootstraps=100)
+    >>> bool(found.measure("concordance")["low"] > 0.5), found.difference.verdict
+    (True, 'inconclusive')
     """
     survival_model(model, "Validation")
     check_cohort(cohort)

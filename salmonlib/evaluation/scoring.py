@@ -8,8 +8,7 @@ import pandas as pd
 from salmonlib.core.errors import InputError
 from salmonlib.data.cohort import Cohort
 from salmonlib.models.base import SurvivalModel, above
-
-_FIVE_YEARS = 60.0
+from salmonlib.stats.curves import DEFAULT_HORIZON
 
 
 def survival_model(model: Any, purpose: str) -> SurvivalModel:
@@ -26,7 +25,7 @@ def survival_model(model: Any, purpose: str) -> SurvivalModel:
 def model_horizon(model: SurvivalModel, wanted: float | None = None) -> float:
     """Return the months at which to give a risk: five years, unless the model's follow-up is shorter."""
     if wanted is None:
-        return min(_FIVE_YEARS, model.follow_up_ // 12 * 12 or model.follow_up_)
+        return min(DEFAULT_HORIZON, model.follow_up_ // 12 * 12 or model.follow_up_)
     if not 0 < wanted <= model.follow_up_:
         raise InputError(
             f"A horizon of {wanted:g} months is outside the model's follow-up. It must be above 0, and the "
@@ -36,13 +35,28 @@ def model_horizon(model: SurvivalModel, wanted: float | None = None) -> float:
 
 
 def score_patients(model: Any, cohort: Cohort, horizon: float | None = None) -> pd.DataFrame:
-    """Return one row per patient, from a survival model or a `RiskClassifier`.
+    """Give all that a fitted model says of each patient, as ``salmonlib predict`` does.
 
-    A survival model gives ``risk`` (higher means an earlier event), ``high_risk`` (above the training
-    median), the ``probability`` of the event within ``horizon`` months, the ``clinical_risk`` and
-    ``clinical_probability`` of the clinical-only model, and the layers that the patient ``lacks``. One that
-    was standardised on another cohort and not recalibrated gives only ranks: no group and no probability.
-    A patient who cannot be scored has only a ``reason``.
+    Parameters
+    ----------
+    model : fitted survival model or RiskClassifier
+    cohort : Cohort
+        The patients. They need no outcomes.
+    horizon : float, optional
+        The month by which the probability is counted; by default 60, if the model's follow-up allows.
+
+    Returns
+    -------
+    DataFrame
+        By patient: ``risk`` (higher means an earlier event), ``high_risk`` (above the training median), the
+        ``probability`` of the event within ``horizon`` months, the clinical-only model's ``clinical_risk`` and
+        ``clinical_probability``, and the layers that the patient ``lacks``. One who cannot be scored has only a
+        ``reason``. A standardised model gives no group and no probability until it is recalibrated.
+
+    Examples
+    --------
+    >>> sl.score_patients(sl.ClinicalCox().fit(cohort), cohort).columns[:4].tolist()
+    ['risk', 'high_risk', 'probability', 'horizon']
     """
     if not isinstance(model, SurvivalModel):
         return _classified(model, cohort, horizon)

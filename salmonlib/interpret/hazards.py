@@ -10,6 +10,9 @@ from lifelines import CoxPHFitter
 from lifelines.exceptions import ConvergenceError
 from lifelines.statistics import proportional_hazard_test
 
+from salmonlib.core.errors import InputError
+from salmonlib.data.cohort import Cohort, check_cohort
+from salmonlib.interpret.subgroups import column_of, make_groups
 from salmonlib.models.case_mix import OTHER, is_continuous, level_name
 
 #: A category with fewer events than this is pooled with the other rare ones.
@@ -17,87 +20,130 @@ _FEWEST_EVENTS = 3
 #: A larger standard error, per standard deviation of the term, marks a ratio that runs off to infinity.
 _WILD = 10.0
 _Z = 1.959963984540054
-_RESULTS = ["ratio", "low", "high", "p"]
 
 
-@dataclass(frozen=True)
-class CoxFit:
-    """One Cox model, fitted by lifelines to the patients who have every variable."""
+@dataclass(frozen=True, repr=False)
+class CoxRegression:
+    """One Cox model of the patients who have every variable, as `cox_regression` returns it.
 
-    #: ``variable``, ``term``, ``ratio``, ``low``, ``high``, ``p``, ``patients`` and ``events``. The
-    #: ratio is NaN where the data cannot estimate it.
-    ratios: pd.DataFrame
-    #: ``variable``, ``term``, ``chi_squared`` and ``p`` of the test for a trend over time.
-    proportionality: pd.DataFrame
-    #: ``term``, ``time`` and ``effect``: at each event, the log hazard ratio plus its scaled residual.
-    residuals: pd.DataFrame
+    Attributes
+    ----------
+    ratios : DataFrame
+        For each ``term`` of each ``variable``: the hazard ``ratio``, its 95% interval from ``low`` to ``high``,
+        ``p``, and the numbers of ``patients`` and ``events``. It is NaN where the data cannot estimate it.
+    proportionality : DataFrame
+        For each estimated term, ``chi_squared`` and ``p`` of the test for a trend in its effect over time.
+    residuals : DataFrame
+        For each ``term`` and event ``time``, the ``effect``: the log hazard ratio plus its scaled residual.
+    strata : list of str
+        The columns that it is stratified by.
 
-
-def log_hazard(predictions: pd.DataFrame) -> pd.Series:
-    """Return each patient's out-of-fold log cumulative hazard at the horizon, averaged over repeats.
-
-    Each fold's risk scores have their own arbitrary zero. Adding that fold's baseline, which comes from
-    its training patients alone, puts all folds on one scale.
+    Examples
+    --------
+    >>> sl.cox_regression(cohort.clinical, cohort).proportionality.query("p < 0.01")["variable"].tolist()
+    ['stage']
     """
-    probability = predictions["probability"].clip(1e-12, 1 - 1e-12)
-    return np.log(-np.log1p(-probability)).groupby(predictions["patient"], sort=False).mean()
+
+    ratios: pd.DataFrame
+    proportionality: pd.DataFrame
+    residuals: pd.DataFrame
+    strata: list[str]
+
+    def _shown(self) -> pd.DataFrame:
+        table = self.ratios.drop(columns="variable").round(3)
+        return table.assign(p=self.ratios["p"].map("{:.2g}".format, na_action="ignore"))
+
+    def __repr__(self) -> str:
+        return self._shown().to_string(index=False, na_rep="")
+
+    def _repr_html_(self) -> str:
+        return self._shown().to_html(
+            index=False, border=0, na_rep="", classes="tex2jax_ignore mathjax_ignore"
+        )
+
+
+def cox_regression(variables: pd.DataFrame, cohort: Cohort, strata: Sequence[str] = ()) -> CoxRegression:
+    """Fit some variables together, with Efron's rule for ties, and test proportional hazards.
+
+    A number's ratio is per power of ten near its standard deviation, an ordered category's per step, and
+    any other category's against the commonest. The test is Grambsch and Therneau's (1994), against
+    Kaplan-Meier time.
+
+    Parameters
+    ----------
+    variables : DataFrame of shape (patients, variables)
+        Numbers or categories, indexed by patient. A patient who lacks any of them is left out.
+    cohort : Cohort
+        The patients and their outcomes.
+    strata : list of str
+        Covariates, burdens or annotations of the cohort. Each combination of their levels, or of a number's
+        thirds, has its own baseline hazard. A variable that is among them gets no ratio.
+
+    Returns
+    -------
+    CoxRegression
+        A ratio above 1 means an earlier event.
+
+    Examples
+    --------
+    >>> sl.cox_regression(cohort.clinical, cohort, strata=["stage"]).ratios["term"].tolist()
+    ['age, per 10', 'n_stage, per step']
+    """
+    check_cohort(cohort)
+    variables, stratum = pd.DataFrame(variables), pd.DataFrame(index=cohort.patients)
+    if variables.index.has_duplicates or not variables.index.isin(cohort.patients).any():
+        raise InputError("`variables` needs one row for each patient, under the cohort's ids.")
+    for name in [strata] if isinstance(strata, str) else strata:
+        column = column_of(cohort, name, "strata")
+        in_thirds = is_continuous(column) and column.name != "batch"
+        stratum[column.name] = make_groups(column) if in_thirds else column
+    variables = variables.reindex(cohort.patients).drop(columns=list(stratum), errors="ignore")
+    time, event = (pd.Series(each, cohort.patients) for each in cohort.outcome())
+    return _cox_fit(variables, time, event, stratum)
 
 
 def univariable(variables: pd.DataFrame, time: pd.Series, event: pd.Series) -> pd.DataFrame:
     """Return the ``ratios`` of a Cox model for each variable by itself."""
-    fits = [cox_fit(variables[[name]], time, event, check=False) for name in variables]
-    return pd.concat([fit.ratios for fit in fits], ignore_index=True)
+    return pd.concat(_cox_fit(variables[[name]], time, event, variables[[]]).ratios for name in variables)
 
 
-def cox_fit(
-    variables: pd.DataFrame,
-    time: pd.Series,
-    event: pd.Series,
-    strata: Sequence[pd.Series] = (),
-    check: bool = True,
-) -> CoxFit:
-    """Fit all the variables together, with Efron's rule for ties, and test proportional hazards.
-
-    A number's ratio is per power of ten near its standard deviation, an ordered category's per step, and
-    any other category's against the commonest. The test is Grambsch and Therneau's (1994), against
-    Kaplan-Meier time. Each combination of ``strata`` has its own baseline hazard.
-    """
+def _cox_fit(
+    variables: pd.DataFrame, time: pd.Series, event: pd.Series, strata: pd.DataFrame
+) -> CoxRegression:
     terms, owners = _terms(variables, event)
-    stratum = pd.DataFrame(dict(enumerate(strata)), variables.index)
-    kept = variables.notna().all(axis=1) & stratum.notna().all(axis=1)
-    ratios = pd.DataFrame({"variable": owners, "term": terms.columns})
-    ratios = ratios.assign(**dict.fromkeys(_RESULTS, np.nan), patients=kept.sum(), events=event[kept].sum())
+    names = pd.DataFrame({"variable": owners, "term": terms.columns})
+    kept = variables.notna().all(axis=1) & strata.notna().all(axis=1)
+    ratios = names.assign(ratio=np.nan, low=np.nan, high=np.nan, p=np.nan)
+    ratios = ratios.assign(patients=kept.sum(), events=event[kept].sum())
+    tests, residuals = (
+        names.assign(chi_squared=np.nan, p=np.nan),
+        pd.DataFrame(columns=["time", "term", "effect"]),
+    )
+
     # A category without an event has a ratio of zero, and in that limit its patients leave every risk set.
     for name, term in terms.items():
         if term[kept].nunique() == 2 and term[kept & event].nunique() == 1:
             kept &= terms[name] == term[kept & event].iloc[0]
-    codes = stratum[kept].groupby(list(stratum), observed=True).ngroup() if len(strata) else kept[kept] * 0
+    codes = strata[kept].groupby(list(strata), observed=True).ngroup() if strata.size else kept[kept] * 0
     used = _independent(terms[kept], codes)
-    frame = terms[kept].iloc[:, used].set_axis([f"x{k}" for k in used], axis=1)
-    frame = frame.assign(time=time, event=event, stratum=codes).reset_index(drop=True)
-    tests = ratios[["variable", "term"]].assign(chi_squared=np.nan, p=np.nan)
-    residuals = pd.DataFrame(columns=["term", "time", "effect"])
+    x = terms[kept].iloc[:, used].set_axis([f"x{k}" for k in used], axis=1)
+    frame = x.assign(time=time, event=event, stratum=codes).reset_index(drop=True)
+
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # What lifelines warns of shows here as a missing ratio.
         if fitter := _fitted(frame, len(used)):
             beta, error = fitter.params_.to_numpy(), fitter.standard_errors_.to_numpy()
             results = np.c_[np.exp(beta[:, None] + np.outer(error, [0, -_Z, _Z])), fitter.summary["p"]]
-            steady = error * frame.iloc[:, : len(used)].std().to_numpy() < _WILD
-            ratios.loc[used, _RESULTS] = np.where(steady[:, None], results, np.nan)
-            if check:
-                scaled = fitter.compute_residuals(frame, "scaled_schoenfeld")
-                # The default, ranks, restarts in each stratum. Kaplan-Meier time does not.
-                test = proportional_hazard_test(fitter, frame, "km", scaled)
-                tests.loc[used, ["chi_squared", "p"]] = np.c_[test.test_statistic, test.p_value]
-                effects = (
-                    (scaled + beta)
-                    .set_axis(terms.columns[used], axis=1)
-                    .set_index(frame["time"][scaled.index])
-                )
-                residuals = effects.melt(
-                    var_name="term", value_name="effect", ignore_index=False
-                ).reset_index()
-    return CoxFit(ratios, tests[ratios["ratio"].notna() & tests["p"].notna()], residuals)
+            steady = error * x.std().to_numpy() < _WILD
+            ratios.loc[used, ["ratio", "low", "high", "p"]] = np.where(steady[:, None], results, np.nan)
+            scaled = fitter.compute_residuals(frame, "scaled_schoenfeld")
+            # The default, ranks, restarts in each stratum. Kaplan-Meier time does not.
+            test = proportional_hazard_test(fitter, frame, "km", scaled)
+            tests.loc[used, ["chi_squared", "p"]] = np.c_[test.test_statistic, test.p_value]
+            effects = (scaled + beta).set_axis(terms.columns[used], axis=1)
+            effects.index = pd.Index(frame["time"][scaled.index])
+            residuals = effects.melt(var_name="term", value_name="effect", ignore_index=False).reset_index()
+    return CoxRegression(ratios, tests[ratios["ratio"].notna() & tests["p"].notna()], residuals, list(strata))
 
 
 def _fitted(frame: pd.DataFrame, terms: int) -> CoxPHFitter | None:

@@ -7,12 +7,33 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
+from salmonlib.core.errors import InputError, suggest
+from salmonlib.interpret.hazards import CoxRegression
 from salmonlib.plots.theme import BLUE, GREY, ORANGE, PALETTE, SKY, new_axes, rows_height, shorten
 
+__all__ = ["decision_curve", "forest", "schoenfeld"]
 
-def forest(table: pd.DataFrame) -> Axes:
-    """Draw each ``term``'s ``ratio`` from ``low`` to ``high`` on a log axis, with a colour per ``model``."""
-    known = table.dropna(subset="ratio")
+
+def forest(ratios: CoxRegression | pd.DataFrame) -> Axes:
+    """Draw hazard ratios with their 95% intervals, on a logarithmic axis.
+
+    Parameters
+    ----------
+    ratios : CoxRegression or DataFrame
+        A result, or the ``ratios`` of several in one table, with a column ``model`` by which to colour them.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> axes = sl.plot.forest(sl.cox_regression(cohort.clinical, cohort))
+    """
+    known = (ratios.ratios if isinstance(ratios, CoxRegression) else ratios).dropna(subset="ratio")
+    if known.empty:
+        raise InputError("No hazard ratio could be estimated, so there is none to draw.")
+    known = known.assign(model=known.get("model", "hazard ratio"))
     terms, models = list(known["term"].unique()), list(known["model"].unique())
     axes = new_axes(rows_height(len(terms)) + 0.1 * len(terms) + 0.3)
     for k, (model, colour, marker) in enumerate(zip(models, cycle([ORANGE, BLUE]), cycle("so"))):
@@ -33,9 +54,28 @@ def forest(table: pd.DataFrame) -> Axes:
     return axes
 
 
-def schoenfeld(table: pd.DataFrame) -> Axes:
-    """Draw one ``term``'s ``effect`` against ``time``: its mean in successive groups of events, and overall."""
-    ordered = table.sort_values("time")
+def schoenfeld(fit: CoxRegression, term: str | None = None) -> Axes:
+    """Draw a term's log hazard ratio in successive periods, from its scaled Schoenfeld residuals.
+
+    Parameters
+    ----------
+    fit : CoxRegression
+    term : str, optional
+        By default, the one whose test of proportional hazards has the smallest p-value.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> axes = sl.plot.schoenfeld(sl.cox_regression(cohort.clinical, cohort), "age, per 10")
+    """
+    tested = fit.proportionality.sort_values("p", kind="stable")["term"].tolist()
+    term = term or next(iter(tested), "")
+    if term not in tested:
+        raise InputError(f"The model has no estimated term {term!r}. {suggest(term, tested)}")
+    ordered = fit.residuals[fit.residuals["term"] == term].sort_values("time")
     periods = ordered.groupby(np.arange(len(ordered)) * np.clip(len(ordered) // 15, 2, 6) // len(ordered))
     start, end, middle = (periods["time"].agg(summary) for summary in ("min", "max", "median"))
     mean, margin = periods["effect"].mean(), 1.96 * periods["effect"].sem().fillna(0)
@@ -46,13 +86,28 @@ def schoenfeld(table: pd.DataFrame) -> Axes:
     )
     axes.hlines(mean, start, end, color=SKY, linewidth=3)
     axes.errorbar(middle, mean, margin, fmt="o", color=BLUE, label="seen in each period")
-    axes.set(xlabel="Time (months)", ylabel="Log hazard ratio", title=shorten(ordered["term"].iloc[0], 50))
+    axes.set(xlabel="Time (months)", ylabel="Log hazard ratio", title=shorten(term, 50))
     axes.figure.legend(loc="outside upper right", ncols=2)
     return axes
 
 
 def decision_curve(table: pd.DataFrame) -> Axes:
-    """Draw each ``strategy``'s ``net_benefit`` against the ``threshold``."""
+    """Draw each strategy's net benefit against the risk at which one would act.
+
+    Parameters
+    ----------
+    table : DataFrame
+        From `salmonlib.decision_curve`.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> clinical = sl.cross_validate(sl.ClinicalCox(), cohort, horizon=60)
+    >>> axes = sl.plot.decision_curve(sl.decision_curve(clinical))
+    """
     axes, colours = new_axes(), cycle(PALETTE)
     for name, curve in table.groupby("strategy", sort=False):
         style = {"everybody": "--", "nobody": ":"}.get(str(name))

@@ -5,12 +5,14 @@ from lifelines import CoxPHFitter
 from lifelines.utils import concordance_index
 from scipy.stats import bootstrap
 
-from salmonlib.analysis.validation import plain_summary, side_by_side
+from salmonlib.analysis.validation import plain_summary
 from salmonlib.core.errors import InputError
 from salmonlib.data.cohort import Cohort, Endpoint
 from salmonlib.evaluation.external import calibration_slope, validate
 from salmonlib.models.clinical import ClinicalCox
 from salmonlib.models.salmon.model import Salmon
+from salmonlib.plots import prediction as plots
+from salmonlib.publishing.validation import side_by_side
 
 
 @pytest.fixture(scope="module")
@@ -35,6 +37,12 @@ def test_a_cohort_like_the_training_one_is_ranked_and_calibrated(model, other):
     assert result.case_mix.query("characteristic == 'Patients'")["count"].tolist() == [500, 400]
     high = result.curves.query("group == 'high risk'")["at_risk"].iloc[0]
     assert high == (model.predict(other) > model.cut_).sum() != 200
+
+
+def test_the_result_shows_its_measures_and_no_patient(model, other):
+    result = validate(model, other, bootstraps=50)
+    for shown in (repr(result), result._repr_html_()):
+        assert f"{result.measure('concordance')['mean']:.3f}" in shown and "P0" not in shown
 
 
 def test_concordance_and_its_interval_agree_with_lifelines_and_scipy(model, other):
@@ -73,6 +81,8 @@ def test_another_scale_is_refused_unless_standardised_and_then_gives_only_ranks(
     result = validate(model, rescaled(other), standardise=True, bootstraps=50)
     assert np.corrcoef(result.predictions["risk"], model.predict(other))[0, 1] > 0.99
     assert result.standardised and result.calibration.empty and "probability" not in result.predictions
+    with pytest.raises(InputError, match="only ranks"):
+        plots.validation(result, "calibration")
     one = rescaled(other).subset(other.patients[:1])
     assert result.recalibrated.predict(one).item() == pytest.approx(result.predictions["risk"].iloc[0])
     assert 0 < result.recalibrated.predict_survival(one, 60).iloc[0, 0] < 1

@@ -6,11 +6,11 @@ pytest.importorskip("sksurv")
 from sksurv.linear_model import CoxPHSurvivalAnalysis
 from sksurv.util import Surv
 
-from salmonlib.interpret.hazards import cox_fit, log_hazard, univariable
+import salmonlib as sl
 
 
 def fit(cohort, strata=(), **columns):
-    return cox_fit(cohort.clinical.assign(**columns), cohort.time, cohort.event, strata)
+    return sl.cox_regression(cohort.clinical.assign(**columns), cohort, strata)
 
 
 def test_ratios_equal_scikit_survivals(cohort):
@@ -26,7 +26,7 @@ def test_ratios_equal_scikit_survivals(cohort):
 def test_adjusting_removes_the_effect_of_a_proxy(make_cohort):
     cohort = make_cohort(500, effect=0)
     proxy = cohort.clinical["age"] + np.random.default_rng(1).normal(0, 8, 500)
-    alone = univariable(cohort.clinical.assign(proxy=proxy), cohort.time, cohort.event).iloc[-1]
+    alone = sl.cox_regression(proxy, cohort).ratios.iloc[-1]
     adjusted = fit(cohort, proxy=proxy).ratios.iloc[-1]
     assert alone["low"] > 1 and adjusted["low"] < 1 < adjusted["high"]
 
@@ -40,14 +40,18 @@ def test_a_term_that_cannot_be_estimated_is_blank_and_spares_the_rest(cohort, ca
         "no events": safe,
         "stratum": cohort.time.rank() % 2 == 0,
     }
-    result = fit(cohort, [columns[case]] if case == "stratum" else [], x=columns[case])
+    cohort = cohort.replace(annotations=columns["stratum"].to_frame("site"))
+    result = fit(cohort, ["Site"] if case == "stratum" else [], x=columns[case])
     assert result.ratios["ratio"].isna().tolist() == [False, False, True]
     assert result.proportionality["variable"].tolist() == ["age", "grade"]
 
 
 def test_a_variable_that_nobody_has_is_blank(cohort):
-    ratios = univariable(cohort.clinical.assign(x=np.nan), cohort.time, cohort.event)
-    assert ratios["ratio"].isna().tolist() == [False, False, True]
+    result = sl.cox_regression(pd.DataFrame({"x": np.nan}, cohort.patients), cohort)
+    assert result.ratios["ratio"].isna().tolist() == [True]
+    for plot in (sl.plot.forest, sl.plot.schoenfeld):
+        with pytest.raises(sl.InputError, match="estimated"):
+            plot(result)
 
 
 def test_patients_with_a_missing_value_are_left_out_and_counted(cohort):
@@ -66,8 +70,9 @@ def test_an_effect_that_fades_fails_the_check_and_a_steady_one_passes(stratified
     scaled = rng.exponential(np.exp(-0.5 * variables["steady"]))
     early = scaled / np.where(variables["fading"], 4, 1)
     time = pd.Series(np.where(early < 0.2, early, scaled - np.where(variables["fading"], 0.6, 0)))
-    strata = [pd.Series(np.arange(600) % 10)] if stratified else []
-    result = cox_fit(variables, time, pd.Series(True, time.index), strata)
+    batch = pd.DataFrame({"batch": np.arange(600) % 10})
+    cohort = sl.Cohort({}, time=time, event=pd.Series(True, time.index), annotations=batch)
+    result = sl.cox_regression(variables, cohort, ["batch"] if stratified else [])
     fading, steady = result.proportionality["p"]
     assert fading < 1e-4 and steady > 0.05
     effect = result.residuals[result.residuals["term"] == "steady"]
@@ -75,9 +80,14 @@ def test_an_effect_that_fades_fails_the_check_and_a_steady_one_passes(stratified
     assert sorted(effect["time"]) == sorted(time)
 
 
-def test_the_pooled_score_ignores_each_folds_arbitrary_zero():
-    hazard = np.array([0.1, 0.4, 0.2, 0.8])
-    table = pd.DataFrame(
-        {"patient": list("abab"), "risk": [9, 9, -9, -9], "probability": 1 - np.exp(-hazard)}
-    )
-    assert log_hazard(table).to_dict() == pytest.approx({"a": np.log(0.02) / 2, "b": np.log(0.32) / 2})
+def test_variables_are_matched_by_patient(cohort):
+    pd.testing.assert_frame_equal(sl.cox_regression(cohort.clinical[::-1], cohort).ratios, fit(cohort).ratios)
+    with pytest.raises(sl.InputError, match="under the cohort's ids"):
+        sl.cox_regression(cohort.clinical.reset_index(drop=True), cohort)
+
+
+def test_a_number_is_stratified_by_its_thirds_and_loses_its_ratio(cohort):
+    limits = cohort.clinical["age"].quantile([1 / 3, 2 / 3])
+    thirds = pd.DataFrame({"third": np.searchsorted(limits, cohort.clinical["age"])}, cohort.patients)
+    by_hand = sl.cox_regression(cohort.clinical[["grade"]], cohort.replace(annotations=thirds), ["third"])
+    pd.testing.assert_frame_equal(fit(cohort, ["age"]).ratios, by_hand.ratios)

@@ -1,102 +1,56 @@
-"""The `report` chapter: patient flow, hazard ratios, their assumption, and a decision curve."""
-
-from collections.abc import Sequence
+"""The findings of `report`: hazard ratios, their assumption, batches, the decision curve and the patients."""
 
 import numpy as np
 import pandas as pd
 
-from salmonlib.analysis import batches, stages
-from salmonlib.analysis.chapters import cohort as patients
-from salmonlib.analysis.prose import Prose, count, escape, listing, p_value, sentences
-from salmonlib.analysis.run import Run, stage
-from salmonlib.analysis.wording import CLINICAL, SALMON, cause_specific_note, estimate, events
+from salmonlib.analysis.prose import Prose, count, escape, interval, listing, p_value, sentences
+from salmonlib.analysis.verdicts import baseline_name, batch_warning, verdict
+from salmonlib.analysis.wording import cause_specific_note, estimate, events
 from salmonlib.data.cohort import Cohort
-from salmonlib.features.standardiser import measured
-from salmonlib.interpret.hazards import CoxFit, cox_fit, log_hazard, univariable
-from salmonlib.interpret.subgroups import column_of, make_groups
-from salmonlib.models.case_mix import is_continuous
-from salmonlib.stats import decision
-from salmonlib.stats.curves import kaplan_meier
+from salmonlib.data.study.parameters import Parameters
+from salmonlib.evaluation.batches import FEWEST_PATIENTS, TOO_FEW, BatchEffects, within_batches
+from salmonlib.evaluation.result import CrossValidation
+from salmonlib.interpret.hazards import CoxRegression
+from salmonlib.interpret.subgroups import column_of
+from salmonlib.models.case_mix import median_follow_up
+from salmonlib.stats.curves import survival_at
 
-FULL, MOLECULAR = "SALMON score, per SD", "molecular score, per SD"
+#: What the notebook calls the score's column.
+MOLECULAR = "molecular score, per SD"
 #: Fewer events than this for each term make a Cox model's estimates unsteady.
 _EVENTS_PER_TERM = 10
 
 
-@stage(*stages.SALMON)
-def _scores(run: Run) -> pd.DataFrame:
-    """Return each patient's two out-of-fold scores, in standard deviations."""
-    full, clinical = (
-        log_hazard(folds(run).predictions) for folds in (stages.salmon_folds, stages.clinical_folds)
-    )
-    scores = pd.DataFrame({FULL: full, MOLECULAR: full - clinical}).reindex(run.cohort.patients)
-    return scores / scores.std().where(scores.std() > 1e-6, np.inf)
+def check(cohort: Cohort, parameters: Parameters) -> None:
+    """Refuse ``strata`` that name no column of the cohort."""
+    for name in parameters.strata:
+        column_of(cohort, name, "strata")
 
 
-def _strata(run: Run, names: Sequence[str]) -> list[pd.Series]:
-    columns = [column_of(run.cohort, name, "strata") for name in names]
-    return [make_groups(each) if is_continuous(each) and each.name != "batch" else each for each in columns]
-
-
-def _too_sparse(run: Run) -> list[str]:
-    missing = run.cohort.clinical.isna().mean()
-    return missing.index[missing > run.parameters.max_missing].tolist()
-
-
-@stage(*stages.SALMON)
-def adjusted(run: Run, strata: Sequence[str]) -> CoxFit:
-    """Fit the covariates and the molecular score together, stratified by some columns."""
-    cohort, layers = run.cohort, _strata(run, strata)
-    covariates = cohort.clinical.drop(
-        columns=[*_too_sparse(run), *(each.name for each in layers)], errors="ignore"
-    )
-    return cox_fit(covariates.join(_scores(run)[MOLECULAR]), cohort.time, cohort.event, layers)
-
-
-@stage(*stages.SALMON)
-def _alone(run: Run) -> pd.DataFrame:
-    return univariable(
-        run.cohort.clinical.join(_scores(run)[[MOLECULAR, FULL]]), run.cohort.time, run.cohort.event
-    )
-
-
-def _fit(run: Run) -> CoxFit:
-    return adjusted(run, run.parameters.strata)
-
-
-def _score_row(fit: CoxFit) -> pd.Series:
-    return fit.ratios.set_index("variable").loc[MOLECULAR]
-
-
-def _ratio(row: pd.Series) -> str:
-    return estimate(*row[["ratio", "low", "high"]])
-
-
-def answer(run: Run) -> tuple[str, str]:
+def answer(cohort: Cohort, adjusted: CoxRegression, by_batch: CoxRegression | None) -> tuple[str, str]:
     """Give the molecular score's adjusted hazard ratio, and say whether its model's assumption holds."""
-    row, failing = _score_row(_fit(run)), _failing(run)
+    row, failing = _score_row(adjusted), _failing(adjusted)
     if np.isnan(row["ratio"]):
         return "The hazard ratio of the molecular score could not be estimated in this cohort.", ""
-    adjustment = "Adjusted for the clinic" if _adjusted_for(run) else "With no covariate to adjust for"
+    adjustment = "Adjusted for the clinic" if _adjusted_for(adjusted) else "With no covariate to adjust for"
+    within, caution = "", ""
+    if row["high"] < 1:
+        caution = "A ratio below 1 shows no protection: it is what fitted noise can give out of fold."
+    elif row["low"] <= 1:
+        caution = "The interval includes 1, so that is inconclusive."
+    elif by_batch is not None and "batch" not in adjusted.strata:
+        within = _batch_clause(_score_row(by_batch))
+    assumption = "No term fails the check of proportional hazards."
+    if failing:
+        assumption = f"The check of proportional hazards fails for {listing(failing)}."
     return (
-        f"{adjustment}, the hazard ratio for {escape(run.cohort.endpoint.event)} is {_ratio(row)} per standard "
-        f"deviation of the out-of-fold molecular score{_within_batches(run) if row['low'] > 1 else ''}."
-    ), sentences(
-        "The interval includes 1, so that is inconclusive." if row["low"] <= 1 <= row["high"] else "",
-        "A ratio below 1 shows no protection: it is what fitted noise can give out of fold."
-        if row["high"] < 1
-        else "",
-        f"The check of proportional hazards fails for {listing(map(_short, failing))}."
-        if failing
-        else "No term fails the check of proportional hazards.",
-    )
+        f"{adjustment}, the hazard ratio for {escape(cohort.endpoint.event)} is {_ratio(row)} per standard "
+        f"deviation of the out-of-fold molecular score{within}."
+    ), sentences(caution, assumption)
 
 
-def _within_batches(run: Run) -> str:
+def _batch_clause(row: pd.Series) -> str:
     """Continue a ratio above 1 with what becomes of it when each batch has its own baseline hazard."""
-    if batches.batch_of(run) is None or "batch" in run.parameters.strata:
-        return ""
-    row = _score_row(adjusted(run, [*run.parameters.strata, "batch"]))
     if np.isnan(row["ratio"]):
         return ", but it cannot be estimated within batches"
     if row["low"] > 1:
@@ -104,184 +58,178 @@ def _within_batches(run: Run) -> str:
     return f", but that is not confirmed within batches, where it is {_ratio(row)}"
 
 
-def _short(variable: str) -> str:
-    return "the molecular score" if variable == MOLECULAR else variable
+def _score_row(fit: CoxRegression) -> pd.Series:
+    return fit.ratios.set_index("variable").loc[MOLECULAR]
 
 
-def _adjusted_for(run: Run) -> list[str]:
-    fitted = _fit(run).ratios.dropna(subset="ratio")["variable"]
-    return [*dict.fromkeys([*fitted[fitted != MOLECULAR], *run.parameters.strata])]
+def _ratio(row: pd.Series) -> str:
+    return estimate(*row[["ratio", "low", "high"]])
 
 
-def flow(run: Run) -> pd.DataFrame:
-    """Count the ``patients`` at each ``step`` from the files to the adjusted model, and those ``lost``."""
-    cohort, complete = run.cohort, int(_score_row(_fit(run))["patients"])
-    reasons = patients.dropped_patients(cohort)["reason"].value_counts()
-    rows = [("In the files", len(cohort) + reasons.sum(), False)]
-    rows += [(reason, number, True) for reason, number in reasons.items()]
-    rows += [("Cross-validated", len(cohort), False)]
-    rows += [("a covariate is missing", len(cohort) - complete, True)] * (complete < len(cohort))
-    return pd.DataFrame(
-        [*rows, ("In the adjusted Cox model", complete, False)], columns=["step", "patients", "lost"]
-    )
+def _adjusted_for(fit: CoxRegression) -> list[str]:
+    fitted = fit.ratios.dropna(subset="ratio")["variable"]
+    return [*fitted[fitted != MOLECULAR].unique(), *fit.strata]
 
 
-def missingness(cohort: Cohort) -> pd.DataFrame:
-    """Count the patients who lack each covariate, burden and whole layer."""
-    rows = [
-        (name, kind, column.isna().sum())
-        for kind, table in (("covariate", cohort.clinical), ("burden", cohort.burdens))
-        for name, column in table.items()
-    ]
-    rows += [
-        (name, "whole layer", (~measured(table.to_numpy())).sum()) for name, table in cohort.layers.items()
-    ]
-    counts = pd.DataFrame(rows, columns=["variable", "kind", "patients missing"])
-    return counts.assign(**{"missing (%)": 100 * counts["patients missing"] / len(cohort)})
+def _failing(fit: CoxRegression) -> list[str]:
+    failing = fit.proportionality.query("p < 0.05")["variable"].unique()
+    return ["the molecular score" if name == MOLECULAR else name for name in failing]
 
 
-def read_missingness(run: Run) -> Prose:
-    """Say what the gaps mean for the two kinds of model."""
-    row, sparse = _score_row(_fit(run)), _too_sparse(run)
-    return sentences(
-        f"Cross-validation uses {count(len(run.cohort), 'patient')}.",
-        f"It fills in missing covariates, whereas the adjusted model takes the {row['patients']:,} complete "
-        f"cases, with {events(run.cohort, row['events'])}."
-        if row["patients"] < len(run.cohort)
-        else "The adjusted model keeps them all.",
-        f"It leaves out {listing(sparse)}, missing in over {run.parameters.max_missing:.0%} of the patients."
-        if sparse
-        else "",
-    )
+def ratio_finding(result: CrossValidation, alone: pd.DataFrame, adjusted: CoxRegression) -> Prose:
+    """Give the two scores' ratios, and warn of terms that the data cannot support. The full score comes last."""
+    full, row, fitted = alone.iloc[-1], _score_row(adjusted), adjusted.ratios.dropna(subset="ratio")
+    parts = []
+    if not np.isnan(full["ratio"]):
+        parts.append(f"Alone, the {escape(result.name)} score has a ratio of {_ratio(full)}.")
+    if not np.isnan(row["ratio"]):
+        others = _adjusted_for(adjusted)
+        how = f" when adjusted for {listing(others)}" if others else ", with no covariate to adjust for"
+        parts.append(f"The molecular score has {_ratio(row)}{how}.")
+    if clear := [name for name in fitted.query("p < 0.05")["variable"].unique() if name != MOLECULAR]:
+        parts.append(f"Among the covariates, the adjusted interval excludes 1 for {listing(clear)}.")
+    if len(blank := pd.concat([alone, adjusted.ratios]).query("ratio.isna()")["term"].unique()):
+        parts.append(
+            f"A blank marks a term that could not be estimated ({listing(blank)}): it does not vary, repeats "
+            "other terms, or has too few events."
+        )
+    if row["events"] < _EVENTS_PER_TERM * len(fitted):
+        support = f"{events(result.cohort, row['events'])} for {count(len(fitted), 'term')}"
+        parts.append(f"With {support}, the adjusted model is unsteady.")
+    if result.cohort.endpoint.cause_specific:
+        parts.append("These ratios are of cause-specific hazards.")
+    return sentences(*parts)
 
 
-def follow_up_curve(cohort: Cohort) -> pd.DataFrame:
-    """Return the reverse Kaplan-Meier curve."""
-    return kaplan_meier(cohort.time, ~cohort.event)
-
-
-def read_follow_up(cohort: Cohort) -> Prose:
-    """Set the median follow-up beside the median of the observed times."""
-    return sentences(
-        patients.follow_up(cohort), f"The median of the observed times is {cohort.time.median():.1f} months."
-    )
-
-
-def hazard_ratios(run: Run) -> pd.DataFrame:
-    """Return every term's ratio under each ``model``: univariable, then adjusted."""
-    tables = {"univariable": _alone(run), "adjusted": _fit(run).ratios}
-    return pd.concat(tables, names=["model"]).reset_index("model").reset_index(drop=True)
-
-
-def read_ratios(run: Run) -> Prose:
-    """Read the two scores' ratios, and warn of terms that the data cannot support."""
-    table, alone, row = hazard_ratios(run), _alone(run).set_index("variable"), _score_row(_fit(run))
-    fitted = _fit(run).ratios.dropna(subset="ratio")
-    clear = fitted["variable"][(fitted["p"] < 0.05) & (fitted["variable"] != MOLECULAR)].unique()
-    blank, others = table["term"][table["ratio"].isna()].unique(), _adjusted_for(run)
-    full = alone.loc[FULL]
-    return sentences(
-        "" if np.isnan(full["ratio"]) else f"Alone, the SALMON score has a ratio of {_ratio(full)}.",
-        ""
-        if np.isnan(row["ratio"])
-        else f"The molecular score has {_ratio(row)}"
-        + (f" when adjusted for {listing(others)}." if others else ", with no covariate to adjust for."),
-        f"Among the covariates, the adjusted interval excludes 1 for {listing(clear)}." if len(clear) else "",
-        f"A blank marks a term that could not be estimated ({listing(blank)}): it does not vary, repeats other "
-        "terms, or has too few events."
-        if len(blank)
-        else "",
-        f"With {events(run.cohort, row['events'])} for {count(len(fitted), 'term')}, the adjusted model is unsteady."
-        if row["events"] < _EVENTS_PER_TERM * len(fitted)
-        else "",
-        "These ratios are of cause-specific hazards." if run.cohort.endpoint.cause_specific else "",
-    )
-
-
-def proportionality(run: Run) -> pd.DataFrame:
-    """Return each adjusted term's test for a trend in its effect over time."""
-    return _fit(run).proportionality
-
-
-def _failing(run: Run) -> list[str]:
-    tests = proportionality(run)
-    return tests["variable"][tests["p"] < 0.05].unique().tolist()
-
-
-def least_proportional(run: Run) -> pd.DataFrame:
-    """Return the residuals of the term with the smallest p-value."""
-    tests, residuals = proportionality(run), _fit(run).residuals
-    return residuals[residuals["term"] == tests["term"][tests["p"].idxmin()]]
-
-
-def read_proportionality(run: Run) -> Prose:
+def proportionality_finding(fit: CoxRegression) -> Prose:
     """Name the terms that fail, and say which way the worst one moves."""
-    tests = proportionality(run)
+    tests = fit.proportionality
     if tests.empty:
         return Prose("No adjusted ratio could be estimated, so there is nothing to check.")
-    if not _failing(run):
+    term, p = tests.loc[tests["p"].idxmin(), ["term", "p"]]
+    if not _failing(fit):
         return Prose(
-            f"No term shows a clear trend (smallest {p_value(tests['p'].min())}). That does not prove the assumption: "
-            "the test can miss a real trend when events are few."
+            f"No term shows a clear trend (smallest {p_value(p)}). That does not prove the assumption: the test "
+            "can miss a real trend when events are few."
         )
-    worst = least_proportional(run)
-    rising = worst["effect"].corr(worst["time"].rank()) > 0
-    return sentences(
-        f"The assumption fails for {listing(map(_short, _failing(run)))}, at the 5% level with no adjustment for "
-        f"{count(len(tests), 'test')}.",
-        f"The ratio for “{escape(worst['term'].iloc[0])}” {'rises' if rising else 'falls'} with time "
-        f"({p_value(tests['p'].min())}).",
+    worst = fit.residuals[fit.residuals["term"] == term]
+    trend = "rises" if worst["effect"].corr(worst["time"].rank()) > 0 else "falls"
+    return Prose(
+        f"The assumption fails for {listing(_failing(fit))}, at the 5% level with no adjustment for "
+        f"{count(len(tests), 'test')}. The ratio for “{escape(term)}” {trend} with time ({p_value(p)})."
     )
 
 
-def read_remedy(run: Run) -> Prose:
-    """Stratify by the covariates that fail, and show what becomes of the molecular score's ratio."""
-    given, failing = run.parameters.strata, _failing(run)
-    more = [name for name in failing if name != MOLECULAR]
-    parts = [f"The adjusted model above is stratified by {listing(given)}." if given else ""]
-    if more:
-        row = _score_row(adjusted(run, [*given, *more]))
+def remedy_finding(adjusted: CoxRegression, stratified: CoxRegression) -> Prose:
+    """Say what becomes of the molecular score's ratio when the covariates that fail are strata."""
+    parts = (
+        [f"The adjusted model above is stratified by {listing(adjusted.strata)}."] if adjusted.strata else []
+    )
+    if stratified.strata != adjusted.strata:
+        row = _score_row(stratified)
         outcome = "cannot be estimated" if np.isnan(row["ratio"]) else f"becomes {_ratio(row)}"
-        parts.append(f"Stratified by {listing([*given, *more])}, the molecular score's ratio {outcome}.")
-    if MOLECULAR in failing:
+        parts.append(f"Stratified by {listing(stratified.strata)}, the molecular score's ratio {outcome}.")
+    if "the molecular score" in _failing(adjusted):
         parts.append(
             "Stratifying cannot mend the molecular score itself: report its ratio as an average over follow-up."
         )
-    return sentences(*parts, "" if failing else "No term calls for that remedy now.")
+    return sentences(*parts, "" if _failing(adjusted) else "No term calls for that remedy now.")
 
 
-@stage(*stages.SALMON)
-def decision_curve(run: Run, months: float | None = None) -> pd.DataFrame:
-    """Return both models' net benefit from their out-of-fold risks, at the horizon or another month."""
-    cohort, probabilities = run.cohort, {}
-    for name, result in ((SALMON, stages.salmon_folds(run)), (CLINICAL, stages.clinical_folds(run))):
-        table = result.predictions
-        if months is not None:
-            risks = []
-            for model, (_, test) in zip(result.models, result.splits, strict=True):
-                x = model.design_.matrix(cohort.subset(cohort.patients[test]))
-                risks.append(1 - model.survival(x, np.array([months]))[:, 0])
-            table = table.assign(probability=np.concatenate(risks))
-        wide = table.pivot(index="repeat", columns="patient", values="probability")
-        probabilities[name] = wide[cohort.patients].to_numpy()
-    return decision.decision_curve(
-        *cohort.outcome(), probabilities, run.horizon if months is None else months
-    )
-
-
-def read_decision(run: Run) -> Prose:
-    """Read the curve at the threshold nearest to the cohort's own risk."""
-    wide = decision_curve(run).pivot(index="threshold", columns="strategy", values="net_benefit")
-    risk = patients.risk_by(run.cohort, run.horizon)
-    threshold = wide.index[np.abs(wide.index - risk).argmin()]
-    own, base, everybody = (
-        f"{100 * wide.loc[threshold, name]:.1f}".replace("-", "−") for name in (SALMON, CLINICAL, "everybody")
-    )
+def link_finding(cohort: Cohort, links: BatchEffects | None) -> Prose:
+    """Say whether the batch is tied to the measurements, and to the outcome."""
+    if links is None:
+        return Prose(
+            "This study does not distinguish any batches, so neither link can be checked. If the samples came from "
+            "several sites or runs, name that column under `batch:` in the study file."
+        )
+    sizes = cohort.annotations["batch"].astype(object).value_counts()
+    (marks, p), parts = links, [f"The study has {count(len(sizes), 'batch', 'batches')}."]
+    if sizes.max() < FEWEST_PATIENTS:
+        return sentences(*parts, f"All have under {FEWEST_PATIENTS} patients, too few to test either link.")
+    if sizes.min() < FEWEST_PATIENTS:
+        parts.append(f"Those with under {FEWEST_PATIENTS} patients are pooled for these two tests.")
+    if marks.empty:
+        parts.append("There is no eigengene to test.")
+    else:
+        parts.append(
+            f"The batch is associated with {(marks['q'] < 0.05).sum()} of {count(len(marks), 'eigengene')} "
+            f"(q < 0.05), and explains up to {marks['explained'].max():.0%} of one's variance."
+        )
+    differ = "differ" if p < 0.05 else "do not clearly differ"
     return sentences(
-        f"The cohort's risk of {escape(run.cohort.endpoint.event)} by {run.horizon:g} months is {risk:.0%}.",
-        f"At a threshold of {threshold:.0%}, the net benefit per 100 patients is {own} for SALMON, {base} for the "
-        f"clinical-only model and {everybody} for acting on everybody.",
-        "These curves have no intervals, so a small gap between them shows nothing.",
-        batches.warning(run),
-        cause_specific_note(run.cohort.endpoint),
+        *parts, f"The batches {differ} in {escape(cohort.endpoint.name)} (log-rank {p_value(p)})."
     )
+
+
+def batch_finding(result: CrossValidation, baseline: CrossValidation, scores: pd.DataFrame | None) -> Prose:
+    """Say how much the batch alone predicts, and what the model keeps within batches."""
+    if scores is None or (checked := within_batches(result, baseline)) is None:
+        return Prose("Without batches, there are no such scores to show.")
+    values = scores.set_index(["model", "pairs"])
+    inside = "Too few patients share a batch and a test fold to compare the models within batches."
+    if checked.state != TOO_FEW:
+        name, theirs = escape(result.name), baseline_name(baseline)
+        inside = (
+            f"{name} scores {values.loc[(result.name, 'all'), 'mean']:.3f} over all pairs and "
+            f"{estimate(*values.loc[result.name, 'same batch'], digits=3)} within batches. There its difference "
+            f"from {theirs} is {interval(*checked.gain[:3])}, so {verdict(checked.gain, name, theirs)}."
+        )
+    inside = sentences(inside, batch_warning(result, baseline))
+    folds_of_batch = (
+        result.held_out["fold"].groupby(result.cohort.annotations["batch"], observed=True).nunique()
+    )
+    if folds_of_batch.max() == 1:
+        return Prose(
+            "These folds hold out whole batches, so no model has seen a test patient's batch, and batch alone is a "
+            f"guess. {inside}"
+        )
+    alone = values.iloc[-1]
+    better = "better" if alone["low"] > 0.5 else "not clearly better"
+    return Prose(
+        f"The batch alone scores {estimate(*alone, digits=3)}, which is {better} than a guess. {inside} The "
+        "strictest test is to hold out whole batches, so that every test patient comes from one that the model has "
+        "never seen: set the parameter `split` to `batch`."
+    )
+
+
+def decision_finding(result: CrossValidation, baseline: CrossValidation, benefit: pd.DataFrame) -> Prose:
+    """Compare the net benefits at the threshold nearest to the cohort's own risk."""
+    cohort, thresholds = result.cohort, benefit["threshold"]
+    assert result.horizon is not None
+    risk = 1 - float(survival_at(*cohort.outcome(), result.horizon))
+    threshold = thresholds[(thresholds - risk).abs().idxmin()]
+    at = benefit[thresholds == threshold].set_index("strategy")["net_benefit"]
+    own, base, everybody = (f"{100 * each:.1f}".replace("-", "−") for each in (*at.iloc[:2], at["everybody"]))
+    return sentences(
+        f"The cohort's risk of {escape(cohort.endpoint.event)} by {result.horizon:g} months is {risk:.0%}. At a "
+        f"threshold of {threshold:.0%}, the net benefit per 100 patients is {own} for {escape(result.name)}, {base} "
+        f"for {baseline_name(baseline)} and {everybody} for acting on everybody. These curves have no intervals, so "
+        "a small gap between them shows nothing.",
+        batch_warning(result, baseline),
+        cause_specific_note(cohort.endpoint),
+    )
+
+
+def missing_finding(cohort: Cohort, adjusted: CoxRegression, max_missing: float) -> Prose:
+    """Say what the gaps mean for the two kinds of model."""
+    row, missing = _score_row(adjusted), cohort.clinical.isna().mean()
+    kept = "The adjusted model keeps them all."
+    if row["patients"] < len(cohort):
+        kept = (
+            f"It fills in missing covariates, whereas the adjusted model takes the {row['patients']:,} complete "
+            f"cases, with {events(cohort, row['events'])}."
+        )
+    used = {*adjusted.ratios["variable"], *adjusted.strata}
+    if sparse := [name for name in missing.index[missing > max_missing] if name not in used]:
+        kept += f" It leaves out {listing(sparse)}, missing in over {max_missing:.0%} of the patients."
+    return Prose(f"Cross-validation uses {count(len(cohort), 'patient')}. {kept}")
+
+
+def follow_up_finding(cohort: Cohort) -> Prose:
+    """Set the median follow-up beside the median of the observed times."""
+    median = median_follow_up(*cohort.outcome())
+    reverse = f"The median follow-up is {median:.1f} months, by the reverse Kaplan-Meier method."
+    if np.isnan(median):
+        reverse = "Too few patients were censored for this curve to give a median follow-up."
+    return Prose(f"{reverse} The median of the observed times is {cohort.time.median():.1f} months.")
