@@ -6,22 +6,13 @@ import numpy as np
 import pandas as pd
 from scipy.io import loadmat
 
+from salmonlib.core.errors import InputError, suggest
 from salmonlib.data.datasets.downloads import fetch
 from salmonlib.data.tables.reader import read_table
 
-#: The paper's number of patients. They come first in its matrix, and SMOTE's rows follow.
-PATIENTS = 314
-#: The file has no column names. This clinical column runs from 21 to 5,176, and the paper lists days to the
-#: last follow-up among its inputs.
-FOLLOW_UP = ("clinical", 1)
-
 
 class Session(NamedTuple):
-    """One saved network, with samples in rows.
-
-    ``inputs`` has columns (layer, position). ``role`` is training, validation or test: the part that each
-    sample played in the last round of training. ``best_epoch`` is the step of that round whose weights were kept.
-    """
+    """One saved network, with samples in rows, as `load_malik_session` describes it."""
 
     inputs: pd.DataFrame
     targets: Any
@@ -30,15 +21,44 @@ class Session(NamedTuple):
     best_epoch: int
 
 
-def survival_session() -> Session:
-    """Return the risk classifier's session. Targets are a boolean Series, and outputs a Series of scores."""
+def load_malik_session(task: str) -> Session:
+    """Download one of the two MATLAB sessions that Malik et al. (2021) published, and read it.
+
+    Parameters
+    ----------
+    task : {"survival", "drugs"}
+        The risk classifier, whose 314 patients are followed by SMOTE's 218 rows, or the drug network.
+
+    Returns
+    -------
+    inputs : DataFrame
+        Samples by features. The features have no names, so the columns are (layer, position).
+    targets, outputs : Series or DataFrame
+        The true classes and the network's scores, or measured and predicted ln IC50 (lines, drugs).
+    role : Series
+        ``training``, ``validation`` or ``test``: the part that each sample played in the last round of training.
+    best_epoch : int
+        The step of that round whose weights were kept.
+
+    Examples
+    --------
+    >>> session = sl.load_malik_session("drugs")
+    >>> session.inputs.shape, session.targets.shape
+    ((42, 72), (42, 100))
+    """
+    readers = {"survival": _survival_session, "drugs": _drug_session}
+    if task not in readers:
+        raise InputError(f"Malik et al. published no session for {task!r}. {suggest(task, readers)}")
+    return readers[task]()
+
+
+def _survival_session() -> Session:
     layers = ["rna", "mirna", "methylation", "cnv", "mutation", "protein", "clinical"]
     session = _read("matlab_Neuralnet_94-percent_finalmodel_session.mat", layers)
     return session._replace(targets=pd.Series(session.targets == 1), outputs=pd.Series(session.outputs))
 
 
-def drug_session() -> Session:
-    """Return the drug network's session. Targets and outputs are tables of ln IC50, lines by drugs."""
+def _drug_session() -> Session:
     session = _read(
         "DrugResponsePrediction_model-matlab-session.mat", ["RNA", "methylation", "CNV", "mutation"]
     )
