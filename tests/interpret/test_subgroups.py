@@ -1,17 +1,13 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 
+import salmonlib as sl
 from salmonlib.core.errors import InputError
 from salmonlib.data.cohort import Cohort
-from salmonlib.interpret.subgroups import (
-    column_of,
-    group_sizes,
-    make_groups,
-    subgroup_contrasts,
-    subgroup_gains,
-    subgroup_scores,
-)
+from salmonlib.interpret.subgroups import column_of, make_groups
 
 
 def test_a_cut_is_the_upper_limit_of_its_group():
@@ -40,23 +36,63 @@ def test_cuts_on_categories_are_refused():
         make_groups(pd.Series(["a", "b"], name="grade"), [1])
 
 
-def test_a_gain_in_one_group_is_found_there_and_a_small_group_is_not_scored():
+def test_age_is_preferred_and_cut_as_the_paper_cuts_it(cohort):
+    age, grade = cohort.clinical["age"], cohort.clinical[["grade"]]
+    annotated = cohort.replace(clinical=grade, annotations=age.to_frame("Age (years)"))
+    groups = sl.make_subgroups(annotated)
+    assert groups.name == "Age (years)"
+    assert (groups == "over 50 to 70").tolist() == ((age > 50) & (age <= 70)).tolist()
+    assert sl.make_subgroups(cohort.replace(clinical=grade.assign(stage=age))).name == "grade"
+    assert sl.make_subgroups(cohort.replace(clinical=age.to_frame() / 10)).nunique() == 3
+    assert sl.make_subgroups(cohort.replace(clinical=None)).isna().all()
+
+
+@pytest.fixture(scope="module")
+def planted():
+    """A marker predicts the outcome in the first group only. The baseline knows nothing."""
     rng = np.random.default_rng(0)
-    groups = make_groups(pd.Series(["helped"] * 400 + ["not"] * 400 + ["tiny"] * 8))
+    groups = pd.Series(["helped"] * 400 + ["not"] * 400 + ["tiny"] * 8)
     marker = rng.normal(size=808)
-    cohort = Cohort(
-        {}, time=pd.Series(rng.exponential(np.exp(-marker * (groups == "helped")))), event=[1] * 808
-    )
-    model = pd.DataFrame({"patient": cohort.patients, "split": np.arange(808) % 10, "risk": marker})
-    baseline = model.assign(risk=0.0)
-    assert group_sizes(cohort, groups)["scored"].tolist() == [True, True, False]
-    scores = subgroup_scores(cohort, {"model": model}, groups)
-    assert scores["group"].tolist() == ["helped", "not"]
-    assert scores["mean"].tolist() == pytest.approx([0.73, 0.5], abs=0.04)
-    assert subgroup_gains(cohort, model, baseline, groups)["verdict"].tolist() == ["better", "inconclusive"]
-    (contrast,) = subgroup_contrasts(cohort, model, baseline, groups).itertuples()
-    assert (contrast.group, contrast.verdict) == ("helped minus not", "better")
-    assert subgroup_gains(cohort, model, baseline, groups[groups == "tiny"]).empty
+    time = pd.Series(rng.exponential(np.exp(-marker * (groups == "helped"))))
+    baseline = sl.cross_validate(sl.ClinicalCox(), Cohort({}, time=time, event=[1] * 808), cv=10)
+    groups.index = baseline.cohort.patients
+    risk = pd.Series(marker, groups.index)[baseline.predictions["patient"]].to_numpy()
+    return replace(baseline, predictions=baseline.predictions.assign(risk=risk)), baseline, groups
+
+
+def test_a_gain_in_one_group_is_found_there_and_a_small_group_is_not_scored(planted):
+    result, baseline, groups = planted
+    sizes, scores, gains, contrasts = sl.compare_subgroups(result.named("marker"), baseline, groups)
+    assert sizes.to_numpy().tolist() == [
+        ["helped", 400, 400, True],
+        ["not", 400, 400, True],
+        ["tiny", 8, 8, False],
+    ]
+    own = scores.query("model == 'marker'")
+    assert own["group"].tolist() == ["helped", "not", "Whole cohort"]
+    assert own["mean"][:2].tolist() == pytest.approx([0.73, 0.5], abs=0.04)
+    assert gains["verdict"].tolist() == ["better", "inconclusive"]
+    assert contrasts[["group", "verdict"]].to_numpy().tolist() == [["helped minus not", "better"]]
+    assert sl.compare_subgroups(result, baseline, groups[groups == "tiny"]).gains.empty
+
+
+def test_groups_of_any_type_are_matched_by_patient_and_namesakes_are_kept_apart(planted):
+    result, baseline, groups = planted
+    expected = sl.compare_subgroups(result, baseline, groups).gains.set_index("group")["mean"]
+    found = sl.compare_subgroups(result, baseline, (groups == "helped")[::-1])
+    assert found.gains.set_index("group")["mean"]["True"] == expected["helped"]
+    assert found.scores["model"].nunique() == 2
+
+
+def test_groups_without_patients_and_other_folds_are_refused(planted):
+    result, baseline, groups = planted
+    for wrong in (groups.to_numpy(), groups.add_prefix("other"), "age"):
+        with pytest.raises(InputError, match="indexed by patient"):
+            sl.compare_subgroups(result, baseline, wrong)
+    with pytest.raises(InputError, match="same folds"):
+        sl.compare_subgroups(result, sl.cross_validate(sl.ClinicalCox(), result.cohort, cv=2), groups)
+    with pytest.raises(InputError, match="two results"):
+        sl.compare_subgroups([result], baseline, groups)
 
 
 def test_a_column_is_found_in_any_case_or_refused_with_a_suggestion(cohort):

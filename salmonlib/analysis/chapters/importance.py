@@ -8,7 +8,6 @@ from salmonlib.analysis.verdicts import baseline_name, checked_verdict, verdict
 from salmonlib.data.cohort import Cohort
 from salmonlib.evaluation.comparison import compare
 from salmonlib.evaluation.result import CrossValidation
-from salmonlib.interpret.modules import Modules
 
 
 def headline(sources: pd.DataFrame, cohort: Cohort) -> str:
@@ -62,13 +61,12 @@ def module_finding(ranking: pd.DataFrame) -> Prose:
     )
 
 
-def method_finding(both: pd.DataFrame, modules: Modules) -> Prose:
+def method_finding(both: pd.DataFrame) -> Prose:
     """Say whether the two methods agree on the first input, and which gives the larger losses."""
     if both.dropna().empty:
         return Prose("There are no inputs to take away.")
-    source, name = both["zeroing"].idxmax()
-    (first,) = modules.input_names([source], [name])
-    agreement = "Both methods put" if (source, name) == both.index[0] else "Unlike permutation, zeroing puts"
+    first = both["zeroing"].idxmax()
+    agreement = "Both methods put" if first == both.index[0] else "Unlike permutation, zeroing puts"
     return Prose(
         f"{agreement} {escape(first)} first among these. Their losses add up to {both['permutation'].sum():.3f} by "
         f"permutation and {both['zeroing'].sum():.3f} by zeroing."
