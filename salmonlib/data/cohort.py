@@ -9,13 +9,12 @@ import numpy as np
 import pandas as pd
 
 from salmonlib.core.errors import InputError, some, suggest
-from salmonlib.core.matching import selected
 from salmonlib.core.outcome_check import check_outcome
+from salmonlib.data import frames
 from salmonlib.data.assembly.covariates import describe, to_covariate
-from salmonlib.data.assembly.leaks import refuse_leaks, refuse_outcomes_in_layers
+from salmonlib.data.assembly.leaks import refuse_leaks
 from salmonlib.data.assembly.readings import Written
-from salmonlib.data.assembly.twins import find_twins, twins_error
-from salmonlib.data.frames import as_floats, checked_labels, content_hash, has_layer, summary_html
+from salmonlib.data.assembly.twins import duplicates_error, find_duplicates
 
 KINDS = ("mrna", "mirna", "methylation", "protein", "cnv", "mutation", "eigengenes", "other")
 DROPPED_COLUMNS = ["what", "id", "source", "reason"]
@@ -147,7 +146,7 @@ class Cohort:
             raise InputError("A cohort needs at least one layer or a clinical table, as a DataFrame.")
         self.patients: pd.Index = indexed[0].index.rename("patient")
         self.layers = {
-            name: as_floats(f"Layer {name!r}", self._aligned(f"Layer {name!r}", table, partial=True))
+            name: frames.as_floats(f"Layer {name!r}", self._aligned(f"Layer {name!r}", table, partial=True))
             for name, table in layers.items()
         }
         clinical = self._aligned("clinical", clinical)
@@ -172,22 +171,26 @@ class Cohort:
         self.time: Any = None
         self.event: Any = None
         if time is not None:
-            given = [*indexed, event] if isinstance(event, pd.Series) else indexed
-            one_order = isinstance(time, pd.Series) or all(_in_order(t.index, self.patients) for t in given)
-            time, event = check_outcome(
-                self._column("time", time, one_order), self._column("event", event, one_order)
-            )
-            refuse_leaks(self.clinical, time, event, self.known_at_baseline)
-            refuse_outcomes_in_layers(self.layers | {"burdens": self.burdens}, time, event)
-            if twins := find_twins(self.layers, self.patients, time, event):
-                raise twins_error(twins, self.patients)
-            self.time = pd.Series(time, self.patients, name="time")
-            self.event = pd.Series(event, self.patients, name="event")
+            self._set_outcome(time, event, indexed)
+
+    def _set_outcome(self, time: Any, event: Any, tables: list[Any]) -> None:
+        if isinstance(event, pd.Series):
+            tables = [*tables, event]
+        one_order = isinstance(time, pd.Series) or all(_in_order(t.index, self.patients) for t in tables)
+        time = self._column("time", time, one_order)
+        event = self._column("event", event, one_order)
+        time, event = check_outcome(time, event)
+        measured = self.layers | {"burdens": self.burdens}
+        refuse_leaks(self.clinical, measured, time, event, self.known_at_baseline)
+        if pairs := find_duplicates(self.layers, self.patients, time, event):
+            raise duplicates_error(pairs, self.patients)
+        self.time = pd.Series(time, self.patients, name="time")
+        self.event = pd.Series(event, self.patients, name="event")
 
     def _aligned(self, name: str, table: pd.DataFrame | None, partial: bool = False) -> pd.DataFrame:
         if table is None:
             return pd.DataFrame(index=self.patients)
-        table = checked_labels(name, table, "patients")
+        table = frames.checked_labels(name, table, "patients")
         absent = self.patients.difference(table.index)
         if len(absent) and (len(absent) == len(self) or not partial):
             raise InputError(
@@ -220,7 +223,9 @@ class Cohort:
             Follow-up in months, and True where it ended in the event.
         """
         if self.time is None:
-            raise InputError("This cohort has no outcomes: give `time` and `event` to fit or judge a model.")
+            raise InputError(
+                "This cohort has no outcomes: give `time` and `event` to fit or evaluate a model."
+            )
         return self.time.to_numpy(), self.event.to_numpy()
 
     def subset(self, patient_ids: Iterable[Any]) -> "Cohort":
@@ -242,12 +247,7 @@ class Cohort:
         >>> int(older.clinical["age"].min())
         65
         """
-        ids = selected(self.patients, patient_ids)
-        positions = self.patients.get_indexer(ids)
-        if (positions < 0).any():
-            raise InputError(f"The cohort has no patients {some(ids[positions < 0])}.")
-        if ids.has_duplicates:
-            raise InputError(f"Patients {some(ids[ids.duplicated()])} are asked for more than once.")
+        positions = frames.positions_of(self.patients, patient_ids, "patients")
         part = copy.copy(self)
         part.patients = self.patients[positions]
         part.layers = {name: table.iloc[positions] for name, table in self.layers.items()}
@@ -291,7 +291,7 @@ class Cohort:
             A SHA-256 in hexadecimal, which is the same in every process.
         """
         parts = {name: value for name, value in vars(self).items() if name not in ("patients", "origin")}
-        return content_hash(
+        return frames.content_hash(
             parts,
             _how_read(self.origin.layers, self.layers),
             _how_read(self.origin.covariates, self.clinical),
@@ -312,7 +312,7 @@ class Cohort:
         >>> cohort.coverage().sum().to_dict()
         {'mrna': 767, 'mirna': 767, 'methylation': 767}
         """
-        present = {name: has_layer(table) for name, table in self.layers.items()}
+        present = {name: frames.has_layer(table) for name, table in self.layers.items()}
         return pd.DataFrame(present, self.patients, dtype=bool)
 
     def _headline(self) -> str:
@@ -320,15 +320,11 @@ class Cohort:
         return f"{len(self):,} patients, {events}"
 
     def _repr_html_(self) -> str:
-        covered = self.coverage().sum()
-        parts = [
-            (name, "layer", f"{table.shape[1]:,} features of kind {self.kinds[name]}", covered[name])
-            for name, table in self.layers.items()
-        ]
+        parts = frames.layer_parts(self.layers, self.kinds)
         roles = {"covariate": self.clinical, "burden": self.burdens, "annotation": self.annotations}
         for role, table in roles.items():
             parts += [(name, role, describe(column), column.count()) for name, column in table.items()]
-        return summary_html(f"{self.origin.name}: {self._headline()}", parts, "Patients")
+        return frames.summary_html(f"{self.origin.name}: {self._headline()}", parts, "Patients")
 
     def __repr__(self) -> str:
         layers = ", ".join(f"{name} ({table.shape[1]:,})" for name, table in self.layers.items())

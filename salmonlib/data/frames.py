@@ -1,15 +1,16 @@
-"""What cohorts and drug screens both do with their tables: check, count, hash and display them."""
+"""What cohorts and drug screens both do with their tables: check, select, hash and display them."""
 
 import hashlib
 import html
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import is_dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from salmonlib.core.errors import InputError, some
+from salmonlib.core.errors import InputError, some, suggest
+from salmonlib.core.matching import selected
 
 
 def has_layer(layer: pd.DataFrame | np.ndarray) -> np.ndarray:
@@ -44,11 +45,22 @@ def as_floats(name: str, table: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(values, table.index, table.columns, copy=False)
 
 
+def positions_of(known: pd.Index, wanted: Iterable[Any], what: str) -> np.ndarray:
+    """Return the positions of the ``wanted`` patients, lines or drugs, which are listed or marked True."""
+    names = selected(known, wanted)
+    positions = known.get_indexer(names)
+    if len(absent := names[positions < 0]):
+        raise InputError(f"There are no {what} {some(absent)}. {suggest(absent[0], known)}")
+    if names.has_duplicates:
+        raise InputError(f"The {what} {some(names[names.duplicated()])} are asked for more than once.")
+    return positions
+
+
 def content_hash(*parts: object) -> str:
     """Hash tables, dataclasses and plain values by their contents, alike in every process."""
     digest = hashlib.sha256()
     for piece in _pieces(parts):
-        digest.update(piece if isinstance(piece, np.ndarray) else repr(piece).encode())
+        digest.update(piece.data if isinstance(piece, np.ndarray) else repr(piece).encode())
     return digest.hexdigest()
 
 
@@ -78,6 +90,17 @@ def _pieces(value: Any) -> Iterator[object]:
             yield from _pieces(item)
     else:
         yield [sorted(value) if isinstance(value, frozenset) else value]
+
+
+def layer_parts(
+    layers: Mapping[str, pd.DataFrame], kinds: Mapping[str, str]
+) -> list[tuple[str, str, str, int]]:
+    """Describe each layer for `summary_html`."""
+    parts = []
+    for name, table in layers.items():
+        kind = f" of kind {kinds[name]}" if name in kinds else ""
+        parts.append((name, "layer", f"{table.shape[1]:,} features{kind}", int(has_layer(table).sum())))
+    return parts
 
 
 def summary_html(heading: str, parts: list[tuple[str, str, str, int]], rows: str) -> str:

@@ -28,15 +28,12 @@ def overview(cohort: Cohort) -> dict[str, Any]:
         }
         for name, table in cohort.layers.items()
     }
-    outcome = dict.fromkeys(("events", "event_values", "endpoint", "follow_up_months"))
+    outcome: dict[str, Any] = dict.fromkeys(("events", "event_values", "endpoint", "follow_up_months"))
     if cohort.time is not None:
-        months = cohort.time.agg(["min", "median", "max"]).round(2).to_dict()
-        outcome.update(
-            events=int(cohort.event.sum()),
-            event_values=list(cohort.origin.event_values),
-            endpoint=asdict(cohort.endpoint),
-            follow_up_months=months,
-        )
+        outcome["events"] = int(cohort.event.sum())
+        outcome["event_values"] = list(cohort.origin.event_values)
+        outcome["endpoint"] = asdict(cohort.endpoint)
+        outcome["follow_up_months"] = cohort.time.agg(["min", "median", "max"]).round(2).to_dict()
     return {
         "patients": len(cohort),
         **outcome,

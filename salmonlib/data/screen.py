@@ -8,9 +8,8 @@ import numpy as np
 import pandas as pd
 
 from salmonlib.core.errors import InputError, some, suggest
-from salmonlib.core.matching import selected
+from salmonlib.data import frames
 from salmonlib.data.cohort import Origin
-from salmonlib.data.frames import as_floats, checked_labels, content_hash, has_layer, summary_html
 
 
 class DrugScreen:
@@ -65,11 +64,12 @@ class DrugScreen:
         if not layers:
             raise InputError("A screen needs at least one layer, as a DataFrame with cell lines in rows.")
         layers = {name: _numbers(f"Layer {name!r}", table) for name, table in layers.items()}
-        response = None if response is None else _numbers("The response table", response)
-        first, *others = layers.values() if response is None else [response]
-        self.lines: pd.Index = first.index.append([t.index for t in others]).unique().rename("line")
-        self.response = pd.DataFrame(index=self.lines) if response is None else response.astype(float)
-        self.response = self.response.rename_axis(index="line", columns="drug")
+        if response is None:
+            first, *others = (table.index for table in layers.values())
+            response = pd.DataFrame(index=first.append(others).unique())
+        response = _numbers("The response table", response).astype(float)
+        self.response = response.rename_axis(index="line", columns="drug")
+        self.lines: pd.Index = self.response.index
         self.layers = {name: self._aligned(f"Layer {name!r}", table) for name, table in layers.items()}
         labels = pd.Series(np.nan, self.lines, dtype=object) if tissue is None else tissue
         if not isinstance(labels, pd.Series) or labels.index.has_duplicates:
@@ -106,7 +106,8 @@ class DrugScreen:
         DrugScreen
             Those lines and drugs, in the order of the names.
         """
-        rows, columns = _positions(self.lines, lines, "lines"), _positions(self.drugs, drugs, "drugs")
+        rows = slice(None) if lines is None else frames.positions_of(self.lines, lines, "lines")
+        columns = slice(None) if drugs is None else frames.positions_of(self.drugs, drugs, "drugs")
         layers = {name: table.iloc[rows] for name, table in self.layers.items()}
         return DrugScreen(layers, self.response.iloc[rows, columns], self.tissue.iloc[rows], self.origin)
 
@@ -139,7 +140,9 @@ class DrugScreen:
         DataFrame of shape (lines, layers)
             True where the line has any value in the layer.
         """
-        return pd.DataFrame({name: has_layer(table) for name, table in self.layers.items()}, self.lines)
+        return pd.DataFrame(
+            {name: frames.has_layer(table) for name, table in self.layers.items()}, self.lines
+        )
 
     def profiled(self, layers: Iterable[str]) -> np.ndarray:
         """Tell which lines have any of some layers.
@@ -179,25 +182,19 @@ class DrugScreen:
         str
             A SHA-256 of the layers, responses and tissues with their labels, the same in every process.
         """
-        return content_hash(self.layers, self.response, self.tissue)
+        return frames.content_hash(self.layers, self.response, self.tissue)
 
     def _headline(self) -> str:
         return f"{len(self):,} lines, {len(self.drugs):,} drugs"
 
     def _repr_html_(self) -> str:
-        covered = self.coverage().sum()
-        parts = [
-            (name, "layer", f"{table.shape[1]:,} features", covered[name])
-            for name, table in self.layers.items()
-        ]
+        parts = frames.layer_parts(self.layers, kinds={})
         if len(self.drugs):
             measured = self.response.count(axis=1)
             parts.append(("ln IC50", "response", f"{measured.sum():,} measurements", (measured > 0).sum()))
-        if self.tissue.count():
-            parts.append(
-                ("tissue", "annotation", f"{self.tissue.nunique():,} categories", self.tissue.count())
-            )
-        return summary_html(f"{self.origin.name}: {self._headline()}", parts, "Lines")
+        if labelled := self.tissue.count():
+            parts.append(("tissue", "annotation", f"{self.tissue.nunique():,} categories", labelled))
+        return frames.summary_html(f"{self.origin.name}: {self._headline()}", parts, "Lines")
 
     def __repr__(self) -> str:
         layers = ", ".join(f"{name} ({table.shape[1]:,})" for name, table in self.layers.items())
@@ -205,17 +202,7 @@ class DrugScreen:
 
 
 def _numbers(name: str, table: pd.DataFrame) -> pd.DataFrame:
-    return as_floats(name, checked_labels(name, table, "cell lines"))
-
-
-def _positions(known: pd.Index, wanted: Iterable[Any] | None, what: str) -> Any:
-    if wanted is None:
-        return slice(None)
-    names = selected(known, wanted)
-    positions = known.get_indexer(names)
-    if len(absent := names[positions < 0]):
-        raise InputError(f"The screen has no {what} {some(absent)}. {suggest(absent[0], known)}")
-    return positions
+    return frames.as_floats(name, frames.checked_labels(name, table, "cell lines"))
 
 
 def join_keys(names: Iterable[object]) -> pd.Index:

@@ -9,8 +9,8 @@ import pandas as pd
 
 from salmonlib.core.errors import InputError, some, suggest
 from salmonlib.data.assembly.layers import row_names, to_layer
-from salmonlib.data.assembly.ledger import Ledger
-from salmonlib.data.assembly.patients import Roster
+from salmonlib.data.assembly.load_report import LoadReport
+from salmonlib.data.assembly.patients import SampleMap
 from salmonlib.data.datasets.gdsc import SCREENS, load_gdsc
 from salmonlib.data.screen import DrugScreen, join_keys, wide_response
 from salmonlib.data.tables.matrices import Matrix, read_matrix
@@ -68,8 +68,8 @@ def load_drug_screen(
         raise InputError(f"{path.name!r} is no screen, file or folder. {suggest(path.name, SCREENS)}")
     if path.is_dir():
         path, found = _in_folder(path)
-        beside = found.pop("tissue", None)
-        layers, tissue = layers or found, tissue or beside
+        tissue = tissue or found.get("tissue")
+        layers = layers or {name: file for name, file in found.items() if name != "tissue"}
     if not layers:
         raise InputError(f"{path.name} needs a layer: give `layers`, or a folder with the layers' tables.")
     return _read(path, {name: Path(file) for name, file in layers.items()}, tissue)
@@ -102,19 +102,22 @@ def _read(path: Path, files: Mapping[str, Path], tissue_file: str | Path | None)
             f"{path.name} has a response of {largest:g}, which cannot be a ln IC50. Take natural logarithms, "
             "or give one row per measurement under the columns line, drug and IC50."
         )
-    layers, ledger = {}, Ledger()
+    layers, report = {}, LoadReport()
     for name, matrix in matrices.items():
         rows = _named_as(_lines_in_rows(matrix, response.index, files[name].name), response.index)
         # Genes, duplicates and counts follow the same rules as in a cohort's layer of this name.
         labels = rows.index.to_frame(index=False, name="line")
         numbers = Matrix(rows.to_numpy(), list(rows), labels, files[name].name)
-        layers[name] = to_layer(numbers, name, name, Roster(rows.index.unique()), ledger)
-    labelled = read_table(tissue_file) if tissue_file else table
-    tissue = _tissue(labelled, response.index) if tissue_file or table.find(*_TISSUE) else None
+        layers[name] = to_layer(numbers, name, name, SampleMap(rows.index.unique()), report)
+    tissue = None
+    if tissue_file:
+        tissue = _tissue(read_table(tissue_file), response.index)
+    elif table.find(*_TISSUE):
+        tissue = _tissue(table, response.index)
     whole = DrugScreen(layers, response, tissue)
     profiled = whole.profiled(layers)
-    ledger.drop("line", whole.lines[~profiled], "response", "in no layer")
-    whole.origin = ledger.origin(name="your screen")
+    report.drop("line", whole.lines[~profiled], "response", "in no layer")
+    whole.origin = report.origin(name="your screen")
     return whole.subset(whole.lines[profiled])
 
 

@@ -1,13 +1,13 @@
 """Copy-number burden from segments, and mutation burden and mutated genes from lists of mutations."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 import numpy as np
 import pandas as pd
 
 from salmonlib.core.errors import InputError, some
-from salmonlib.data.assembly.ledger import Ledger
-from salmonlib.data.assembly.patients import Roster
+from salmonlib.data.assembly.load_report import LoadReport
+from salmonlib.data.assembly.patients import SampleMap
 from salmonlib.data.assembly.readings import Reading, Written
 from salmonlib.data.genes.symbols import feature_names
 from salmonlib.data.tables.reader import Table
@@ -36,31 +36,36 @@ _ALTERS_PROTEIN = "missense|nonsense|nonstop|frame|stop_(?:gained|lost)|start_(?
 _ALTERS_PROTEIN += "|splice_(?:site|acc|don)|protein_alt"
 
 
-def lists_mutations(names: Iterable[str]) -> bool:
-    """Tell from its column names whether a table has one row for each mutation."""
+def has_columns(names: Iterable[str], *parts: str) -> bool:
+    """Tell whether a table's column names include one for each of these entries of `COLUMNS`."""
     keys = set(map(name_key, names))
-    details = (*COLUMNS["effect"], *COLUMNS["allele"], "tumor_sample_barcode")
-    return all(keys.intersection(group) for group in (COLUMNS["sample"], COLUMNS["gene"], details))
+    return all(keys.intersection(COLUMNS[part]) for part in parts)
 
 
-def _owners(table: Table, role: str, roster: Roster, ledger: Ledger) -> pd.Series:
+def lists_mutations(names: Collection[str]) -> bool:
+    """Tell from its column names whether a table has one row for each mutation."""
+    details = {*COLUMNS["effect"], *COLUMNS["allele"], "tumor_sample_barcode"}
+    return has_columns(names, "sample", "gene") and not details.isdisjoint(map(name_key, names))
+
+
+def _patient_of_rows(table: Table, role: str, sample_map: SampleMap, report: LoadReport) -> pd.Series:
     """Return the patient of each row that belongs to a sample in use."""
     samples = table.text(*COLUMNS["sample"])
     names = samples.dropna().unique().tolist()
-    chosen = roster.choose(names, role, ledger)
+    chosen = sample_map.choose(names, role, report)
     if chosen.empty:
         raise InputError(
             f"{table.source} has no tumour of any patient. Its samples are {some(names)}; the clinical table has "
-            f"{some(roster.patients)}. Use the same ids in both files, or join them with `samples:`."
+            f"{some(sample_map.patients)}. Use the same ids in both files, or join them with `samples:`."
         )
     return samples.map({names[position]: patient for patient, position in chosen.items()}).dropna()
 
 
-def copy_number_burden(table: Table, roster: Roster, ledger: Ledger) -> pd.Series:
+def copy_number_burden(table: Table, sample_map: SampleMap, report: LoadReport) -> pd.Series:
     """Return the kilobases in gained or lost segments, for the patients who are in the table."""
-    owners = _owners(table, "segments", roster, ledger)
+    patients = _patient_of_rows(table, "segments", sample_map, report)
     segments = pd.DataFrame({part: table.numbers(*COLUMNS[part]) for part in ("start", "end", "mean")})
-    segments = segments.assign(patient=owners, chromosome=table.text(*COLUMNS["chromosome"]))
+    segments = segments.assign(patient=patients, chromosome=table.text(*COLUMNS["chromosome"]))
     kilobases = (segments["end"] - segments["start"]) / 1000
     if (kilobases < 0).any():
         raise InputError(
@@ -68,45 +73,48 @@ def copy_number_burden(table: Table, roster: Roster, ledger: Ledger) -> pd.Serie
         )
     if segments["mean"].min() >= 0 and segments["mean"].median() >= 1 and len(segments) >= 20:
         raise InputError(f"{table.source} seems to hold copy numbers. Give log2 ratios: log2(copies / 2).")
-    counted = (
-        (segments["mean"].abs() >= LEAST_CHANGE) & (kilobases >= LEAST_KILOBASES) & ~segments.duplicated()
-    )
+    counted = (segments["mean"].abs() >= LEAST_CHANGE) & (kilobases >= LEAST_KILOBASES)
+    counted &= ~segments.duplicated()
     if table.find(*COLUMNS["probes"]):
         counted &= ~(table.numbers(*COLUMNS["probes"]) < LEAST_PROBES)
     else:
-        ledger.notes.append("The segments have no count of probes, so none was left out for having too few.")
-    return kilobases.where(counted, 0).groupby(owners).sum()
+        report.notes.append("The segments have no count of probes, so none was left out for having too few.")
+    return kilobases.where(counted, 0).groupby(patients).sum()
 
 
-def _mutations(table: Table, role: str, roster: Roster, ledger: Ledger) -> pd.DataFrame:
+def _mutations(table: Table, role: str, sample_map: SampleMap, report: LoadReport) -> pd.DataFrame:
     """Return each mutation once, and whether it is somatic."""
-    parts = [
-        part for part in ("chromosome", "start", "allele", "effect", "status") if table.find(*COLUMNS[part])
-    ]
-    listed = pd.DataFrame({part: table.text(*COLUMNS[part]) for part in ("gene", *parts)})
-    listed = listed.assign(patient=_owners(table, role, roster, ledger)).dropna(subset="patient")
-    if "start" in parts:
-        listed = listed.drop_duplicates(["patient", *(p for p in parts if p not in ("effect", "status"))])
-    germline = listed["status"].astype(str).str.casefold() == "germline" if "status" in parts else False
-    return listed.assign(somatic=np.logical_not(germline))
+    listed = pd.DataFrame({"gene": table.text(*COLUMNS["gene"])})
+    for part in ("chromosome", "start", "allele", "effect", "status"):
+        if table.find(*COLUMNS[part]):
+            listed[part] = table.text(*COLUMNS[part])
+    listed = listed.assign(patient=_patient_of_rows(table, role, sample_map, report)).dropna(subset="patient")
+    if "start" in listed:
+        identifying = listed.columns.intersection(["patient", "chromosome", "start", "allele"])
+        listed = listed.drop_duplicates(identifying)
+    if "status" in listed:
+        return listed.assign(somatic=listed["status"].astype(str).str.casefold() != "germline")
+    return listed.assign(somatic=True)
 
 
-def mutation_burden(table: Table, roster: Roster, ledger: Ledger, count: str = "mutations") -> pd.Series:
+def mutation_burden(
+    table: Table, sample_map: SampleMap, report: LoadReport, count: str = "mutations"
+) -> pd.Series:
     """Return the number of somatic mutations, or of genes with one, for the patients who are in the table."""
-    listed = _mutations(table, "mutations", roster, ledger)
+    listed = _mutations(table, "mutations", sample_map, report)
     if count == "genes":
         return listed["gene"].where(listed["somatic"]).groupby(listed["patient"]).nunique().astype(float)
     return listed.groupby("patient")["somatic"].sum().astype(float)
 
 
 def mutation_layer(
-    table: Table, name: str, roster: Roster, ledger: Ledger, to_score: bool = False
+    table: Table, name: str, sample_map: SampleMap, report: LoadReport, to_score: bool = False
 ) -> pd.DataFrame:
     """Return patients by genes: 1 where a somatic mutation alters the protein, else 0.
 
     Patients who are only ``to_score`` need not have any such mutation.
     """
-    listed = _mutations(table, name, roster, ledger)
+    listed = _mutations(table, name, sample_map, report)
     patients = pd.Index(listed["patient"].unique())
     altering = listed["somatic"] & listed["gene"].notna()
     if "effect" in listed:
@@ -115,13 +123,12 @@ def mutation_layer(
         raise InputError(
             f"{table.source} lists no mutation that alters a protein. Leave out the layer {name!r}."
         )
-    spellings = pd.Index(listed["gene"][altering if altering.any() else slice(None)].fillna("none").unique())
+    altered = listed[altering]
+    spellings = pd.Index((altered if len(altered) else listed)["gene"].fillna("none").unique())
     values = np.zeros((len(patients), len(spellings)), np.float32)
-    values[
-        patients.get_indexer(listed["patient"][altering]), spellings.get_indexer(listed["gene"][altering])
-    ] = 1
+    values[patients.get_indexer(altered["patient"]), spellings.get_indexer(altered["gene"])] = 1
     written = pd.DataFrame(values, patients, spellings)
     reading = Reading("mutations", genes=dict(zip(spellings, feature_names(spellings), strict=True)))
     layer = reading.convert(written, "mutation")
-    ledger.add_layer(name, Written(written, reading, layer))
+    report.add_layer(name, Written(written, reading, layer))
     return layer

@@ -6,17 +6,17 @@ import pandas as pd
 
 from salmonlib.core.errors import InputError, some
 from salmonlib.data.assembly import outcomes
-from salmonlib.data.assembly.codes import ask_about_columns, without_codes
+from salmonlib.data.assembly.codes import check_columns_for_codes, without_codes
 from salmonlib.data.assembly.covariates import to_annotation, to_covariate
 from salmonlib.data.assembly.leaks import refuse_later
-from salmonlib.data.assembly.ledger import Ledger
+from salmonlib.data.assembly.load_report import LoadReport
 from salmonlib.data.assembly.patients import PATIENT_COLUMNS, SAMPLE_COLUMNS, patient_id, source_sites
 from salmonlib.data.assembly.readings import Reading, Written
 from salmonlib.data.cohort import Endpoint
 from salmonlib.data.study.schema import ClinicalSpec
 from salmonlib.data.tables.limits import check_limit
 from salmonlib.data.tables.reader import Table
-from salmonlib.data.tables.values import name_key, parse_numbers, to_categories
+from salmonlib.data.tables.values import has_name, name_key, parse_numbers, to_categories, to_text
 
 #: Above any age in years or months.
 OLDEST = 1500
@@ -45,17 +45,15 @@ def wanted_columns(spec: ClinicalSpec) -> list[str]:
     return [name for name in names if name]
 
 
-def upright(table: Table, spec: ClinicalSpec) -> Table:
+def with_patients_in_rows(table: Table, spec: ClinicalSpec) -> Table:
     """Turn a table round if its patients are in columns, as Firehose's are."""
     wanted = {name_key(name) for name in wanted_columns(spec) if name != spec.id}
-    if wanted & set(map(name_key, table.cells.columns)) or not wanted & set(
-        map(name_key, table.cells.iloc[:, 0])
-    ):
-        return table
-    return turned(table)
+    in_header = wanted.intersection(map(name_key, table.cells.columns))
+    in_first_column = wanted.intersection(map(name_key, table.cells.iloc[:, 0]))
+    return transposed(table) if in_first_column and not in_header else table
 
 
-def turned(table: Table) -> Table:
+def transposed(table: Table) -> Table:
     """Exchange a table's rows and columns."""
     rows = table.cells.T.reset_index()
     cells = rows.iloc[1:].set_axis([str(name).strip() for name in rows.iloc[0]], axis=1)
@@ -86,73 +84,77 @@ def patient_ids(table: Table, spec: ClinicalSpec) -> pd.Series:
 
 
 def read_clinical(
-    table: Table, spec: ClinicalSpec, ledger: Ledger, samples: tuple[Table, pd.Series] | None = None
+    table: Table, spec: ClinicalSpec, report: LoadReport, samples: tuple[Table, pd.Series] | None = None
 ) -> Clinical:
     """Apply the rules for outcomes and covariates. ``samples`` is a sample table, with each row's patient.
 
     A covariate or annotation that the clinical table lacks may come from the sample table.
     """
     ids = patient_ids(table, spec)
-    ledger.notes += table.notes
-    ledger.drop("patient", [f"row {row}" for row in ids.index[ids.isna()]], "clinical", "has no id")
-    table = _without_codes(Table(table.cells[ids.notna()], table.source, table.mark), spec)
-    samples = samples and (_without_codes(samples[0], spec), samples[1])
+    report.notes += table.notes
+    report.drop("patient", [f"row {row}" for row in ids.index[ids.isna()]], "clinical", "has no id")
+    table = _without_codes(replace(table, cells=table.cells[ids.notna()]), spec)
     ids = ids.dropna()
     patients = pd.Index(ids.unique(), name="patient")
+    if samples:
+        samples = (_without_codes(samples[0], spec), samples[1])
 
-    def home_of(name: str) -> tuple[Table, pd.Series]:
-        return samples if samples and not table.find(name) and samples[0].find(name) else (table, ids)
+    def table_with(column: str) -> tuple[Table, pd.Series]:
+        """Return the table that has a column, and the patient of each of its rows."""
+        if samples and not table.find(column) and samples[0].find(column):
+            return samples
+        return table, ids
 
-    def by_patient(name: str, role: str) -> pd.Series:
-        home, owners = home_of(name)
-        column = home.column(name)[owners.index]
-        if role == "batch":
-            typed = to_categories(home.text(name)[owners.index])
-        elif role == "annotation":
-            typed = to_annotation(column, home.source, home.mark)
-        else:
-            typed = to_covariate(column, home.source, home.mark, _listed(name, spec.categorical))
-        return _one_each(typed, owners, home.source, name).reindex(patients)
+    def annotation(column: str, is_batch: bool = False) -> pd.Series:
+        found, row_ids = table_with(column)
+        cells = found.column(column)[row_ids.index]
+        typed = to_categories(to_text(cells)) if is_batch else to_annotation(cells, found.source, found.mark)
+        return _per_patient(typed, row_ids, found.source, column).reindex(patients)
 
+    outcome, endpoint, event_values = pd.DataFrame(index=patients), Endpoint(), list[str]()
     if spec.event:
-        _ask_about_codes({name: home_of(name)[0] for name in (*spec.time, *spec.covariates.values())}, spec)
-    outcome, endpoint, event_values = _outcome(table, spec, ids, ledger)
+        numbers = [*spec.time, *spec.covariates.values()]
+        _check_for_codes({name: table_with(name)[0] for name in numbers}, spec)
+        outcome, endpoint, event_values = _outcome(table, spec, spec.event, ids, report)
+
     covariates = pd.DataFrame(index=patients)
+    known_at_baseline = []
     for name, column in spec.covariates.items():
-        home, owners = home_of(column)
-        cells = home.column(column)[owners.index].groupby(owners).first().reindex(patients)
-        written = ledger.covariates[name] = _covariate(
-            name, cells, by_patient(column, "covariate"), home.source, spec
-        )
+        written = report.covariates[name] = _covariate(name, *table_with(column), patients, spec)
         covariates[name] = written.result
         if written.reading.scale == "days":
-            ledger.notes.append(f"{name} was read as days, and converted to years.")
-    batch = source_sites(patients)
-    means_barcodes = (
-        batch is not None and name_key(spec.batch) in ("site", "tss") and not table.find(str(spec.batch))
-    )
-    if spec.batch and not means_barcodes:
-        batch = by_patient(spec.batch, "batch")
-    annotations = {} if batch is None else {"batch": batch}
-    annotations |= {
-        name: by_patient(name, "annotation") for name in spec.annotations if name not in annotations
-    }
-    declared = []
-    for name, column in spec.covariates.items():
-        if _listed(name, spec.known_at_baseline) or _listed(column, spec.known_at_baseline):
-            declared.append(name)
+            report.notes.append(f"{name} was read as days, and converted to years.")
+        if has_name(spec.known_at_baseline, name) or has_name(spec.known_at_baseline, column):
+            known_at_baseline.append(name)
         elif spec.event:
             refuse_later(column)  # a new name must not hide it
-    categorical = [name for name, column in spec.covariates.items() if _listed(column, spec.categorical)]
+    categorical = [name for name, column in spec.covariates.items() if has_name(spec.categorical, column)]
+
+    annotations = pd.DataFrame(index=patients)
+    sites = source_sites(patients)
+    wants_sites = not spec.batch or (name_key(spec.batch) in ("site", "tss") and not table.find(spec.batch))
+    if wants_sites and sites is not None:
+        annotations["batch"] = sites
+    elif spec.batch:
+        annotations["batch"] = annotation(spec.batch, is_batch=True)
+    for name in spec.annotations:
+        if name not in annotations:
+            annotations[name] = annotation(name)
+
     named = next((name for name in table.cells.columns if name_key(name) in PATIENT_COLUMNS), None)
     owners = table.text(named).groupby(ids).first() if named and named != ids.name else None
-    described = pd.DataFrame(annotations, patients)
-    return Clinical(outcome, covariates, described, endpoint, declared, categorical, event_values, owners)
+    return Clinical(
+        outcome, covariates, annotations, endpoint, known_at_baseline, categorical, event_values, owners
+    )
 
 
-def _covariate(name: str, cells: pd.Series, typed: pd.Series, source: str, spec: ClinicalSpec) -> Written:
-    """Keep a covariate with its cells, and convert GDC's ages in days."""
+def _covariate(name: str, table: Table, ids: pd.Series, patients: pd.Index, spec: ClinicalSpec) -> Written:
+    """Type a covariate and keep it with its cells. GDC's ages in days are converted."""
     column = spec.covariates[name]
+    cells = table.column(column)[ids.index]
+    typed = to_covariate(cells, table.source, table.mark, has_name(spec.categorical, column))
+    typed = _per_patient(typed, ids, table.source, column).reindex(patients)
+    cells = cells.groupby(ids).first().reindex(patients)
     reading = Reading(missing=tuple(spec.codes(column)))
     if not pd.api.types.is_numeric_dtype(typed):
         return Written(cells, reading, typed)
@@ -160,31 +162,30 @@ def _covariate(name: str, cells: pd.Series, typed: pd.Series, source: str, spec:
     if is_age(name) and 2 * (typed > OLDEST).sum() > typed.count():
         return Written(cells, replace(reading, scale="days"), typed / DAYS_PER_YEAR)
     if is_age(name) and spec.event:
-        _refuse_coded_ages(typed.rename(column), source)
+        _refuse_coded_ages(typed.rename(column), table.source)
     return Written(cells, reading, typed)
 
 
 def _without_codes(table: Table, spec: ClinicalSpec) -> Table:
     """Empty the cells that the study file calls missing, in the columns that it uses."""
-    wanted = {
-        name_key(name) for name in (*wanted_columns(spec), *outcomes.DEATH_DAYS, *outcomes.CONTACT_DAYS)
-    }
+    wanted = [*wanted_columns(spec), *outcomes.DEATH_DAYS, *outcomes.CONTACT_DAYS]
+    used = set(map(name_key, wanted)) - {name_key(spec.id)}
     cells = table.cells.copy() if spec.missing else table.cells
     for position, name in enumerate(cells.columns):
-        if spec.codes(name) and name_key(name) in wanted - {name_key(spec.id)}:
+        if spec.codes(name) and name_key(name) in used:
             cells.isetitem(position, without_codes(cells.iloc[:, position], spec.codes(name), table.mark))
     return Table(cells, table.source, table.mark)
 
 
-def _ask_about_codes(homes: dict[str, Table], spec: ClinicalSpec) -> None:
-    """Ask once about all the times and covariates. ``homes`` gives each one's table."""
+def _check_for_codes(tables: dict[str, Table], spec: ClinicalSpec) -> None:
+    """Stop once for all the times and covariates. ``tables`` gives each one's table."""
     numbers = {}
-    for name, home in homes.items():
-        if not (spec.settles_codes(name) or _listed(name, spec.categorical)):
-            values = parse_numbers(home.text(name), home.mark)
+    for name, table in tables.items():
+        if not (spec.settles_codes(name) or has_name(spec.categorical, name)):
+            values = parse_numbers(table.text(name), table.mark)
             # A patient with a negative time is dropped, whatever it stands for.
             numbers[name] = values[values >= 0] if name in spec.time else values
-    ask_about_columns(numbers, some(dict.fromkeys(home.source for home in homes.values())))
+    check_columns_for_codes(numbers, some(dict.fromkeys(table.source for table in tables.values())))
 
 
 def is_age(name: object) -> bool:
@@ -202,42 +203,37 @@ def _refuse_coded_ages(ages: pd.Series, source: str) -> None:
         )
 
 
-def _listed(name: str, names: list[str]) -> bool:
-    return name_key(name) in map(name_key, names)
-
-
 def _outcome(
-    table: Table, spec: ClinicalSpec, ids: pd.Series, ledger: Ledger
+    table: Table, spec: ClinicalSpec, event: str, ids: pd.Series, report: LoadReport
 ) -> tuple[pd.DataFrame, Endpoint, list[str]]:
-    if not spec.event:
-        return pd.DataFrame(index=pd.Index(ids.unique(), name="patient")), Endpoint(), []
-    events, censored_values = outcomes.read_events(table, spec.event, spec.event_value)
+    """Return the outcome by patient, its endpoint, and the values of the ``event`` column that mean the event."""
+    events, censored_values = outcomes.read_events(table, event, spec.event_value)
     endpoint = outcomes.choose_endpoint(table, spec, censored_values)
     columns = outcomes.time_columns(table, spec.time, endpoint)
     months, contradicted = outcomes.read_months(table, columns, spec.time_unit, events, endpoint)
     if not spec.event_value:
-        outcomes.ask_if_reversed(table, spec.event, events, months)
+        outcomes.check_not_reversed(table, event, events, months)
     for name in spec.covariates.values():
-        if _listed(name, [*columns, spec.event]):
+        if has_name([*columns, event], name):
             raise InputError(
                 f"{table.source}: the covariate {name!r} is the outcome itself, so it would leak the answer. "
                 "Remove it from `covariates`."
             )
     if spec.event_value and len(censored_values) > 1:
-        ledger.notes.append(f"These values of {spec.event} count as censored: {some(censored_values, 8)}.")
+        report.notes.append(f"These values of {event} count as censored: {some(censored_values, 8)}.")
     if months.max() < 12:
-        ledger.notes.append("The longest follow-up is under a year. If that is wrong, so is `time_unit`.")
+        report.notes.append("The longest follow-up is under a year. If that is wrong, so is `time_unit`.")
     outcome = pd.DataFrame(
         {
-            "event": _one_each(events, ids, table.source, spec.event),
-            "time": _one_each(months, ids, table.source, some(columns)),
+            "event": _per_patient(events, ids, table.source, event),
+            "time": _per_patient(months, ids, table.source, some(columns)),
             "contradicted": contradicted.groupby(ids, sort=False).any(),
         }
     )
-    return outcome, endpoint, sorted(table.text(spec.event)[events == 1].unique())
+    return outcome, endpoint, sorted(table.text(event)[events == 1].unique())
 
 
-def _one_each(values: pd.Series, ids: pd.Series, source: str, name: str) -> pd.Series:
+def _per_patient(values: pd.Series, ids: pd.Series, source: str, name: str) -> pd.Series:
     """Keep one value for each patient, where all of the patient's rows agree."""
     distinct = pd.DataFrame({"patient": ids, "value": values}).drop_duplicates()
     if len(clash := distinct[distinct.duplicated("patient", keep=False)]):

@@ -42,45 +42,44 @@ def suspected_codes(values: np.ndarray, negative_is_odd: bool = True) -> list[fl
     if len(rest) < 2:
         return []
     low, high = rest[0], rest[-1]
+    never_negative = negative_is_odd and low >= 0 and len(rest) > 3
     found = []
     for k in sorted(candidates):
-        gap = max(low - distinct[k], distinct[k] - high) / (high - low)
+        value = distinct[k]
+        gap = max(low - value, value - high) / (high - low)
         if k not in usual:
             far = gap > 3
-        elif distinct[k] < 0:
-            far = gap > (1 if distinct[k] == -1 else 1 / 3) or (
-                negative_is_odd and low >= 0 and len(rest) > 3
-            )
+        elif value < 0:
+            far = never_negative or gap > (1 if value == -1 else 1 / 3)
         else:
-            far = distinct[k] > high and gap > 1
+            far = value > high and gap > 1
         if far:
-            found.append(float(f"{distinct[k]:.7g}"))
+            found.append(float(f"{value:.7g}"))
     return found
 
 
-def ask_about_columns(columns: Mapping[str, pd.Series], source: str) -> None:
+def check_columns_for_codes(columns: Mapping[str, pd.Series], source: str) -> None:
     """Stop at clinical columns of numbers that seem to hold codes."""
     found = {name: suspected_codes(values.to_numpy(float)) for name, values in columns.items()}
-    if codes := {name: _written(each) for name, each in found.items() if each}:
+    if codes := {name: _as_text(each) for name, each in found.items() if each}:
         held = "; ".join(f"{name!r} holds {each}" for name, each in codes.items())
-        answer = ", ".join(
-            f"{json.dumps(name, ensure_ascii=False)}: [{each}]" for name, each in codes.items()
-        )
+        entries = [f"{json.dumps(name, ensure_ascii=False)}: [{each}]" for name, each in codes.items()]
+        answer = ", ".join(entries)
         raise InputError(
             f"{source}: {held}, far from the other values. Are those codes for missing? If so, add "
             f"`missing: {{{answer}}}` under `clinical:`. For a column in which they are measurements, write `[]`."
         )
 
 
-def ask_about_layer(values: np.ndarray, source: str) -> None:
+def check_layer_for_codes(values: np.ndarray, source: str) -> None:
     """Stop at a layer, of shape (patients, features), that seems to hold codes."""
-    ends = [np.fmin.reduce(values, axis=0), np.fmax.reduce(values, axis=0)]
     sample = values[:, :: 1 + values.size // _SAMPLED_VALUES].ravel()
-    pooled = sample if values.size == sample.size else np.concatenate([*ends, sample])
-    if codes := suspected_codes(pooled, negative_is_odd=False):
+    if sample.size < values.size:  # A code is some feature's lowest or highest value.
+        sample = np.concatenate([np.fmin.reduce(values, axis=0), np.fmax.reduce(values, axis=0), sample])
+    if codes := suspected_codes(sample, negative_is_odd=False):
         raise InputError(
-            f"{source} holds {_written(codes)}, far from its other values. Is that a code for missing? If so, "
-            f"give the layer `missing: [{_written(codes)}]`. If it is a measurement, give it `missing: []`."
+            f"{source} holds {_as_text(codes)}, far from its other values. Is that a code for missing? If so, "
+            f"give the layer `missing: [{_as_text(codes)}]`. If it is a measurement, give it `missing: []`."
         )
 
 
@@ -94,5 +93,5 @@ def without_codes(cells: pd.Series, codes: Sequence[str], mark: str | None = "."
     return cells.mask(same_number | same_word)
 
 
-def _written(codes: list[float]) -> str:
+def _as_text(codes: list[float]) -> str:
     return some((f"{code:.7g}" for code in codes), 6)

@@ -6,11 +6,13 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from salmonlib.data.frames import has_layer
+
 #: How often chance alone may mark a column, of all the columns that are tested together.
 _FALSE_ALARMS = 1e-4
 #: A layer's features are first ranked on this many patients, and the most suspect are then tested on all.
 _SCREENED_PATIENTS, _SUSPECTS = 200, 25
-#: With fewer patients, no layer is judged.
+#: With fewer patients, no layer is tested.
 _FEWEST_PATIENTS = 15
 
 
@@ -33,7 +35,9 @@ def copied_outcome(
     if _in_order_of_time(values, time, chance) or _multiple_of_time(values, time):
         return "the follow-up time"
     levels = np.unique(values, return_inverse=True)[1]
-    least = 0.9 if levels.max(initial=0) > 1 else 0.4 if among_measurements else 0.8
+    least = 0.9
+    if levels.max(initial=0) <= 1:
+        least = 0.4 if among_measurements else 0.8
     if _splits_by_event(levels, event, chance) or _cut_gives_event(levels, event, least, chance):
         return "the event"
     return "the follow-up time" if _in_order_of_time(values[event], time[event], chance) else ""
@@ -44,35 +48,34 @@ def outcomes_in_layer(values: np.ndarray, time: np.ndarray, event: np.ndarray) -
 
     Patients who lack the layer or a time are passed over.
     """
-    rows = np.flatnonzero(~np.isnan(np.fmax.reduce(values, axis=1, initial=np.nan) + time))
+    rows = np.flatnonzero(has_layer(values) & ~np.isnan(time))
     if len(rows) < _FEWEST_PATIENTS:
         return {}
-    sides = rows[event[rows]], rows[~event[rows]]
-    few = np.concatenate([side[:: 1 + 2 * len(side) // _SCREENED_PATIENTS] for side in sides])
+    groups = rows[event[rows]], rows[~event[rows]]
+    few = np.concatenate([group[:: 1 + 2 * len(group) // _SCREENED_PATIENTS] for group in groups])
     sample = values[few]
     gaps = np.isnan(sample)
     sample[gaps] = 0
     sample -= sample.sum(axis=0) / np.maximum(len(few) - gaps.sum(axis=0), 1)
     sample[gaps] = 0
-    suspects = {*_most_alike(sample, _ranks(time[few])), *_most_alike(sample, event[few])}
+    suspects = _most_alike(sample, _ranks(time[few])) + _most_alike(sample, event[few])
     if gaps.any():
-        suspects |= {*_most_alike(gaps - gaps.mean(axis=0, dtype=np.float32), event[few])}
-    spread = np.sort(sample[:, :: 1 + sample.shape[1] // 200], axis=0)
-    measurements = bool(np.median((np.diff(spread, axis=0) > 0).sum(axis=0)) >= 10)
-    found = {
-        int(k): copied_outcome(
-            values[rows, k].astype(float), time[rows], event[rows], values.shape[1], measurements
-        )
-        for k in sorted(suspects)
-    }
-    return {position: part for position, part in found.items() if part}
+        suspects += _most_alike(gaps - gaps.mean(axis=0, dtype=np.float32), event[few])
+    steps = np.diff(np.sort(sample[:, :: 1 + sample.shape[1] // 200], axis=0), axis=0)
+    is_continuous = bool(np.median((steps > 0).sum(axis=0)) >= 10)
+    found = {}
+    for position in sorted(set(suspects)):
+        feature = values[rows, position].astype(float)
+        if part := copied_outcome(feature, time[rows], event[rows], values.shape[1], is_continuous):
+            found[position] = part
+    return found
 
 
-def survived_for(values: np.ndarray, ordered: bool, time: np.ndarray, event: np.ndarray) -> float:
+def immortal_time(values: np.ndarray, ordered: bool, time: np.ndarray, event: np.ndarray) -> float:
     """Return the months that patients evidently had to survive to get some of these values, or 0.
 
-    That is the mark of a treatment given after follow-up began: the group has no early events, although it
-    has its share later.
+    Such immortal time is the mark of a treatment given after follow-up began: the group has no early events,
+    although it has its share later.
     """
     known = ~np.isnan(values)
     if not known.any():
@@ -83,10 +86,10 @@ def survived_for(values: np.ndarray, ordered: bool, time: np.ndarray, event: np.
     else:
         groups = [values == level for level in pd.Series(values).value_counts().index[:12]]
     order = np.argsort(time, kind="stable")
-    return max(_spared_until(group[order], time[order], event[order]) for group in [known, *groups])
+    return max(_event_free_until(group[order], time[order], event[order]) for group in [known, *groups])
 
 
-def _spared_until(group: np.ndarray, time: np.ndarray, event: np.ndarray) -> float:
+def _event_free_until(group: np.ndarray, time: np.ndarray, event: np.ndarray) -> float:
     """Patients come in order of time. Compare a group's early events with what the next events predict."""
     own = time[group]
     if not 10 <= len(own) < len(time):
@@ -110,16 +113,15 @@ def _spared_until(group: np.ndarray, time: np.ndarray, event: np.ndarray) -> flo
 
 
 def _ranks(values: np.ndarray) -> np.ndarray:
-    ordered = np.sort(values)
-    return (ordered.searchsorted(values) + ordered.searchsorted(values, "right")) / 2
+    return pd.Series(values).rank().to_numpy()
 
 
-def _most_alike(centred: np.ndarray, target: np.ndarray) -> np.ndarray:
+def _most_alike(centred: np.ndarray, target: np.ndarray) -> list[int]:
     target = (target - target.mean()).astype(centred.dtype)
     sizes = np.sqrt(np.einsum("ij,ij->j", centred, centred) * (target @ target))
     correlation = np.abs(target @ centred) / np.maximum(sizes, 1e-20)
     alike = np.flatnonzero(correlation > 0.25)
-    return alike[np.argsort(-correlation[alike])[:_SUSPECTS]]
+    return alike[np.argsort(-correlation[alike])[:_SUSPECTS]].tolist()
 
 
 def _in_order_of_time(values: np.ndarray, time: np.ndarray, chance: float) -> bool:
@@ -132,7 +134,7 @@ def _in_order_of_time(values: np.ndarray, time: np.ndarray, chance: float) -> bo
 
 
 def _multiple_of_time(values: np.ndarray, time: np.ndarray) -> bool:
-    """Another endpoint's time, in any unit, is the follow-up time of everybody who was spared that event."""
+    """Another endpoint's time, in any unit, is the follow-up time of everybody who did not have that event."""
     usable = (values > 0) & (time > 0)
     times, first = np.unique(time[usable], return_index=True)
 

@@ -29,8 +29,15 @@ _LEVEL = r"(?P<level>x|iv|i{1,3}|[0-4])(?:\.0)?\s?(?:[a-es]\d?(?:i{1,2})?|mic?|i
 _UNSTAGED = re.compile(r"(stage )?(i/ii|i or ii) \(?nos\)?|gb|not staged|unstaged")
 
 
+def _spellings(text: pd.Series) -> list[str]:
+    return [spelling for spelling in text.dropna().unique() if not _UNSTAGED.fullmatch(spelling)]
+
+
 def _ranks(spellings: list[str], order: str, bare: bool) -> dict[str, int]:
-    """Return the rank of each spelling that fits the order: -1 for X, which is "not assessed"."""
+    """Return the rank of each spelling that fits the order: -1 for X, which is "not assessed".
+
+    With ``bare``, a level needs no word or letter before it.
+    """
     prefix = f"(?:(?:{_PREFIXES[order]})[ _-]?){'?' if bare else ''}"
     early = {"t": r"(?:is|a)(?: ?\(.*\))?|", "stage": "tis|"}.get(order, "")
     pattern = re.compile(f"{prefix}(?:{early}{_LEVEL})")
@@ -45,8 +52,8 @@ def _ranks(spellings: list[str], order: str, bare: bool) -> dict[str, int]:
 
 def _named_order(name: object) -> str | None:
     words = name_key(name).split("_")
+    staged = {"stage", "ajcc", "pathologic", "pathological", "clinical", "path", "category"} & set(words)
     for letter in "tnm":
-        staged = {"stage", "ajcc", "pathologic", "pathological", "clinical", "path", "category"} & set(words)
         if (letter in words and staged) or words in ([f"{letter}stage"], [f"p{letter}"]):
             return letter
     return next((order for order in ("stage", "grade") if any(word.endswith(order) for word in words)), None)
@@ -54,7 +61,7 @@ def _named_order(name: object) -> str | None:
 
 def _ordered(text: pd.Series, source: str, lenient: bool) -> pd.Series | None:
     """Read a stage, a T, N or M category or a grade. Return None for any other column."""
-    spellings = [spelling for spelling in text.dropna().unique() if not _UNSTAGED.fullmatch(spelling)]
+    spellings = _spellings(text)
     named = _named_order(text.name)
     # Without the name's word for it, G1 and T2 could as well be groups or time points.
     candidates = [named, *ORDERS] if named else ["stage"]
@@ -73,9 +80,8 @@ def _ordered(text: pd.Series, source: str, lenient: bool) -> pd.Series | None:
             f"{', '.join(ORDERS[order])} or a substage. Correct it, or list the column under `categorical:`."
         )
     codes = text.map(fits[order]).fillna(-1).astype(int)
-    return pd.Series(
-        pd.Categorical.from_codes(codes, ORDERS[order], ordered=True), text.index, name=text.name
-    )
+    levels = pd.Categorical.from_codes(codes, ORDERS[order], ordered=True)
+    return pd.Series(levels, text.index, name=text.name)
 
 
 def _lower(text: pd.Series) -> pd.Series:
@@ -105,10 +111,9 @@ def to_covariate(
     lenient = categorical or given is not None
     if (ordered := _ordered(text, source, lenient)) is not None:
         return ordered.cat.as_unordered() if categorical else ordered
-    if not lenient and _mostly_numbers(text, mark):
-        return to_numbers(
-            values, source, mark, " If these are categories, list the column under `categorical:`."
-        )
+    if not lenient and 2 * parse_numbers(text, decimal_mark(text) or mark or ".").count() >= text.count():
+        remedy = " If these are categories, list the column under `categorical:`."
+        return to_numbers(values, source, mark, remedy)
     categories = to_categories(text)
     already_clean = given is not None and set(categories.cat.categories) <= set(given.categories)
     return categories.astype(object).astype(given).cat.as_unordered() if already_clean else categories
@@ -121,13 +126,12 @@ def typed_like(cells: pd.Series, levels: list[str] | None) -> pd.Series:
     """
     if levels is None:
         text = to_text(cells)
-        return parse_numbers(text).mask(
-            lambda numbers: numbers.isna() & text.notna() & (text != "None"), np.inf
-        )
+        numbers = parse_numbers(text)
+        return numbers.mask(numbers.isna() & text.notna() & (text != "None"), np.inf)
     text = _lower(to_text(_signs_as_words(cells, {"positive", "negative"} <= set(levels))))
     for order, names in ORDERS.items():
         if levels and set(levels) <= set(names):
-            spellings = [spelling for spelling in text.dropna().unique() if not _UNSTAGED.fullmatch(spelling)]
+            spellings = _spellings(text)
             ranks = _ranks(spellings, order, bare=True)
             found = {spelling: names[rank] if rank >= 0 else None for spelling, rank in ranks.items()}
             text = text.map({spelling: found.get(spelling, spelling) for spelling in spellings})
@@ -141,10 +145,6 @@ def to_annotation(values: pd.Series, source: str, mark: str | None = ".") -> pd.
     except InputError:
         return to_categories(to_text(values))
     return to_categories(to_text(values)) if typed.dtype == "category" and not typed.cat.ordered else typed
-
-
-def _mostly_numbers(text: pd.Series, mark: str | None) -> bool:
-    return bool(2 * parse_numbers(text, decimal_mark(text) or mark or ".").count() >= text.count())
 
 
 def describe(column: pd.Series) -> str:

@@ -9,83 +9,95 @@ import pandas as pd
 
 from salmonlib.core.errors import InputError, some
 from salmonlib.data.assembly.clinical import Clinical
-from salmonlib.data.assembly.ledger import Ledger
+from salmonlib.data.assembly.leaks import refuse_leaks
+from salmonlib.data.assembly.load_report import LoadReport
 from salmonlib.data.assembly.readings import Written
-from salmonlib.data.assembly.twins import find_twins, refuse_samples_as_patients, twins_error
+from salmonlib.data.assembly.twins import duplicates_error, find_duplicates, refuse_samples_as_patients
 from salmonlib.data.cohort import Cohort
 
 
 def assemble(
     clinical: Clinical,
     layers: Mapping[str, pd.DataFrame],
-    ledger: Ledger,
+    report: LoadReport,
     burdens: Mapping[str, pd.Series] | None = None,
     kinds: Mapping[str, str] | None = None,
     filtered: Iterable[str] = (),
     **origin: Any,
 ) -> Cohort:
     """Keep, in the clinical table's order, the patients with a usable outcome and at least one layer."""
-    outcome = clinical.outcome
-    faults = {}
-    if "time" in outcome:
-        faults["the event is missing"] = outcome["event"].isna()
-        faults["the follow-up time is missing"] = outcome["time"].isna()
-        faults["the follow-up time is negative"] = outcome["time"] < 0
-        faults["censored, but has a time for the event"] = outcome["contradicted"]
-    if layers:
-        measured = set().union(*(layer.index for layer in layers.values()))
-        faults["has no sample in any layer"] = pd.Series(~outcome.index.isin(measured), outcome.index)
-    if "time" in outcome:
-        _refuse_biased_gaps(outcome[outcome.index.isin(measured)] if layers else outcome)
-    patients = outcome.index
-    for reason, fault in faults.items():
-        ledger.drop("patient", patients[fault[patients]], "clinical", reason)
-        patients = patients[~fault[patients]]
-    if patients.empty:
-        reasons = dict.fromkeys(reason for what, _, _, reason in ledger.rows if what == "patient")
-        raise InputError(f"No patient is left ({some(reasons, 5)}). Check the columns in the study file.")
-    for name, layer in layers.items():
-        if not layer.index.isin(patients).any():
-            raise InputError(f"No patient in the layer {name!r} has a usable outcome. Leave the layer out.")
-    if "time" in outcome:
-        patients = _each_once(outcome.loc[patients, ["time", "event"]], layers, clinical.owners, ledger)
-        for name in clinical.covariates.columns[clinical.covariates.loc[patients].isna().all()]:
+    has_outcome = "time" in clinical.outcome
+    patients = _usable_patients(clinical.outcome, layers, report)
+    burden_table = pd.DataFrame(burdens or {}, patients)
+    if has_outcome:
+        patients = _without_duplicates(clinical.outcome.loc[patients, ["time", "event"]], layers, report)
+        refuse_samples_as_patients(clinical.outcome.loc[patients, ["time", "event"]], clinical.owners)
+        if empty := _empty_columns(clinical.covariates.loc[patients]):
             raise InputError(
-                f"The covariate {name!r} is missing for every patient. Remove it from `covariates`."
+                f"The covariate {empty[0]!r} is missing for every patient. Remove it from `covariates`."
             )
-    covariates, annotations = (
-        _used(table.loc[patients]) for table in (clinical.covariates, clinical.annotations)
-    )
-    measured_burdens = pd.DataFrame(burdens or {}, patients)
-    if "time" in outcome:
-        for name in measured_burdens.columns[measured_burdens.isna().all()]:
-            ledger.drop("feature", [name], "burdens", "known for none of the patients who were kept")
-        measured_burdens = measured_burdens.dropna(axis=1, how="all")
+        empty = _empty_columns(burden_table.loc[patients])
+        report.drop("feature", empty, "burdens", "known for none of the patients who were kept")
+        burden_table = burden_table.drop(columns=empty)
     cohort = Cohort(
         layers,
-        covariates,
-        time=outcome.loc[patients].get("time"),
-        event=outcome.loc[patients].get("event"),
+        _without_unused_categories(clinical.covariates.loc[patients]),
         kinds=kinds,
-        burdens=measured_burdens,
-        annotations=annotations,
+        burdens=burden_table,
+        annotations=_without_unused_categories(clinical.annotations.loc[patients]),
         filtered=filtered,
         endpoint=clinical.endpoint,
         known_at_baseline=clinical.known_at_baseline,
         categorical=clinical.categorical,
     )
-    cohort.origin = ledger.origin(
+    if has_outcome:
+        # Given the outcome, `Cohort` would search again for the duplicates and copies that are gone already.
+        cohort.time = clinical.outcome["time"].reindex(cohort.patients)
+        cohort.event = clinical.outcome["event"].reindex(cohort.patients) == 1
+        unchecked = {name: t for name, t in cohort.layers.items() if name not in report.without_outcomes}
+        unchecked["burdens"] = cohort.burdens
+        refuse_leaks(cohort.clinical, unchecked, *cohort.outcome(), cohort.known_at_baseline)
+    cohort.origin = report.origin(
         event_values=tuple(clinical.event_values),
-        layers={name: _held_once(each, cohort.layers[name]) for name, each in ledger.layers.items()},
-        covariates={
-            name: replace(each, result=cohort.clinical[name]) for name, each in ledger.covariates.items()
-        },
+        layers={name: _sharing_memory(each, cohort.layers[name]) for name, each in report.layers.items()},
+        covariates={name: replace(c, result=cohort.clinical[name]) for name, c in report.covariates.items()},
         **origin,
     )
     return cohort
 
 
-def _held_once(written: Written, layer: pd.DataFrame) -> Written:
+def _usable_patients(
+    outcome: pd.DataFrame, layers: Mapping[str, pd.DataFrame], report: LoadReport
+) -> pd.Index:
+    patients = outcome.index
+    has_sample = pd.Series(not layers, patients)
+    for layer in layers.values():
+        has_sample |= patients.isin(layer.index)
+    faults = {}
+    if "time" in outcome:
+        _refuse_biased_gaps(outcome[has_sample])
+        faults["the event is missing"] = outcome["event"].isna()
+        faults["the follow-up time is missing"] = outcome["time"].isna()
+        faults["the follow-up time is negative"] = outcome["time"] < 0
+        faults["censored, but has a time for the event"] = outcome["contradicted"]
+    faults["has no sample in any layer"] = ~has_sample
+    for reason, fault in faults.items():
+        report.drop("patient", patients[fault[patients]], "clinical", reason)
+        patients = patients[~fault[patients]]
+    if patients.empty:
+        reasons = dict.fromkeys(reason for what, _, _, reason in report.dropped if what == "patient")
+        raise InputError(f"No patient is left ({some(reasons, 5)}). Check the columns in the study file.")
+    for name, layer in layers.items():
+        if not layer.index.isin(patients).any():
+            raise InputError(f"No patient in the layer {name!r} has a usable outcome. Leave the layer out.")
+    return patients
+
+
+def _empty_columns(table: pd.DataFrame) -> list[str]:
+    return list(table.columns[table.isna().all()])
+
+
+def _sharing_memory(written: Written, layer: pd.DataFrame) -> Written:
     """Point to the cohort's own table wherever that has the same values, so that memory holds them once."""
     unconverted = np.may_share_memory(written.values.to_numpy(), written.result.to_numpy())
     same = unconverted and written.values.columns.equals(layer.columns)
@@ -110,28 +122,24 @@ def _refuse_biased_gaps(outcome: pd.DataFrame) -> None:
         )
 
 
-def _each_once(
-    outcome: pd.DataFrame, layers: Mapping[str, pd.DataFrame], owners: pd.Series | None, ledger: Ledger
+def _without_duplicates(
+    outcome: pd.DataFrame, layers: Mapping[str, pd.DataFrame], report: LoadReport
 ) -> pd.Index:
     """Return the patients, with one id for those who have the same profile and outcome under several."""
     patients, time, event = outcome.index, outcome["time"].to_numpy(), outcome["event"].to_numpy()
-    while twins := find_twins(layers, patients, time, event):
-        if unlike := [(a, b, name) for a, b, name in twins if (time[a], event[a]) != (time[b], event[b])]:
-            raise twins_error(unlike, patients)
-        later = sorted({second for _, second, _ in twins})
-        ledger.drop("patient", patients[later], "clinical", "the same profile and outcome as another id")
+    while pairs := find_duplicates(layers, patients, time, event):
+        if unlike := [(a, b, name) for a, b, name in pairs if (time[a], event[a]) != (time[b], event[b])]:
+            raise duplicates_error(unlike, patients)
+        later = sorted({second for _, second, _ in pairs})
+        report.drop("patient", patients[later], "clinical", "the same profile and outcome as another id")
         patients, time, event = patients.delete(later), np.delete(time, later), np.delete(event, later)
-    refuse_samples_as_patients(outcome.loc[patients], owners)
     return patients
 
 
-def _used(table: pd.DataFrame) -> pd.DataFrame:
+def _without_unused_categories(table: pd.DataFrame) -> pd.DataFrame:
     """Forget the unordered categories that only dropped patients had."""
-    unordered = {
-        name: column
-        for name, column in table.items()
-        if column.dtype == "category" and not column.cat.ordered
-    }
-    return table.assign(
-        **{str(name): column.cat.remove_unused_categories() for name, column in unordered.items()}
-    )
+    table = table.copy()
+    for name, column in table.select_dtypes("category").items():
+        if not column.cat.ordered:
+            table[name] = column.cat.remove_unused_categories()
+    return table

@@ -8,24 +8,25 @@ import numpy as np
 import pandas as pd
 
 from salmonlib.core.errors import InputError, some
-from salmonlib.data.assembly.codes import ask_about_layer
+from salmonlib.data.assembly.codes import check_layer_for_codes
 from salmonlib.data.assembly.copies import outcomes_in_layer
 from salmonlib.data.assembly.leaks import is_known_later, names_an_outcome
-from salmonlib.data.assembly.ledger import Ledger
-from salmonlib.data.assembly.patients import Roster, which_sample
+from salmonlib.data.assembly.load_report import LoadReport
+from salmonlib.data.assembly.patients import SampleMap, which_tumour_error
 from salmonlib.data.assembly.readings import Reading, Written
-from salmonlib.data.assembly.scale import ask_about_scale, choose_reading
+from salmonlib.data.assembly.scale import check_scale, choose_reading
+from salmonlib.data.frames import has_layer
 from salmonlib.data.genes.dates import from_serial
 from salmonlib.data.genes.symbols import date_genes, feature_names, is_gene
 from salmonlib.data.study.schema import LayerSpec
 from salmonlib.data.tables.limits import check_limit
 from salmonlib.data.tables.matrices import Matrix
-from salmonlib.data.tables.values import name_key, not_a_number
+from salmonlib.data.tables.values import name_key, not_a_number_error
 
 GENE_LEVEL = ("mrna", "methylation", "cnv", "mutation")
 _SYMBOL_COLUMN = re.compile(r"((hugo|gene|hgnc)_?)?symbol|gene(_?name)?|composite_element_ref")
 _ID_COLUMN = re.compile(r"(entrez|ncbi|ensembl|gene|locus)(_?gene)?_?id|entrez|ensembl")
-_COMPARED_ROWS, _MOVED_AT_ONCE = 5000, 100_000
+_COMPARED_ROWS = 5000
 #: How many pairs of samples of one patient can show that they are no replicates.
 _FEWEST_PAIRS, _COMPARED_PAIRS = 5, 50
 #: Names such as TP53, ENSG00000141510 or cg00000029, which need no search for clinical words.
@@ -38,84 +39,86 @@ def to_layer(
     matrix: Matrix,
     name: str,
     kind: str,
-    roster: Roster,
-    ledger: Ledger,
+    sample_map: SampleMap,
+    report: LoadReport,
     spec: LayerSpec | None = None,
     clinical: Collection[str] = (),
     outcome: pd.DataFrame | None = None,
 ) -> pd.DataFrame:
-    """Return patients by features, for the patients of ``roster`` who have a usable sample.
+    """Return patients by features, for the patients of ``sample_map`` who have a usable sample.
 
     Features that are named in ``clinical``, are named like an outcome or copy the ``outcome`` are left out: one
     sheet often holds both. An ``outcome`` without columns marks patients who are only to be scored. Their
-    scale and codes raise no question, since the model knows them. The matrix's values may be overwritten.
+    scale and codes raise no question, since the model knows them. Codes are emptied in the matrix itself.
     """
-    ledger.notes += matrix.notes
+    report.notes += matrix.notes
     spec = spec or LayerSpec(path=matrix.source)
-    values, samples, features = _oriented(matrix, name, roster, ledger)
+    values, samples, features = _oriented(matrix, name, sample_map, report)
     check_limit(matrix.source, "features", len(features))
-    chosen = roster.choose(samples, name, ledger).sort_values()
+    chosen = sample_map.choose(samples, name, report).sort_values()
     if chosen.empty:
         raise InputError(
-            f"{matrix.source} has no {' or '.join(roster.sample_types)} tumour among {some(samples)}. "
+            f"{matrix.source} has no {' or '.join(sample_map.sample_types)} tumour among {some(samples)}. "
             "To use other tumours, list them, as in `sample_types: [primary, metastatic]`."
         )
-    kept = _measurements(features, name, kind, set(map(name_key, clinical)), ledger)
-    pairs = np.array(roster.replicates(samples)[:_COMPARED_PAIRS], int).reshape(-1, 2)
+    kept = _measurements(features, name, kind, set(map(name_key, clinical)), report)
+    pairs = np.array(sample_map.replicates(samples)[:_COMPARED_PAIRS], int).reshape(-1, 2)
     replicates = values[np.ix_(pairs.ravel(), kept)]
-    values = _take(_take(values, kept, axis=1), chosen.to_numpy(), axis=0)
+    values = _select(values, chosen.to_numpy(), kept)
     features = [features[i] for i in kept]
     if spec.missing:
         values[np.isin(values, np.array(spec.missing, values.dtype))] = np.nan
     if outcome is not None and "time" in outcome:
-        values, features = _without_outcomes(values, features, outcome.loc[chosen.index], name, ledger)
-    if np.isnan(np.fmax.reduce(values, axis=None, initial=np.nan)):
+        values, features = _without_outcomes(values, features, outcome.loc[chosen.index], name, report)
+    if not has_layer(values).any():
         raise InputError(
             f"{matrix.source} has no value for any of the patients. Check that it is the right file."
         )
-    written = pd.DataFrame(values, chosen.index, _named(features, name, kind, ledger), copy=False)
-    reading = _reading(matrix, values, kind, spec, ask=outcome is None or "time" in outcome).totalling(
-        written
-    )
-    if _differ_in_kind(replicates, reading, kind):
-        first, second = (samples[i] for i in pairs[0])
-        raise which_sample(
-            first, second, name, "their values differ in the same way as those of other such pairs"
-        )
+    written = pd.DataFrame(values, chosen.index, _named(features, name, kind, report), copy=False)
+    to_score = outcome is not None and "time" not in outcome
+    reading = _reading(matrix, values, kind, spec, to_score).with_shares(written)
+    if _differ_systematically(replicates, reading, kind):
+        difference = "their values differ in the same way as those of other such pairs"
+        raise which_tumour_error(samples[pairs[0, 0]], samples[pairs[0, 1]], name, difference)
     layer = reading.convert(written, kind)
-    empty = np.isnan(np.fmax.reduce(layer.to_numpy(), axis=1))
-    ledger.drop("sample", [samples[i] for i in chosen[empty]], name, "has no values")
-    layer = layer[~empty] if empty.any() else layer
-    settled_by = "key" if spec.scale != "auto" else "column" if matrix.holds_counts else "values"
-    ledger.add_layer(name, Written(written, reading, layer, settled_by))
+    if (empty := ~has_layer(layer)).any():
+        report.drop("sample", [samples[i] for i in chosen[empty]], name, "has no values")
+        layer = layer[~empty]
+    settled_by = "column" if matrix.holds_counts else "values"
+    if spec.scale != "auto":
+        settled_by = "key"
+    report.add_layer(name, Written(written, reading, layer, settled_by))
     return layer
 
 
-def _reading(matrix: Matrix, values: np.ndarray, kind: str, spec: LayerSpec, ask: bool) -> Reading:
-    """Decide how the values are converted. With ``ask``, stop where they leave that in doubt."""
-    if ask and spec.missing != []:
-        ask_about_layer(values, matrix.source)
+def _reading(matrix: Matrix, values: np.ndarray, kind: str, spec: LayerSpec, to_score: bool) -> Reading:
+    """Decide how the values are converted. Stop if that is in doubt, unless a model is to decide."""
+    if not to_score and spec.missing != []:
+        check_layer_for_codes(values, matrix.source)
     scale = "counts" if spec.scale == "auto" and matrix.holds_counts else spec.scale
     reading = choose_reading(values, kind, scale)
-    if ask and scale == "auto":
-        ask_about_scale(values, kind, reading.scale, matrix.source)
+    if not to_score and scale == "auto":
+        check_scale(values, kind, reading.scale, matrix.source)
     return replace(reading, missing=tuple(map(str, spec.missing or ())))
 
 
 def _without_outcomes(
-    values: np.ndarray, features: list[str], outcome: pd.DataFrame, name: str, ledger: Ledger
+    values: np.ndarray, features: list[str], outcome: pd.DataFrame, name: str, report: LoadReport
 ) -> tuple[np.ndarray, list[str]]:
     """Leave out copies of the outcome, before they can sway the scale or the totals of counts."""
-    known = outcome.notna().all(axis=1).to_numpy()
-    time, event = outcome["time"].to_numpy(), outcome["event"].to_numpy() == 1
-    copies = outcomes_in_layer(values, np.where(known, time, np.nan), event)
-    for position, part in copies.items():
-        ledger.drop("feature", [features[position]], name, f"a copy of {part}")
-    kept = np.delete(np.arange(len(features)), list(copies))
-    return _take(values, kept, axis=1), [features[i] for i in kept]
+    time = outcome["time"].where(outcome["event"].notna()).to_numpy()
+    event = outcome["event"].to_numpy() == 1
+    while copies := outcomes_in_layer(values, time, event):  # One search tests only the most suspect.
+        for position, part in copies.items():
+            report.drop("feature", [features[position]], name, f"a copy of {part}")
+        kept = np.delete(np.arange(len(features)), list(copies))
+        values = _select(values, np.arange(len(values)), kept)
+        features = [features[i] for i in kept]
+    report.without_outcomes.add(name)
+    return values, features
 
 
-def _differ_in_kind(replicates: np.ndarray, reading: Reading, kind: str) -> bool:
+def _differ_systematically(replicates: np.ndarray, reading: Reading, kind: str) -> bool:
     """Tell whether the first of each pair of rows differs from the second in one way, as replicates would not."""
     if len(replicates) < 2 * _FEWEST_PAIRS:
         return False
@@ -125,37 +128,29 @@ def _differ_in_kind(replicates: np.ndarray, reading: Reading, kind: str) -> bool
     return bool(((size > 5 * changes.sem()) & (size > 0.5 * table.std())).mean() > 0.1)
 
 
-def _take(values: np.ndarray, positions: np.ndarray, axis: int) -> np.ndarray:
-    """Select ascending positions by moving them up in place: fresh memory is the slow part of a copy."""
-    if len(positions) == values.shape[axis]:
+def _select(values: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """Take ascending rows and columns in at most one copy, reading memory in the order in which it lies."""
+    if (len(rows), len(columns)) == values.shape:
         return values
-    if values.flags.f_contiguous and not values.flags.c_contiguous:
-        return _take(values.T, positions, 1 - axis).T
-    values = np.ascontiguousarray(values)
-    rows = positions if axis == 0 else np.arange(len(values))
-    width = values.shape[1] if axis == 0 else len(positions)
-    packed = values.ravel()[: len(rows) * width].reshape(len(rows), width)
-    step = 1 + _MOVED_AT_ONCE // values.shape[1]
-    for start in range(0, len(rows), step):
-        block = values[rows[start : start + step]]
-        packed[start : start + step] = block if axis == 0 else block.take(positions, 1)
-    return packed
+    if values.flags.c_contiguous:
+        return values[np.ix_(rows, columns)]
+    return values.T[np.ix_(columns, rows)].T
 
 
 def _measurements(
-    features: list[str], name: str, kind: str, clinical: set[str], ledger: Ledger
+    features: list[str], name: str, kind: str, clinical: set[str], report: LoadReport
 ) -> np.ndarray:
     """Return the positions of the features that are measurements, and record the rest."""
     kept = []
     for position, feature in enumerate(features):
         if not feature:
-            ledger.drop("feature", [f"number {position + 1}"], name, "has no name")
+            report.drop("feature", [f"number {position + 1}"], name, "has no name")
         elif _TALLY.fullmatch(feature):
-            ledger.drop("feature", [feature], name, "a tally of unassigned reads")
+            report.drop("feature", [feature], name, "a tally of unassigned reads")
         elif feature.endswith("_PAR_Y"):
-            ledger.drop("feature", [feature], name, "the Y chromosome's empty copy of a gene on X")
+            report.drop("feature", [feature], name, "the Y chromosome's empty copy of a gene on X")
         elif not _ACCESSION.match(feature) and _is_clinical(feature, kind, clinical):
-            ledger.drop("feature", [feature], name, "a clinical column or an outcome")
+            report.drop("feature", [feature], name, "a clinical column or an outcome")
         else:
             kept.append(position)
     return np.array(kept, dtype=int)
@@ -169,66 +164,47 @@ def _is_clinical(feature: str, kind: str, clinical: set[str]) -> bool:
 
 
 def _oriented(
-    matrix: Matrix, name: str, roster: Roster, ledger: Ledger
+    matrix: Matrix, name: str, sample_map: SampleMap, report: LoadReport
 ) -> tuple[np.ndarray, list, list[str]]:
     """Let the patients' ids decide the direction. Return samples by features, and the names of both."""
     labels = matrix.labels
-    if (
-        matrix.other_names
-    ):  # of several header rows, the one with the patients, else the lowest that tells most apart
-        headers = [matrix.columns, *matrix.other_names][::-1]
-        matrix = replace(
-            matrix, columns=max(headers, key=lambda names: (roster.count(names), len(set(names))))
-        )
-    across = roster.count(matrix.columns)
-    # A column of row numbers, as R and pandas write, gives way to any other that names the patients.
+    # Of several header rows, the one with the patients, or else the lowest that tells the most columns apart.
+    headers = [*reversed(matrix.other_names), matrix.columns]
+    header = headers[0]
+    if len(headers) > 1:
+        header = max(headers, key=lambda names: (sample_map.count(names), len(set(names))))
+    across = sample_map.count(header)
     step = 1 + len(labels) // _COMPARED_ROWS if across else 1
-    counts = [step * roster.count(column.iloc[::step]) for _, column in labels.items()]
-    best = max(
-        range(len(counts)), key=lambda i: (counts[i] > 0 and not _is_row_count(labels.iloc[:, i]), counts[i])
-    )
-    down = counts[best]
-    if across and down:
-        # Numbered patients can meet Entrez ids by chance, but then only a few of the genes match.
-        shares = across / len(matrix.columns), down / len(labels)
-        across, down = (
-            (across, 0)
-            if shares[0] > 5 * shares[1]
-            else (0, down)
-            if shares[1] > 5 * shares[0]
-            else (across, down)
-        )
-    if bool(across) == bool(down):
-        raise InputError(
-            f"{matrix.source}: {'both its rows and' if across else 'neither its rows nor'} its columns match the "
-            f"patients. Its rows are {some(labels.iloc[:, best])}; its columns are {some(matrix.columns)}; "
-            f"the clinical table has {some(roster.patients)}. Use the same ids, or join them with `samples:`."
-        )
-    if down:
-        if (
-            labels.shape[1] > 1
-            and len(matrix.columns) <= 3
-            and 2 * labels.iloc[:, best].nunique() <= len(labels)
-        ):
+    counts = [step * sample_map.count(column.iloc[::step]) for _, column in labels.items()]
+    # A column of row numbers, as R and pandas write, gives way to any other that names the patients.
+    ranks = [(count > 0 and not _is_row_count(labels.iloc[:, i]), count) for i, count in enumerate(counts)]
+    best = ranks.index(max(ranks))
+    ids = labels.iloc[:, best]
+    # Numbered patients can meet Entrez ids by chance, but then only a few of the genes match.
+    row_share, column_share = counts[best] / len(labels), across / len(header)
+    if row_share > 5 * column_share:
+        if labels.shape[1] > 1 and len(header) <= 3 and 2 * ids.nunique() <= len(ids):
             raise InputError(
                 f"{matrix.source} seems to have a row for each pair of patient and feature. "
                 "Pivot it, so that each patient has one row or one column."
             )
-        ledger.drop(
-            "feature",
-            [c for i, c in enumerate(labels) if i != best and c],
-            name,
-            "a label, not a measurement",
+        others = [title for i, title in enumerate(labels) if i != best and title]
+        report.drop("feature", others, name, "a label, not a measurement")
+        return matrix.values, ids.to_list(), header
+    if column_share <= 5 * row_share:
+        raise InputError(
+            f"{matrix.source}: {'both its rows and' if across else 'neither its rows nor'} its columns match the "
+            f"patients. Its rows are {some(ids)}; its columns are {some(header)}; "
+            f"the clinical table has {some(sample_map.patients)}. Use the same ids, or join them with `samples:`."
         )
-        return matrix.values, labels.iloc[:, best].to_list(), matrix.columns
-    if roster.count(labels.columns[:1]):
+    if sample_map.count(labels.columns[:1]):
         raise InputError(
             f"{matrix.source} begins with a patient's column. Put the features' names in the first column."
         )
     for title, cells in labels.items():
-        if roster.count([title]):
-            raise not_a_number(matrix.source, cells.first_valid_index(), title, str(cells.dropna().iloc[0]))
-    return matrix.values.T, matrix.columns, row_names(labels)
+        if sample_map.count([title]):
+            raise not_a_number_error(matrix.source, cells.first_valid_index(), title, cells.dropna().iloc[0])
+    return matrix.values.T, header, row_names(labels)
 
 
 def _is_row_count(cells: pd.Series) -> bool:
@@ -247,13 +223,16 @@ def row_names(labels: pd.DataFrame) -> list[str]:
     )
     if symbols is None or ids is None or not (columns[0] is symbols or columns[0] is ids):
         return columns[0].to_list()
-    return [
-        symbol if gene in ("", "0") else gene if _TALLY.fullmatch(gene) else f"{symbol}|{gene}"
-        for symbol, gene in zip(symbols, ids, strict=True)
-    ]
+    return [_symbol_with_id(symbol, gene_id) for symbol, gene_id in zip(symbols, ids, strict=True)]
 
 
-def _named(features: list[str], name: str, kind: str, ledger: Ledger) -> list[str]:
+def _symbol_with_id(symbol: str, gene_id: str) -> str:
+    if gene_id in ("", "0"):
+        return symbol
+    return gene_id if _TALLY.fullmatch(gene_id) else f"{symbol}|{gene_id}"
+
+
+def _named(features: list[str], name: str, kind: str, report: LoadReport) -> list[str]:
     if kind == "mirna":
         return [re.sub("[._]", "-", f) if f.casefold().startswith("hsa") else f for f in features]
     if kind not in GENE_LEVEL:
@@ -265,14 +244,13 @@ def _named(features: list[str], name: str, kind: str, ledger: Ledger) -> list[st
         for old, new in zip(features, symbols, strict=True)
         if date_genes(from_serial(old) if old.isdecimal() and mostly_named else old) is not None
     }
-    if restored := [f"{old} as {new}" for old, new in dates.items() if old != new]:
-        ledger.notes.append(
-            f"{name}: genes that a spreadsheet made into dates were read as: {some(restored, 30)}."
-        )
+    if restored := some((f"{old} as {new}" for old, new in dates.items() if old != new), 30):
+        report.notes.append(f"{name}: genes that a spreadsheet made into dates were read as: {restored}.")
     if unclear := [old for old, new in dates.items() if old == new]:
-        ledger.notes.append(
-            f"{name}: no single gene fits these dates, so they keep their names: {some(unclear, 30)}."
-        )
-    # Two rows called 1-Mar are two genes, MARCH1 and MARC1, and must not be merged.
-    repeat = pd.Series(symbols).groupby(symbols, sort=False).cumcount() if unclear else [0] * len(symbols)
-    return [f"{s} ({n + 1})" if n and s in unclear else s for s, n in zip(symbols, repeat, strict=True)]
+        listed = some(unclear, 30)
+        report.notes.append(f"{name}: no single gene fits these dates, so they keep their names: {listed}.")
+    for date in unclear:  # Two rows called 1-Mar are two genes, MARCH1 and MARC1, and must not be merged.
+        positions = [i for i, symbol in enumerate(symbols) if symbol == date]
+        for number, position in enumerate(positions[1:], 2):
+            symbols[position] = f"{date} ({number})"
+    return symbols

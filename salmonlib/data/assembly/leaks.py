@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from salmonlib.core.errors import InputError, some
-from salmonlib.data.assembly.copies import copied_outcome, outcomes_in_layer, survived_for
-from salmonlib.data.tables.values import name_key
+from salmonlib.data.assembly.copies import copied_outcome, immortal_time, outcomes_in_layer
+from salmonlib.data.tables.values import camel_case_key, name_key
 
 _KNOWN_LATER = re.compile(
     r"(^|_)(os|dfs|pfs|pfi|dfi|dss|css|rfs|efs|dmfs|mfs|ttp|pcr|nte|fu|futime|dead|died|alive|event)($|_)"
@@ -27,7 +27,7 @@ _OUTCOME = re.compile(
 
 def is_known_later(name: str) -> bool:
     """Tell from a column's name whether it is learnt during follow-up."""
-    return bool(_KNOWN_LATER.search(name_key(re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", "_", name))))
+    return bool(_KNOWN_LATER.search(camel_case_key(name)))
 
 
 def names_an_outcome(feature: str) -> bool:
@@ -36,47 +36,43 @@ def names_an_outcome(feature: str) -> bool:
 
 
 def refuse_leaks(
-    clinical: pd.DataFrame, time: np.ndarray, event: np.ndarray, declared: Collection[str]
+    clinical: pd.DataFrame,
+    layers: Mapping[str, pd.DataFrame],
+    time: np.ndarray,
+    event: np.ndarray,
+    known_at_baseline: Collection[str],
 ) -> None:
-    """Raise for a covariate that is known only later or copies the outcome, unless it is ``declared``."""
-    for name, column in clinical.drop(columns=list(declared), errors="ignore").items():
+    """Raise for a covariate or a feature that copies the outcome, and for a covariate that is known only later."""
+    for name, column in clinical.drop(columns=list(known_at_baseline), errors="ignore").items():
         refuse_later(name)
         if pd.api.types.is_numeric_dtype(column):
             values, ordered = column.to_numpy(float, na_value=np.nan), True
         else:
             values, ordered = column.cat.codes.where(column.notna()).to_numpy(float), column.cat.ordered
         if part := copied_outcome(values, time, event):
-            raise _leak(name, f"is a copy of {part}")
-        if months := survived_for(values, ordered, time, event):
-            raise _leak(
+            raise _leak_error(name, f"is a copy of {part}")
+        if months := immortal_time(values, ordered, time, event):
+            raise _leak_error(
                 name,
                 f"has values that hardly occur in patients who were followed for under {months:.3g} months. "
                 "Like a treatment, it seems to be known only during follow-up",
             )
-
-
-def refuse_outcomes_in_layers(
-    layers: Mapping[str, pd.DataFrame], time: np.ndarray, event: np.ndarray
-) -> None:
-    """Raise for a feature that copies the outcome."""
     for name, table in layers.items():
-        if found := outcomes_in_layer(_numbers(table), time, event):
+        values = table.to_numpy()
+        if values.dtype.kind != "f":
+            values = table.to_numpy(float, na_value=np.nan)
+        if found := outcomes_in_layer(values, time, event):
             copies = some(f"{table.columns[k]!r} copies {part}" for k, part in found.items())
             raise InputError(f"In {name!r}, {copies}. That would leak the answer: drop those columns.")
-
-
-def _numbers(table: pd.DataFrame) -> np.ndarray:
-    values = table.to_numpy()
-    return values if values.dtype.kind == "f" else table.to_numpy(float, na_value=np.nan)
 
 
 def refuse_later(name: str) -> None:
     """Raise for a covariate whose name says that it is learnt during follow-up."""
     if is_known_later(name):
-        raise _leak(name, "is, by its name, known only during follow-up")
+        raise _leak_error(name, "is, by its name, known only during follow-up")
 
 
-def _leak(name: str, cause: str) -> InputError:
+def _leak_error(name: str, cause: str) -> InputError:
     return InputError(
         f"The covariate {name!r} {cause}, so it would leak the answer. Remove it from the covariates. "
         "If it really was known when follow-up began, list it in `known_at_baseline`."

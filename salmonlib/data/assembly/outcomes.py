@@ -10,7 +10,7 @@ from salmonlib.core.outcome_check import DAYS_PER_MONTH
 from salmonlib.data.cohort import Endpoint
 from salmonlib.data.study.schema import ClinicalSpec, EndpointSpec
 from salmonlib.data.tables.reader import Table
-from salmonlib.data.tables.values import name_key
+from salmonlib.data.tables.values import camel_case_key, name_key
 
 MONTHS_PER = {"days": 1 / DAYS_PER_MONTH, "weeks": 7 / DAYS_PER_MONTH, "months": 1.0, "years": 12.0}
 DEATH_DAYS = ("days_to_death", "death_days_to", "demographic_days_to_death")
@@ -24,20 +24,20 @@ CONTACT_DAYS = (
 _LONGEST_MONTHS = 1200
 _ASK = "Which value is the event? Say so with `event_value:` under `clinical:`"
 _UNITS = {"days": "days?|d", "weeks": "weeks?|wks?", "months": "months?|mos?|mths?", "years": "years?|yrs?"}
-_CODES = dict.fromkeys(("1", "true", "t", "yes", "y"), True) | dict.fromkeys(
-    ("0", "false", "f", "no", "n"), False
-)
+_CODES = dict.fromkeys(("1", "true", "t", "yes", "y"), True)
+_CODES |= dict.fromkeys(("0", "false", "f", "no", "n"), False)
 _EVENT_WORDS = "dead|deceased|died|death|event|recurred|recurrence|relapsed?|progressed|progression"
 _CENSORED_WORDS = (
     rf"alive|living|censored|disease ?-?free|(no|not) ({_EVENT_WORDS})|(progression|recurrence)[ -]?free"
 )
-#: In a column with one of these in its name, 1 or "yes" may well mean that the patient was spared.
-_SPARED_NAME = re.compile(
+#: In a column with one of these in its name, 1 or "yes" may well mean that the patient had no event.
+_CENSORED_NAME = re.compile(
     r"censor|alive|living|surviv(ed|or|ing|es?(_|$))|(^|_)(cens|cnsr|no|not|without)(_|$)"
 )
 _EVENT_NAME = re.compile(r"dead|deceased|died|death|mortal|event|recur|relaps|progress|metasta|fail")
 _STATUS_NAME = re.compile(r"stat|indicator|(^|_)(os|[dpre]fs|[pd]fi|dss|dmfs)(_|$)")
 
+_EVENT_FREE = Endpoint("event-free survival", "event", "events")
 #: By the words of a column's name or of ``endpoint:``. The intervals censor deaths without the disease.
 _ENDPOINTS = {
     "dss|css|bcss|(disease|cancer|cause)_specific": Endpoint(
@@ -51,7 +51,7 @@ _ENDPOINTS = {
     "dfs|disease_free": Endpoint("disease-free survival", "recurrence or death", "events"),
     "rfs|recurrence|relapse": Endpoint("recurrence-free survival", "recurrence", "recurrences"),
     "dmfs|mfs|metastasis_free": Endpoint("metastasis-free survival", "metastasis or death", "events"),
-    "efs|event_free": Endpoint("event-free survival", "event", "events"),
+    "efs|event_free": _EVENT_FREE,
     "os|overall|vital_status": Endpoint(),
 }
 
@@ -65,9 +65,10 @@ def named_endpoint(name: str) -> Endpoint | None:
 def named_unit(name: str) -> str | None:
     """Return the unit of time in a column's name."""
     key = name_key(name)
-    return next(
-        (unit for unit, words in _UNITS.items() if re.search(f"(^|_)({words})($|_)|{unit}", key)), None
-    )
+    for unit, words in _UNITS.items():
+        if unit in key or re.search(f"(^|_)({words})($|_)", key):
+            return unit
+    return None
 
 
 def _spelling(value: str) -> str:
@@ -85,9 +86,9 @@ def _meaning(spelling: str) -> bool | None:
 
 def _allows_either_reading(column: str, codes: list[str]) -> bool:
     """Tell whether a column's name leaves open what its codes, such as 1 or "yes", stand for."""
-    key = name_key(re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", "_", column))
-    if not codes or _SPARED_NAME.search(key):
-        return bool(codes)
+    key = camel_case_key(column)
+    if _CENSORED_NAME.search(key):
+        return True
     if _EVENT_NAME.search(key) and "free" not in key:
         return False
     of_survival = bool(re.search("surviv|free", key))
@@ -96,7 +97,7 @@ def _allows_either_reading(column: str, codes: list[str]) -> bool:
     return not key.endswith("event") and (of_survival or not _STATUS_NAME.search(key))
 
 
-def ask_if_reversed(table: Table, column: str, events: pd.Series, months: pd.Series) -> None:
+def check_not_reversed(table: Table, column: str, events: pd.Series, months: pd.Series) -> None:
     """Stop where bare codes put the events last. The longest follow-up is mostly that of the censored."""
     known = events.notna() & months.notna()
     had_event, place = events[known] == 1, months[known].rank(pct=True)
@@ -121,11 +122,8 @@ def read_events(table: Table, column: str, event_values: list[str]) -> tuple[pd.
     if event_values:
         meanings = dict.fromkeys(found, False)
         for value in map(_spelling, event_values):
-            same = [
-                s
-                for s in found
-                if value in (s, *s.split(":")) or _CODES.get(s, s) == _CODES.get(value, value)
-            ]
+            meant = _CODES.get(value, value)
+            same = [each for each in found if value in each.split(":") or _CODES.get(each, each) == meant]
             if not same:
                 raise InputError(f"{where} never holds the `event_value` {value!r}. {suggest(value, found)}")
             meanings |= dict.fromkeys(same, True)
@@ -137,7 +135,8 @@ def read_events(table: Table, column: str, event_values: list[str]) -> tuple[pd.
                 f"{where} holds {some(sorted(written.dropna().unique()), 6)}. {_ASK}, "
                 f"or correct {unknown.iloc[0]!r} in row {unknown.index[0]} if it is a slip."
             )
-        if _allows_either_reading(column, [spelling for spelling in found if spelling in _CODES]):
+        codes = [spelling for spelling in found if spelling in _CODES]
+        if codes and _allows_either_reading(column, codes):
             raise InputError(f"{where} holds {some(found)}, and its name allows either reading. {_ASK}.")
         meanings = {spelling: bool(meaning) for spelling, meaning in understood.items()}
     return text.map(meanings).astype(float), [spelling for spelling in found if not meanings[spelling]]
@@ -151,26 +150,7 @@ def choose_endpoint(table: Table, spec: ClinicalSpec, censored_values: list[str]
     elif spec.endpoint:
         endpoint = named_endpoint(spec.endpoint) or Endpoint(spec.endpoint, "event", "events")
     else:
-        by_event, by_time = named_endpoint(str(spec.event)), named_endpoint(spec.time[0])
-        # Deaths from the disease are rightly timed by the overall survival column.
-        if (
-            by_event
-            and by_time
-            and by_event != by_time
-            and not (by_time == Endpoint() and "specific" in by_event.name)
-        ):
-            raise InputError(
-                f"{table.source}: {spec.time[0]!r} is {by_time.name} but {spec.event!r} is {by_event.name}. "
-                "Take both columns from one endpoint, or name it with `endpoint:` if this is meant."
-            )
-        recurs = (
-            table.text(str(spec.event)).astype(str).str.contains("recur|relaps|progress", case=False).any()
-        )
-        endpoint = (
-            by_event
-            or by_time
-            or (Endpoint("event-free survival", "event", "events") if recurs else Endpoint())
-        )
+        endpoint = _endpoint_of_columns(table, spec.time[0], str(spec.event))
     # A third code beside censoring and the event is a competing event.
     competing = any(re.search("died|dead|deceased|death", value) for value in censored_values)
     competing |= sum(value.isdecimal() for value in censored_values) > 1
@@ -179,17 +159,28 @@ def choose_endpoint(table: Table, spec: ClinicalSpec, censored_values: list[str]
     return replace(endpoint, cause_specific=endpoint.cause_specific or competing)
 
 
+def _endpoint_of_columns(table: Table, time: str, event: str) -> Endpoint:
+    by_event, by_time = named_endpoint(event), named_endpoint(time)
+    if by_event and by_time and by_event != by_time:
+        # Deaths from the disease are rightly timed by the overall survival column.
+        if by_time == Endpoint() and "specific" in by_event.name:
+            return by_event
+        raise InputError(
+            f"{table.source}: {time!r} is {by_time.name} but {event!r} is {by_event.name}. "
+            "Take both columns from one endpoint, or name it with `endpoint:` if this is meant."
+        )
+    recurs = table.text(event).astype(str).str.contains("recur|relaps|progress", case=False).any()
+    return by_event or by_time or (_EVENT_FREE if recurs else Endpoint())
+
+
 def time_columns(table: Table, names: list[str], endpoint: Endpoint) -> list[str]:
     """Return the one column of time, or the column for events and then the one for the censored.
 
     Either of GDC's two columns stands for the pair, since neither alone times all the patients.
     """
-    if (
-        len(names) == 1
-        and name_key(names[0]) in (*DEATH_DAYS, *CONTACT_DAYS)
-        and endpoint.event.startswith("death")
-    ):
-        partner = table.find(*(CONTACT_DAYS if name_key(names[0]) in DEATH_DAYS else DEATH_DAYS))
+    key = name_key(names[0])
+    if len(names) == 1 and key in (*DEATH_DAYS, *CONTACT_DAYS) and endpoint.event.startswith("death"):
+        partner = table.find(*(CONTACT_DAYS if key in DEATH_DAYS else DEATH_DAYS))
         names = [*names, partner] if partner else names
     return sorted(names, key=lambda name: bool(re.search("follow|contact|alive|censor", name_key(name))))
 
@@ -238,9 +229,8 @@ def _from_pair(
         timed &= to_event != to_contact
     elif to_event[timed].nunique() == 1 and timed.sum() == censored.sum() > 2:
         timed[:] = False
-    one_time = (events == 1).sum() > 2 and to_event[events == 1].nunique() == 1 < to_contact[
-        events == 1
-    ].nunique()
+    had_event = events == 1
+    one_time = had_event.sum() > 2 and to_event[had_event].nunique() == 1 < to_contact[had_event].nunique()
     most = 0.9 if endpoint.cause_specific else 0.5
     if one_time or timed.sum() > max(2, most * censored.sum()):
         raise InputError(
@@ -248,7 +238,7 @@ def _from_pair(
             f"{'the same for every event' if one_time else 'filled in for the censored too'}. If they are entry and "
             "exit, put their difference in a column of its own, and name that under `time:`."
         )
-    months = to_event.where(events == 1, to_contact)
+    months = to_event.where(had_event, to_contact)
     if endpoint.cause_specific:  # Those are the deaths from other causes, which end the follow-up.
         return months.mask(timed, to_event), pd.Series(False, events.index)
     return months, timed

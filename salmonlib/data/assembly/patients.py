@@ -2,32 +2,28 @@
 
 import fnmatch
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
 import pandas as pd
 
 from salmonlib.core.errors import InputError, some
-from salmonlib.data.assembly.ledger import Ledger
-from salmonlib.data.assembly.tissues import TYPE_COLUMNS, id_endings, tissue_kinds, traits
+from salmonlib.data.assembly import tissues
+from salmonlib.data.assembly.load_report import LoadReport
 from salmonlib.data.study.schema import SamplesSpec
 from salmonlib.data.tables.reader import Table
-from salmonlib.data.tables.values import name_key, to_text
+from salmonlib.data.tables.values import has_name, to_text
 
 BARCODE = re.compile(
     r"TCGA[-._](?P<site>[A-Z\d]{2})[-._](?P<person>[A-Z\d]{4})(?![A-Z\d])([-._](?P<sample>\d\d))?",
     re.IGNORECASE,
 )
-PATIENT_COLUMNS: tuple[str, ...] = (
-    "bcr_patient_barcode",
-    "patient_id",
-    "case_submitter_id",
-    "cases_submitter_id",
-    "patient",
+PATIENT_COLUMNS = (
+    *("bcr_patient_barcode", "patient_id", "case_submitter_id", "cases_submitter_id", "patient"),
+    *("submitter_id", "case_id", "subject_id", "participant_id", "patientid", "subject", "case"),
 )
-PATIENT_COLUMNS += ("submitter_id", "case_id", "subject_id", "participant_id", "patientid", "subject", "case")
 SAMPLE_COLUMNS = ("sample_id", "sample_submitter_id", "submitter_id_samples", "sampleid", "sample", "barcode")
 
-_ENDING = "the ending of their ids"
 _MOST_COLUMNS = 300
 #: TCGA's codes for tumours. From 10 up, they are normal tissue, controls and cell lines.
 _TYPE_CODES = {1: "primary", 3: "primary", 9: "primary", 6: "metastatic", 7: "metastatic"}
@@ -60,13 +56,12 @@ def _loose(name: str) -> str:
 
 def _unambiguous(names: Iterable[str]) -> dict[str, str]:
     """Map each name, and its loose form unless another name shares that, to the name."""
-    exact = pd.Series({name: _loose(name) for name in names}, dtype=object)
-    return {loose: name for name, loose in exact.drop_duplicates(keep=False).items()} | {
-        n: n for n in exact.index
-    }
+    loose = {name: _loose(name) for name in names}
+    uses = Counter(loose.values())
+    return {form: name for name, form in loose.items() if uses[form] == 1} | {name: name for name in loose}
 
 
-class Roster:
+class SampleMap:
     """The patients of the clinical table, and the way from any sample's id to one of them."""
 
     def __init__(self, patients: Iterable[str], sample_types: Sequence[str] = ("primary",)) -> None:
@@ -75,62 +70,63 @@ class Roster:
         #: By file name, the sample in it, from a GDC sample sheet.
         self.files: dict[str, str] = {}
         self._patients = _unambiguous(self.patients)
+        #: By the id of a sample that a table lists, its patient and its kind of tissue.
         self._owners: dict[str, tuple[str, str]] = {}
         self._samples: dict[str, str] = {}
         self._traits = pd.DataFrame()
         #: Whether the study file has said which samples are the tumours, so that the rest need no question.
-        self.replicates_settled = False
+        self.tumours_named = False
 
     def add_samples(self, table: Table, spec: SamplesSpec) -> pd.Series:
         """Learn whose each sample is from a sample table, and return the sample of each of its rows."""
-        samples = table.text(*[spec.id] if spec.id else SAMPLE_COLUMNS)
-        barcodes = not (spec.patient or table.find(*PATIENT_COLUMNS)) and samples.str.match(BARCODE).any()
-        owners = samples if barcodes else table.text(*[spec.patient] if spec.patient else PATIENT_COLUMNS)
+        samples = table.text(spec.id) if spec.id else table.text(*SAMPLE_COLUMNS)
+        if spec.patient:
+            owners = table.text(spec.patient)
+        elif not table.find(*PATIENT_COLUMNS) and samples.str.match(BARCODE).any():
+            owners = samples
+        else:
+            owners = table.text(*PATIENT_COLUMNS)
         if files := table.find("file_name"):
             # A file made from a tumour and its matched normal lists both.
-            owners, samples = (
-                owners.str.split(", ").str[0],
-                samples.str.split(", ").map(min, na_action="ignore"),
-            )
+            owners = owners.str.split(", ").str[0]
+            samples = samples.str.split(", ").map(min, na_action="ignore")
             self.files = dict(zip(table.text(files), samples, strict=True))
         described = _described(table, samples, owners)
         if spec.tumour:
             kinds = _marked(table.text(spec.type) if spec.type else samples, spec.tumour, table.source)
-            self.replicates_settled = True
+            self.tumours_named = True
         else:
-            named = [table.column(spec.type).name] if spec.type else list(map(table.find, TYPE_COLUMNS))
-            kinds = tissue_kinds(described, named, owners)
-        self._learn(samples, owners, kinds, traits(described, _ENDING), table.source)
+            named = [table.column(spec.type).name] if spec.type else _type_columns(table)
+            kinds = tissues.tissue_kinds(described, named, owners)
+        self._add(samples, owners, kinds, described, table.source)
         return samples
 
     def add_clinical(self, table: Table, ids: pd.Series) -> None:
         """Learn what the clinical table says of samples: their ids, or that some of its rows are normal tissue."""
-        column = next((name for name in SAMPLE_COLUMNS if name in map(name_key, table.cells.columns)), None)
+        column = next((name for name in SAMPLE_COLUMNS if has_name(table.cells.columns, name)), None)
         samples = table.text(column) if column else ids
         pairs = pd.DataFrame({"sample": samples, "owner": ids}).dropna().drop_duplicates()
         another_patients = pairs["sample"].isin(self.patients) & (pairs["sample"] != pairs["owner"])
         if pairs["sample"].duplicated().any() or another_patients.any():
             samples = ids  # That column holds something else.
         described = _described(table, samples, ids)
-        kinds = tissue_kinds(described, list(map(table.find, TYPE_COLUMNS)), ids)
+        kinds = tissues.tissue_kinds(described, _type_columns(table), ids)
         # Under a patient's own id, only normal tissue is passed over, and only if no row says otherwise.
         is_patient = samples == ids
-        kinds = kinds.mask(is_patient).mask(
-            is_patient & (kinds == "normal").groupby(ids).transform("all"), "normal"
-        )
-        self._learn(samples, ids, kinds, traits(described, _ENDING), table.source)
+        only_normal = (kinds == "normal").groupby(ids).transform("all")
+        kinds = kinds.mask(is_patient).mask(is_patient & only_normal, "normal")
+        self._add(samples, ids, kinds, described, table.source)
 
-    def _learn(
+    def _add(
         self, samples: pd.Series, owners: pd.Series, kinds: pd.Series, described: pd.DataFrame, source: str
     ) -> None:
-        for sample, owner, kind in zip(samples, owners, kinds, strict=True):
+        for sample, owner, kind in zip(samples, owners, kinds.fillna("primary"), strict=True):
             if isinstance(sample, str) and isinstance(owner, str):
-                coded = barcode_type(sample)
-                entry = (patient_id(owner), kind if isinstance(kind, str) and kind != "primary" else coded)
+                entry = (patient_id(owner), barcode_type(sample) if kind == "primary" else kind)
                 if self._owners.setdefault(sample, entry) != entry:
                     raise InputError(f"{source} gives sample {sample} two patients or two types. Keep one.")
         self._samples = _unambiguous(self._owners)
-        self._traits = described.set_axis(samples)[~samples.duplicated().to_numpy()]
+        self._traits = tissues.sample_traits(described).set_axis(samples)[~samples.duplicated().to_numpy()]
 
     def _listed_as(self, name: str) -> str | None:
         return self._samples.get(name) or self._samples.get(_loose(name))
@@ -144,8 +140,8 @@ class Roster:
         """Count the names that belong to a patient."""
         return sum(isinstance(name, str) and self._identify(name)[0] is not None for name in names)
 
-    def choose(self, names: Sequence[object], source: str, ledger: Ledger) -> pd.Series:
-        """Return, by patient, the position in ``names`` of the sample to use. Record the others.
+    def choose(self, names: Sequence[object], source: str, report: LoadReport) -> pd.Series:
+        """Return, by patient, the position in ``names`` of the sample to use. Report the others.
 
         The first of ``sample_types`` that a patient has is used, and of replicates the one whose id sorts
         first. Samples are never averaged.
@@ -153,9 +149,9 @@ class Roster:
         for first, second in self.replicates(names):
             self._refuse_other_kinds(str(names[first]), str(names[second]), source)
         chosen: dict[str, int] = {}
-        for *_, position, patient in self._ranked(names, source, ledger):
+        for *_, position, patient in self._ranked(names, source, report):
             if chosen.setdefault(patient, position) != position:
-                ledger.drop("sample", [names[position]], source, "another sample of the patient is used")
+                report.drop("sample", [names[position]], source, "another sample of the patient is used")
         return pd.Series(chosen, dtype=int)
 
     def replicates(self, names: Sequence[object]) -> list[tuple[int, int]]:
@@ -165,11 +161,11 @@ class Roster:
         """
         first: dict[str, tuple[int, int]] = {}
         pairs = []
-        for rank, _, position, patient in self._ranked(names, "", Ledger()):
+        for rank, _, position, patient in self._ranked(names, "", LoadReport()):
             best, used = first.setdefault(patient, (rank, position))
             if used != position and rank == best and not BARCODE.match(str(names[position])):
                 pairs.append((used, position))
-        return [] if self.replicates_settled else pairs
+        return [] if self.tumours_named else pairs
 
     def _refuse_other_kinds(self, first: str, second: str, source: str) -> None:
         listed = [self._listed_as(first), self._listed_as(second)]
@@ -177,28 +173,29 @@ class Roster:
             return
         for name, values in self._traits.loc[listed].items():
             if values.nunique() > 1:
-                column = name if name == _ENDING else repr(name)
-                raise which_sample(first, second, source, f"differ in {column} ({some(values)})")
+                column = name if name == tissues.ENDING else repr(name)
+                raise which_tumour_error(first, second, source, f"differ in {column} ({some(values)})")
 
     def _ranked(
-        self, names: Sequence[object], source: str, ledger: Ledger
+        self, names: Sequence[object], source: str, report: LoadReport
     ) -> list[tuple[int, str, int, str]]:
+        """Return the rank of the type, loose id, position and patient of each usable sample, the best first."""
         ranked = []
         for position, name in enumerate(names):
             if not isinstance(name, str) or not name:
-                ledger.drop("sample", [f"number {position + 1}"], source, "has no id")
+                report.drop("sample", [f"number {position + 1}"], source, "has no id")
                 continue
             patient, kind = self._identify(name)
             if patient is None:
-                ledger.drop("sample", [name], source, "not in the clinical table")
+                report.drop("sample", [name], source, "not in the clinical table")
             elif kind not in self.sample_types:
-                ledger.drop("sample", [name], source, f"{kind} tissue")
+                report.drop("sample", [name], source, f"{kind} tissue")
             else:
                 ranked.append((self.sample_types.index(kind), _loose(name), position, patient))
         return sorted(ranked)
 
 
-def which_sample(first: str, second: str, source: str, difference: str) -> InputError:
+def which_tumour_error(first: str, second: str, source: str, difference: str) -> InputError:
     """Make the question for two samples of one patient that are no replicates."""
     return InputError(
         f"{source}: the samples {first} and {second} are of one patient, but {difference}. Which is the tumour? "
@@ -207,14 +204,17 @@ def which_sample(first: str, second: str, source: str, difference: str) -> Input
     )
 
 
+def _type_columns(table: Table) -> list[str | None]:
+    return [table.find(name) for name in tissues.TYPE_COLUMNS]
+
+
 def _described(table: Table, samples: pd.Series, owners: pd.Series) -> pd.DataFrame:
     """Return, as text, what a table says of its samples. A wide one's further columns are measurements."""
     cells = table.cells.loc[:, ~table.cells.columns.duplicated()].iloc[:, :_MOST_COLUMNS]
-    described = {
-        name: to_text(column) for name, column in cells.items() if name not in (samples.name, owners.name)
-    }
-    endings = id_endings(samples).mask(samples.str.match(BARCODE, na=False))
-    return pd.DataFrame(described | {_ENDING: endings}, samples.index, dtype=object)
+    cells = cells.drop(columns=[samples.name, owners.name], errors="ignore")
+    described = {name: to_text(column) for name, column in cells.items()}
+    described[tissues.ENDING] = tissues.id_endings(samples).mask(samples.str.match(BARCODE, na=False))
+    return pd.DataFrame(described, samples.index, dtype=object)
 
 
 def _marked(values: pd.Series, patterns: list[str], source: str) -> pd.Series:

@@ -48,12 +48,10 @@ class Reading(Storable):
             return _merged(written.set_axis(genes, axis=1), kind).sort_index(axis=1)
         values = self.amounts(written)
         if self.scale == "counts":
-            totalled = (
-                np.ones(values.shape[1], bool)
-                if self.shares is None
-                else written.columns.isin(self.shares.index)
-            )
-            depths = values.sum(axis=1, dtype=float, keepdims=True, where=totalled & ~np.isnan(values))
+            totalled = ~np.isnan(values)
+            if self.shares is not None:
+                totalled &= written.columns.isin(self.shares.index)
+            depths = values.sum(axis=1, dtype=float, keepdims=True, where=totalled)
             values *= (1e6 / np.where(depths > 0, depths, np.nan)).astype(values.dtype)
         if self.scale in ("counts", "linear"):
             values += 1
@@ -63,7 +61,9 @@ class Reading(Storable):
     def amounts(self, written: pd.DataFrame) -> np.ndarray:
         """Return the values with their gaps marked, before any logarithm. Negative amounts count as zero."""
         values = written.to_numpy()
-        gaps = [float(code) for code in self.missing] + ([0.0] if self.zeros_missing else [])
+        gaps = [float(code) for code in self.missing]
+        if self.zeros_missing:
+            gaps.append(0)
         if gaps:
             values = np.where(np.isin(values, np.array(gaps, values.dtype)), np.nan, values)
         if self.base:
@@ -72,7 +72,7 @@ class Reading(Storable):
             values[np.isinf(values)] = np.nan
         return np.maximum(values, 0) if self.scale in ("counts", "linear") else values
 
-    def totalling(self, written: pd.DataFrame) -> "Reading":
+    def with_shares(self, written: pd.DataFrame) -> "Reading":
         """Return the reading with the genes of this file as those that counts are totalled over."""
         if self.scale != "counts":
             return self

@@ -4,9 +4,11 @@ import numpy as np
 
 from salmonlib.core.errors import InputError
 from salmonlib.data.assembly.readings import Reading
+from salmonlib.data.frames import has_layer
 
 #: The kinds of layer that may come as counts or other linear amounts.
 ABUNDANCES = ("mrna", "mirna", "protein")
+_SEQUENCED = ("mrna", "mirna")
 #: No base-2 logarithm of an abundance is this large.
 LARGEST_LOG = 40
 #: The share of the values above `LARGEST_LOG` that marks amounts.
@@ -33,11 +35,12 @@ def choose_reading(values: np.ndarray, kind: str, scale: str = "auto") -> Readin
         scale, base = "counts", _base_of_logged_counts(values) or 2.0
     elif scale == "auto":
         scale = detect_scale(values, kind)
-        if kind in ("mrna", "mirna"):
-            base = _base_of_logged_counts(values) if scale == "log" else None
-            base = base if base and _totals_differ(values, base) else None
-            if base or (scale == "linear" and _holds_estimated_counts(values)):
-                scale = "counts"
+        if kind in _SEQUENCED and scale == "log":
+            found = _base_of_logged_counts(values)
+            if found and _totals_differ(values, found):
+                scale, base = "counts", found
+        elif kind in _SEQUENCED and scale == "linear" and _holds_estimated_counts(values):
+            scale = "counts"
     negatives = scale in ("counts", "linear") and bool(np.fmin.reduce(values, axis=None) < 0)
     return Reading(scale, base, _zeros_are_missing(values, kind, scale), negatives)
 
@@ -82,7 +85,7 @@ def _base_of_logged_counts(values: np.ndarray) -> float | None:
 def _totals_differ(logs: np.ndarray, base: float) -> bool:
     """Some arrays have whole intensities too, but those are scaled to one level."""
     sample = _sample(logs[:: 1 + len(logs) // 100])
-    levels = np.log2(np.nansum(base**sample, axis=1)[~np.isnan(sample).all(axis=1)])
+    levels = np.log2(np.nansum(base**sample, axis=1)[has_layer(sample)])
     return bool(levels.std() > 0.2)
 
 
@@ -93,10 +96,10 @@ def _zeros_are_missing(values: np.ndarray, kind: str, scale: str) -> bool:
         return False
     lowest = np.quantile(sample, 0.005)
     logged = np.log2(max(lowest, 0) + 1) if scale == "linear" else lowest
-    return bool(logged > (10 if kind in ("mrna", "mirna") else 6))
+    return bool(logged > (10 if kind in _SEQUENCED else 6))
 
 
-def ask_about_scale(values: np.ndarray, kind: str, scale: str, source: str) -> None:
+def check_scale(values: np.ndarray, kind: str, scale: str, source: str) -> None:
     """Stop where the values do not bear out the scale that `detect_scale` took them for."""
     sample = _non_zero(values)
     if scale == "log" and sample.size:
@@ -133,7 +136,7 @@ def refuse_amounts(values: np.ndarray, kind: str, name: str) -> None:
 
 def _complete(values: np.ndarray) -> np.ndarray:
     """Return the patients who have the layer, and the features that vary and that none of them lacks."""
-    values = values[~np.isnan(values).all(axis=1)].astype(float)
+    values = values[has_layer(values)].astype(float)
     return values[:, np.ptp(values, axis=0) > 0]
 
 

@@ -7,6 +7,8 @@ import pandas as pd
 from salmonlib.data.tables.values import name_key
 
 TYPE_COLUMNS = ("sample_type", "tissue_type", "tumor_descriptor")
+#: The name, beside those of a table's columns, of what `id_endings` finds.
+ENDING = "the ending of their ids"
 #: Where columns disagree, the earliest of these holds.
 _WORDS = {
     "normal": r"(?<!ab)normal|control|healthy|adjacent|germline|uninvolved"
@@ -66,8 +68,8 @@ def tissue_kinds(described: pd.DataFrame, named: list[str | None], owners: pd.Se
             found.append(_kinds(column))
         elif 1 < column.nunique() <= _MOST_KINDS:
             kinds = _kinds(column)
-            telling = {"primary", "normal"} <= set(kinds) or (kinds.groupby(owners).nunique() > 1).any()
-            if telling and kinds.count() == column.count():
+            is_type = {"primary", "normal"} <= set(kinds) or (kinds.groupby(owners).nunique() > 1).any()
+            if is_type and kinds.count() == column.count():
                 found.append(kinds)
             elif _ABOUT_TISSUE.search(name_key(name)):
                 found.append(kinds.where(kinds == "normal"))
@@ -78,18 +80,10 @@ def tissue_kinds(described: pd.DataFrame, named: list[str | None], owners: pd.Se
     return kinds
 
 
-def traits(described: pd.DataFrame, endings: str) -> pd.DataFrame:
-    """Keep the columns in which two samples of one patient would differ if they were not replicates.
-
-    In the column of the ids' ``endings``, letters such as a and b only count the replicates.
-    """
-    words = described[endings].dropna()
-    counting = words.str.fullmatch("[a-f]|rep|repl|r").all()
-    return described[
-        [
-            name
-            for name, column in described.items()
-            if 1 < column.nunique() <= _MOST_KINDS
-            and not (counting if name == endings else _TECHNICAL.search(name_key(name)))
-        ]
-    ]
+def sample_traits(described: pd.DataFrame) -> pd.DataFrame:
+    """Keep the columns in which two samples of one patient would differ if they were not replicates."""
+    traits = described.loc[:, described.nunique().between(2, _MOST_KINDS)]
+    technical = [name for name in traits if _TECHNICAL.search(name_key(name))]
+    if described[ENDING].dropna().str.fullmatch("[a-f]|rep|repl|r").all():  # These only count the replicates.
+        technical.append(ENDING)
+    return traits.drop(columns=technical, errors="ignore")

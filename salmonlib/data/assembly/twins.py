@@ -7,14 +7,15 @@ import numpy as np
 import pandas as pd
 
 from salmonlib.core.errors import InputError
+from salmonlib.data.frames import has_layer
 
 #: A layer needs this many continuous features to tell people apart, and no more than the most are compared.
 _FEWEST_FEATURES, _MOST_FEATURES = 20, 500
-#: A profile's nearest neighbour is judged beside this one, counting from the nearest.
+#: A profile's nearest neighbour is compared with this one, counting from the nearest.
 _USUAL_NEIGHBOUR = 5
-#: Distances, where unrelated profiles have 1: below the first they are equal, above the second never twins.
+#: Distances, where unrelated profiles have 1: below the first they are equal, above the second never duplicates.
 _EQUAL, _UNLIKE = 0.02, 0.4
-#: Each block of profiles is compared with this many on either side, in an order that keeps twins close.
+#: Each block of profiles is compared with this many on either side, in an order that keeps duplicates close.
 _BLOCK, _REACH = 1000, 2000
 _SAMPLE_ENDING = re.compile(r"[-_. ][^\W_]+$|(?<=\d)[A-Za-z]+\d*$")
 
@@ -23,7 +24,7 @@ def continuous_features(values: np.ndarray, most: int) -> np.ndarray:
     """Return the positions of up to ``most`` features that are seldom missing and seldom tied."""
     columns = np.arange(0, values.shape[1], 1 + values.shape[1] // (10 * most))
     sample = values[:: 1 + len(values) // 200][:, columns]
-    sample = np.sort(sample[~np.isnan(sample).all(axis=1)], axis=0)
+    sample = np.sort(sample[has_layer(sample)], axis=0)
     distinct = 1 + (np.diff(sample, axis=0) > 0).sum(axis=0)
     usable = (distinct >= np.clip(len(sample) / 4, 5, 15)) & (np.isnan(sample).sum(axis=0) <= len(sample) / 5)
     return columns[usable][:: 1 + usable.sum() // (most + 1)]
@@ -31,9 +32,8 @@ def continuous_features(values: np.ndarray, most: int) -> np.ndarray:
 
 def _profiles(layer: pd.DataFrame, patients: pd.Index) -> np.ndarray | None:
     """Return rows of unit length whose products are correlations; NaN for a row that says nothing."""
-    values = (
-        layer.iloc[:, :: 1 + layer.shape[1] // (10 * _MOST_FEATURES)].reindex(patients, copy=False).to_numpy()
-    )
+    step = 1 + layer.shape[1] // (10 * _MOST_FEATURES)
+    values = layer.iloc[:, ::step].reindex(patients, copy=False).to_numpy()
     columns = continuous_features(values, _MOST_FEATURES)
     if len(columns) < _FEWEST_FEATURES:
         return None
@@ -42,8 +42,8 @@ def _profiles(layer: pd.DataFrame, patients: pd.Index) -> np.ndarray | None:
     z = ((table - table.mean()) / table.std()).clip(-3, 3)
     z = z.sub(z.mean(axis=1), axis=0).fillna(0).to_numpy()
     lengths = np.linalg.norm(z, axis=1)
-    telling = (lengths > 0.1 * np.sqrt(len(columns))) & (table.isna().mean(axis=1) < 0.5) & ~filled_in
-    return z / np.where(telling, lengths, np.nan).astype(np.float32)[:, None]
+    usable = (lengths > 0.1 * np.sqrt(len(columns))) & (table.isna().mean(axis=1) < 0.5) & ~filled_in
+    return z / np.where(usable, lengths, np.nan).astype(np.float32)[:, None]
 
 
 def _near_pairs(profiles: np.ndarray) -> set[tuple[int, int]]:
@@ -71,7 +71,7 @@ def _near_pairs(profiles: np.ndarray) -> set[tuple[int, int]]:
     return {(min(pair), max(pair)) for pair in pairs}
 
 
-def find_twins(
+def find_duplicates(
     layers: Mapping[str, pd.DataFrame], patients: pd.Index, time: np.ndarray, event: np.ndarray
 ) -> list[tuple[int, int, str]]:
     """Return the positions of two patients who are one, and the layer that shows it, for each such pair.
@@ -80,19 +80,19 @@ def find_twins(
     """
     found = {name: _profiles(table, patients) for name, table in layers.items()}
     profiles = {name: each for name, each in found.items() if each is not None}
-    twins: dict[tuple[int, int], str] = {}
+    pairs: dict[tuple[int, int], str] = {}
     for name in profiles:
         for first, second in _near_pairs(profiles[name]):
             differ = any(1 - each[first] @ each[second] > _UNLIKE**2 for each in profiles.values())
             if not differ or (time[first], event[first]) == (time[second], event[second]):
-                twins.setdefault((first, second), name)
-    return sorted((*pair, name) for pair, name in twins.items())
+                pairs.setdefault((first, second), name)
+    return sorted((*pair, name) for pair, name in pairs.items())
 
 
-def twins_error(twins: list[tuple[int, int, str]], patients: pd.Index) -> InputError:
+def duplicates_error(pairs: list[tuple[int, int, str]], patients: pd.Index) -> InputError:
     """Make the error for patients who seem to be one, naming the first pair."""
-    first, second, layer = twins[0]
-    more = f" So do {len(twins) - 1:,} more pairs." if len(twins) > 1 else ""
+    first, second, layer = pairs[0]
+    more = f" So do {len(pairs) - 1:,} more pairs." if len(pairs) > 1 else ""
     return InputError(
         f"{patients[first]} and {patients[second]} have the same, or nearly the same, profile in {layer!r}, so "
         f"they are one patient or one sample.{more} A model would be tested on what it was trained on. Keep one "
@@ -112,8 +112,8 @@ def refuse_samples_as_patients(outcome: pd.DataFrame, owners: pd.Series | None) 
     if not agreeing.any() or agreeing.mean() < 0.8:
         return
     times = shared["time"].first()[agreeing]
-    nobody_else = outcome["time"].isin(times).sum() == shared.size()[agreeing].sum() < len(outcome)
-    if times.nunique() >= 3 or nobody_else:
+    times_are_their_own = outcome["time"].isin(times).sum() == shared.size()[agreeing].sum() < len(outcome)
+    if times.nunique() >= 3 or times_are_their_own:
         first, second = ids[stems == times.index[0]].iloc[:2]
         raise InputError(
             f"{first} and {second} have the same outcome and seem to be samples of one patient, who would count "

@@ -12,8 +12,8 @@ from salmonlib.data.assembly.burdens import copy_number_burden, mutation_burden,
 from salmonlib.data.assembly.clinical import Clinical, read_clinical
 from salmonlib.data.assembly.joining import assemble
 from salmonlib.data.assembly.layers import to_layer
-from salmonlib.data.assembly.ledger import Ledger
-from salmonlib.data.assembly.patients import Roster
+from salmonlib.data.assembly.load_report import LoadReport
+from salmonlib.data.assembly.patients import SampleMap
 from salmonlib.data.cohort import Cohort
 from salmonlib.data.datasets import bundled
 from salmonlib.data.genes.gene_sets import read_gmt
@@ -49,37 +49,35 @@ def load_builtin(name: str) -> Cohort:
     hashes = _hashes(name)
     known = {"name": TITLES[name], "description": _DESCRIPTIONS[name], "hashes": hashes}
     if name == "tcga-brca":
-        return _tcga_brca(Ledger(), known)
+        return _tcga_brca(LoadReport(), known)
     from salmonlib.core.cache import Cache
     from salmonlib.data.datasets.downloads import fetch
 
     folder = fetch(name)
     read = {"tcga-brca-full": _tcga_brca_full, "salmon-2019": _salmon_2019, "scan-b": _scan_b}[name]
-    return Cache().get(name, repr(hashes), lambda: read(folder, Ledger(), known))
+    return Cache().get(name, repr(hashes), lambda: read(folder, LoadReport(), known))
 
 
 def _hashes(name: str) -> dict[str, str]:
     files = registry().query("data_set == @name")
     shipped = [bundled.CLINICAL, *bundled.FILES.values()] if name.startswith("tcga") else []
-    return {path.name: sha256(path) for path in shipped} | dict(
-        zip(files["file"], files["sha256"], strict=True)
-    )
+    return {path.name: sha256(path) for path in shipped} | files.set_index("file")["sha256"].to_dict()
 
 
-def _clinical(table: Table, ledger: Ledger, **spec: Any) -> Clinical:
-    return read_clinical(table, ClinicalSpec(path=table.source, **spec), ledger)
+def _clinical(table: Table, report: LoadReport, **spec: Any) -> Clinical:
+    return read_clinical(table, ClinicalSpec(path=table.source, **spec), report)
 
 
-def _bundled(ledger: Ledger) -> tuple[Clinical, dict[str, pd.DataFrame]]:
+def _bundled(report: LoadReport) -> tuple[Clinical, dict[str, pd.DataFrame]]:
     clinical = _clinical(
         read_table(bundled.CLINICAL),
-        ledger,
+        report,
         time=["days_to_death", "days_to_last_followup"],
         event="vital_status",
         covariates=["age", "stage", "n_stage"],
         annotations=["pam50", "histology", "t_stage", "m_stage", "positive_nodes"],
     )
-    ledger.scales |= {
+    report.scales |= {
         "mrna": "log2 of normalised RNA-seq counts, as in the source.",
         "mirna": "log2 of normalised miRNA-seq counts, as in the source.",
         "methylation": "Gene-level M-values, as in the source.",
@@ -87,8 +85,8 @@ def _bundled(ledger: Ledger) -> tuple[Clinical, dict[str, pd.DataFrame]]:
     return clinical, bundled.bundled_layers()
 
 
-def _tcga_brca(ledger: Ledger, known: dict[str, Any]) -> Cohort:
-    return assemble(*_bundled(ledger), ledger, filtered=["mrna", "methylation"], **known)
+def _tcga_brca(report: LoadReport, known: dict[str, Any]) -> Cohort:
+    return assemble(*_bundled(report), report, filtered=["mrna", "methylation"], **known)
 
 
 def _read_rda(path: Path) -> Any:
@@ -99,45 +97,41 @@ def _read_rda(path: Path) -> Any:
         return next(iter(rdata.read_rda(path).values()))
 
 
-def _with_receptors(clinical: Clinical, er: pd.Series, pr: pd.Series) -> Clinical:
-    """Add ER and PR. Any result other than positive or negative is missing."""
+def _with_receptors(clinical: Clinical, table: Table, ids: str, er: str, pr: str) -> Clinical:
+    """Add ER and PR from these columns of a table. Any result other than positive or negative is missing."""
     words = {"0": "negative", "1": "positive"}
-    status = {
-        name: values.str.casefold().replace(words).astype(_RECEPTOR)
-        for name, values in (("er", er), ("pr", pr))
-    }
-    return replace(clinical, covariates=clinical.covariates.assign(**status))
+    covariates = clinical.covariates.copy()
+    for name, column in (("er", er), ("pr", pr)):
+        status = table.text(column).set_axis(table.text(ids))
+        covariates[name] = status.str.casefold().replace(words).astype(_RECEPTOR)
+    return replace(clinical, covariates=covariates)
 
 
-def _by(table: Table, ids: str, *columns: str) -> list[pd.Series]:
-    return [table.text(column).set_axis(table.text(ids)) for column in columns]
-
-
-def _tcga_brca_full(folder: Path, ledger: Ledger, known: dict[str, Any]) -> Cohort:
-    clinical, layers = _bundled(ledger)
+def _tcga_brca_full(folder: Path, report: LoadReport, known: dict[str, Any]) -> Cohort:
+    clinical, layers = _bundled(report)
     biotab = read_table(folder / "nationwidechildrens.org_clinical_patient_brca.txt")
     clinical = _with_receptors(
-        clinical, *_by(biotab, "bcr_patient_barcode", "er_status_by_ihc", "pr_status_by_ihc")
+        clinical, biotab, "bcr_patient_barcode", "er_status_by_ihc", "pr_status_by_ihc"
     )
-    roster = Roster(clinical.outcome.index)
+    sample_map = SampleMap(clinical.outcome.index)
     protein = matrix_from_frame(_read_rda(folder / "BRCA.RPPA.20160128.rda").reset_index(drop=True), "RPPA")
-    layers["protein"] = to_layer(protein, "protein", "protein", roster, ledger)
+    layers["protein"] = to_layer(protein, "protein", "protein", sample_map, report)
     mixed = read_matrix(folder / "tcga_brca_all_clean.csv.zip")
     copies = pd.DataFrame(mixed.values, mixed.labels["case_id"], mixed.columns).filter(regex="_cnv$")
     copies = matrix_from_frame(copies.rename(columns=lambda gene: gene.removesuffix("_cnv")), "copy number")
-    layers["cnv"] = to_layer(copies, "cnv", "cnv", roster, ledger)
+    layers["cnv"] = to_layer(copies, "cnv", "cnv", sample_map, report)
     mutations = read_table(folder / "TCGA-BRCA.mutect2_snv.tsv.gz")
-    mutated = mutation_layer(mutations, "mutation", roster, ledger)
+    mutated = mutation_layer(mutations, "mutation", sample_map, report)
     rare = mutated.mean() < _RAREST_MUTATION
-    ledger.drop(
+    report.drop(
         "feature", mutated.columns[rare], "mutation", f"mutated in under {_RAREST_MUTATION:.0%} of tumours"
     )
     layers["mutation"] = mutated.loc[:, ~rare]
     burdens = {
-        "CNB": copy_number_burden(read_segments(folder), roster, ledger),
-        "TMB": mutation_burden(mutations, roster, ledger),
+        "CNB": copy_number_burden(read_segments(folder), sample_map, report),
+        "TMB": mutation_burden(mutations, sample_map, report),
     }
-    return assemble(clinical, layers, ledger, burdens, filtered=["mrna", "methylation"], **known)
+    return assemble(clinical, layers, report, burdens, filtered=["mrna", "methylation"], **known)
 
 
 def read_segments(folder: Path) -> Table:
@@ -145,16 +139,16 @@ def read_segments(folder: Path) -> Table:
     return Table(_read_rda(folder / "BRCA.CNV.rda").rename(columns=str), "BRCA.CNV.rda")
 
 
-def _salmon_2019(folder: Path, ledger: Ledger, known: dict[str, Any]) -> Cohort:
+def _salmon_2019(folder: Path, report: LoadReport, known: dict[str, Any]) -> Cohort:
     table = read_table(folder / "clinical.csv")
-    clinical = _clinical(table, ledger, time="os_months", event="os_status", covariates=["age"])
-    clinical = _with_receptors(clinical, *_by(table, "", "er_status", "pr_status"))
-    roster = Roster(clinical.outcome.index)
+    clinical = _clinical(table, report, time="os_months", event="os_status", covariates=["age"])
+    clinical = _with_receptors(clinical, table, "", "er_status", "pr_status")
+    sample_map = SampleMap(clinical.outcome.index)
     layers, members = {}, {}
     for name, stem in (("mrna", "RNAseq"), ("mirna", "miRNAseq")):
         matrix = read_matrix(folder / f"{stem}_EigengeneMatrix.csv", dtype=np.float64)
-        layers[name] = to_layer(matrix, name, "eigengenes", roster, ledger)
-        ledger.scales[name] = "The authors' eigengenes, as published."
+        layers[name] = to_layer(matrix, name, "eigengenes", sample_map, report)
+        report.scales[name] = "The authors' eigengenes, as published."
         members[name] = read_gmt(folder / f"{stem}_mergedCluster.txt", described=False)
     members["mrna"] = {
         module: list(dict.fromkeys(to_symbols(genes))) for module, genes in members["mrna"].items()
@@ -164,23 +158,23 @@ def _salmon_2019(folder: Path, ledger: Ledger, known: dict[str, Any]) -> Cohort:
         listed = read_table(folder / file)
         burdens[name] = listed.numbers(column).set_axis(listed.text(""))
     return assemble(
-        clinical, layers, ledger, burdens, dict.fromkeys(layers, "eigengenes"), members=members, **known
+        clinical, layers, report, burdens, dict.fromkeys(layers, "eigengenes"), members=members, **known
     )
 
 
-def _scan_b(folder: Path, ledger: Ledger, known: dict[str, Any]) -> Cohort:
+def _scan_b(folder: Path, report: LoadReport, known: dict[str, Any]) -> Cohort:
     names = {"age_at_diagnosis": "age", "pam50_subtype": "pam50", "nhg": "grade"}
     table = from_frame(_read_rda(folder / "samplesBC.rda").rename(columns=names), "samplesBC.rda")
     clinical = _clinical(
         table,
-        ledger,
+        report,
         id="title",
         time="overall_survival_days",
         event="overall_survival_event",
         covariates=["age"],
         annotations=["pam50", "grade"],
     )
-    clinical = _with_receptors(clinical, *_by(table, "title", "er_status", "pgr_status"))
+    clinical = _with_receptors(clinical, table, "title", "er_status", "pgr_status")
     expression = matrix_from_frame(_read_rda(folder / "exprBC.rda").to_pandas(), "exprBC.rda")
-    layers = {"mrna": to_layer(expression, "mrna", "mrna", Roster(clinical.outcome.index), ledger)}
-    return assemble(clinical, layers, ledger, **known)
+    layers = {"mrna": to_layer(expression, "mrna", "mrna", SampleMap(clinical.outcome.index), report)}
+    return assemble(clinical, layers, report, **known)

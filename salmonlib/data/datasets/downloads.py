@@ -72,25 +72,27 @@ def _fetch_file(entry: Any, path: Path) -> None:
             except OSError as error:
                 if error.errno in (errno.ENOSPC, errno.EDQUOT):
                     raise  # The cache is full, and another source would not help.
-                raise _unavailable(entry, _cause(error)) from error
+                raise _unavailable_error(entry, _cause(error)) from error
             except subprocess.CalledProcessError as error:
                 cause = f"`pip download {error.cmd[-1]}` failed (PIP_INDEX_URL tells pip of another index)"
-                raise _unavailable(entry, cause) from error
+                raise _unavailable_error(entry, cause) from error
             if not _intact(partial, entry):
-                raise _unavailable(entry, "what arrived does not have the recorded SHA-256")
+                raise _unavailable_error(entry, "what arrived does not have the recorded SHA-256")
             partial.replace(path)
 
 
 def _download(entry: Any, target: Path) -> None:
     mirror = os.environ.get("SALMONLIB_MIRROR")
-    if not entry.source.startswith(_PACKAGE):
-        return _from_mirror(mirror, entry.file, target) if mirror else _from_address(entry.source, target)
-    try:
-        if mirror:
+    is_package = entry.source.startswith(_PACKAGE)
+    if mirror:
+        try:
             return _from_mirror(mirror, entry.file, target)
-    except OSError:
-        pass  # a mirror need not hold packages: pip has its own index, and its own mirrors
-    return _from_package(entry.source.removeprefix(_PACKAGE), target)
+        except OSError:
+            if not is_package:  # A mirror need not hold packages: pip has its own index, and its own mirrors.
+                raise
+    if is_package:
+        return _from_package(entry.source.removeprefix(_PACKAGE), target)
+    return _from_address(entry.source, target)
 
 
 def _from_mirror(mirror: str, file: str, target: Path) -> None:
@@ -102,7 +104,7 @@ def _from_mirror(mirror: str, file: str, target: Path) -> None:
         shutil.copyfile(folder / file, target)
 
 
-def _passing(error: BaseException) -> bool:
+def _is_temporary(error: BaseException) -> bool:
     """Say whether a server was there, but was busy or hung up. One that cannot be reached is tried once."""
     if isinstance(error, subprocess.CalledProcessError):
         return b"Collecting" in error.stdout  # pip prints this once the index has answered.
@@ -112,7 +114,10 @@ def _passing(error: BaseException) -> bool:
 
 
 _retried = retry(
-    retry=retry_if_exception(_passing), stop=stop_after_attempt(4), wait=wait_exponential(0.5), reraise=True
+    retry=retry_if_exception(_is_temporary),
+    stop=stop_after_attempt(4),
+    wait=wait_exponential(0.5),
+    reraise=True,
 )
 
 
@@ -140,12 +145,12 @@ def _cause(error: OSError) -> str:
         return f"{place} answered with status {response.status_code}"
     if isinstance(error, FileNotFoundError):
         return f"{place} does not hold it"
-    if _passing(error):
+    if _is_temporary(error):
         return f"{place} kept dropping the connection"
     return error.strerror or f"{place} cannot be reached"
 
 
-def _unavailable(entry: Any, cause: str) -> UnavailableError:
+def _unavailable_error(entry: Any, cause: str) -> UnavailableError:
     return UnavailableError(
         f"Could not get {entry.file}: {cause}. With a network, run `salmonlib fetch {entry.data_set}`. "
         "Without one, set SALMONLIB_MIRROR to a folder made elsewhere by `salmonlib fetch --to DIR`."

@@ -11,7 +11,7 @@ import pandas as pd
 
 from salmonlib.core.cache import Cache
 from salmonlib.core.paths import asset, cache_folder
-from salmonlib.data.cohort import DROPPED_COLUMNS, Origin
+from salmonlib.data.assembly.load_report import LoadReport
 from salmonlib.data.datasets.downloads import fetch
 from salmonlib.data.genes.symbols import feature_names
 from salmonlib.data.registry import registry
@@ -33,18 +33,19 @@ def load_gdsc(name: str) -> DrugScreen:
     reasons[~keys.isin(tables["mrna"].index)] = "no expression profile"
     reasons[keys.duplicated(keep=False)] = "a name that fits two lines"
     kept = (reasons == "").to_numpy()
-    dropped = [("line", line, "response", reason) for line, reason in reasons[~kept].items()]
+    report = LoadReport()
+    for line, reason in reasons[~kept].items():
+        report.drop("line", [line], "response", reason)
     response, keys = response[kept], keys[kept]
     layers = {layer: tables[layer].reindex(keys).set_axis(response.index) for layer in _PICKLES}
-    facts = _line_facts(keys).set_axis(response.index)
-    layers["methylation"] = _methylation(facts)
-    origin = Origin(
+    annotations = _annotations(keys).set_axis(response.index)
+    layers["methylation"] = _methylation(annotations)
+    origin = report.origin(
         name=name.upper(),
         description=f"Genomics of Drug Sensitivity in Cancer: {entry['citation']}. {entry['terms']}.",
-        dropped=pd.DataFrame(dropped, columns=DROPPED_COLUMNS),
         hashes={entry["file"]: entry["sha256"]},
     )
-    tissue = facts["tcga"].mask(facts["tcga"] == "UNABLE TO CLASSIFY")
+    tissue = annotations["tcga"].mask(annotations["tcga"] == "UNABLE TO CLASSIFY")
     return DrugScreen({k: table.astype(np.float32) for k, table in layers.items()}, response, tissue, origin)
 
 
@@ -94,16 +95,16 @@ def _vector(storage: bytes, offset: int, shape: tuple[int, ...], stride: tuple[i
     return np.frombuffer(values, "<f4")
 
 
-def _line_facts(keys: pd.Index) -> pd.DataFrame:
-    facts = pd.read_csv(asset("data", "gdsc-lines.csv.gz"), encoding="utf-8")
-    facts.index = _keys(facts["line"])
-    return facts[~facts.index.duplicated(keep=False)].reindex(keys)
+def _annotations(keys: pd.Index) -> pd.DataFrame:
+    annotations = pd.read_csv(asset("data", "gdsc-lines.csv.gz"), encoding="utf-8")
+    annotations.index = _keys(annotations["line"])
+    return annotations[~annotations.index.duplicated(keep=False)].reindex(keys)
 
 
-def _methylation(facts: pd.DataFrame) -> pd.DataFrame:
+def _methylation(annotations: pd.DataFrame) -> pd.DataFrame:
     """Return 1 for a hypermethylated island. The source lists only those, so 0 needs a profiled line."""
     calls = pd.read_csv(asset("data", "gdsc-methylation.csv.gz"), encoding="utf-8")
     islands = (calls["gene"].fillna("") + " " + calls["island"]).str.strip().rename(None)
     table = pd.crosstab(calls["cosmic_id"], islands).clip(upper=1).rename_axis(columns=None)
-    table = table.reindex(facts["cosmic_id"], fill_value=0).set_axis(facts.index)
-    return table[facts["methylation"] == 1]
+    table = table.reindex(annotations["cosmic_id"], fill_value=0).set_axis(annotations.index)
+    return table[annotations["methylation"] == 1]

@@ -57,7 +57,9 @@ def read_gmt(path: Path, described: bool = True) -> dict[str, list[str]]:
     sets: dict[str, list[str]] = {}
     for number, line in enumerate(read_text(path).splitlines(), 1):
         term, *cells = (cell.strip('" ') for cell in line.split("\t"))
-        members = [cell.partition(",")[0] for cell in cells[described:] if cell]
+        if described:
+            cells = cells[1:]
+        members = [cell.partition(",")[0] for cell in cells if cell]
         if term.startswith("#") or not (term and members):
             continue
         if sets.setdefault(term, members) != members:

@@ -31,11 +31,10 @@ def _names() -> _Names:
     symbols = table["symbol"].to_list()
 
     def lookup(column: str) -> dict[str, str]:
-        return {
-            key: s for keys, s in zip(table[column].to_list(), symbols, strict=True) for key in keys.split()
-        }
+        rows = zip(table[column].to_list(), symbols, strict=True)
+        return {key: symbol for keys, symbol in rows for key in keys.split()}
 
-    return _Names({s.upper(): s for s in symbols}, lookup("aliases") | _FORMER, lookup("ids"))
+    return _Names({symbol.upper(): symbol for symbol in symbols}, lookup("aliases") | _FORMER, lookup("ids"))
 
 
 def date_genes(name: str) -> list[str] | None:
@@ -56,41 +55,47 @@ def to_symbols(names: Iterable[object]) -> list[str]:
     """Return each name's current human symbol, or the name itself where no single gene fits.
 
     Understands symbols in any case, former symbols and other aliases, Entrez and Ensembl ids, pairs such
-    as ``TP53|7157``, and dates made by a spreadsheet. Names are judged as a list, so that row numbers,
+    as ``TP53|7157``, and dates made by a spreadsheet. Names are looked at together, so that row numbers,
     probes or mouse symbols that happen to spell a human gene stay as they are.
     """
     given = [str(name).strip() for name in names]
-    known = _names()
     numbers = [name for name in given if name.isdecimal()]
     words = [name for name in given if not (name.isdecimal() or "|" in name or name[:4].upper() == "ENSG")]
-    use_numbers, use_words = _are_entrez_ids(numbers), _are_human_symbols(words)
+    are_ids, are_symbols = _are_entrez_ids(numbers), _are_human_symbols(words)
+    numbers_may_be_dates = are_symbols and len(words) > len(numbers)
 
-    def word(name: str) -> str | None:
-        key = name.upper()
-        if symbol := known.symbols.get(key) or known.aliases.get(key):
-            return symbol
-        restored = date_genes(name) or []
-        return restored[0] if len(restored) == 1 else None
-
-    def identified(name: str) -> str | None:
-        ensembl = _ENSEMBL.fullmatch(name.upper())
-        return known.ids.get(ensembl[1] if ensembl else name)
-
-    def symbol(name: str) -> str:
+    def symbol(name: str) -> str | None:
         if "|" in name:
-            parts = [part.strip() for part in name.split("|") if part.strip() not in ("", "?")] or [name]
-            labels = [part for part in parts if not (part.isdecimal() or _ENSEMBL.fullmatch(part))]
-            found = [*map(identified, parts), *map(word, labels), *labels]
-            return next(filter(None, found), f"LOC{parts[0]}" if parts[0].isdecimal() else parts[0])
+            return _from_parts(name)
         if ensembl := _ENSEMBL.fullmatch(name.upper()):
-            return identified(name) or ensembl[1]
-        if name.isdecimal():
-            among_symbols = use_words and len(words) > len(numbers)
-            found_id = known.ids.get(name) if use_numbers else None
-            return found_id or (word(from_serial(name)) if among_symbols and len(name) == 5 else None) or name
-        return (word(name) if use_words else None) or name
+            return _from_id(name) or ensembl[1]
+        if not name.isdecimal():
+            return _from_word(name) if are_symbols else None
+        if are_ids and (found := _from_id(name)):
+            return found
+        return _from_word(from_serial(name)) if numbers_may_be_dates and len(name) == 5 else None
 
-    return [symbol(name) for name in given]
+    return [symbol(name) or name for name in given]
+
+
+def _from_word(name: str) -> str | None:
+    if symbol := _names().symbols.get(name.upper()) or _names().aliases.get(name.upper()):
+        return symbol
+    restored = date_genes(name) or []
+    return restored[0] if len(restored) == 1 else None
+
+
+def _from_id(name: str) -> str | None:
+    ensembl = _ENSEMBL.fullmatch(name.upper())
+    return _names().ids.get(ensembl[1] if ensembl else name)
+
+
+def _from_parts(name: str) -> str:
+    """In a name such as ``TP53|7157``, an id counts before a word."""
+    parts = [part.strip() for part in name.split("|") if part.strip() not in ("", "?")] or [name]
+    words = [part for part in parts if not (part.isdecimal() or _ENSEMBL.fullmatch(part))]
+    found = [*map(_from_id, parts), *map(_from_word, words), *words]
+    return next(filter(None, found), f"LOC{parts[0]}" if parts[0].isdecimal() else parts[0])
 
 
 def _are_entrez_ids(numbers: list[str]) -> bool:
@@ -105,10 +110,9 @@ def _are_human_symbols(words: list[str]) -> bool:
     if 10 * sum(key in _names().symbols for key in keys) >= len(keys):
         return True
     stems = {key.rstrip("0123456789") for key in keys}
-    numbered_series = len(keys) > 3 and len(stems) == 1
-    return not numbered_series and 2 * sum(k in _names().aliases or bool(date_genes(k)) for k in keys) >= len(
-        keys
-    )
+    if len(keys) > 3 and len(stems) == 1:  # a numbered series, such as P1, P2 and so on
+        return False
+    return 2 * sum(key in _names().aliases or bool(date_genes(key)) for key in keys) >= len(keys)
 
 
 def feature_names(names: Iterable[object]) -> list[str]:
@@ -120,9 +124,7 @@ def feature_names(names: Iterable[object]) -> list[str]:
     given = [str(name).strip() for name in names]
     symbols = to_symbols(given)
     claims = Counter(symbol for symbol, _ in set(zip(symbols, map(str.upper, given), strict=True)))
-    return [
-        name
-        if claims[symbol] > 1 and name.upper() != symbol.upper() and name.upper() in _names().aliases
-        else symbol
-        for name, symbol in zip(given, symbols, strict=True)
-    ]
+    for position, (name, symbol) in enumerate(zip(given, symbols, strict=True)):
+        if claims[symbol] > 1 and name.upper() != symbol.upper() and name.upper() in _names().aliases:
+            symbols[position] = name
+    return symbols

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from salmonlib.core.errors import InputError, some
 from salmonlib.data.assembly import burdens, outcomes
-from salmonlib.data.assembly.clinical import id_column, turned
-from salmonlib.data.assembly.patients import PATIENT_COLUMNS, SAMPLE_COLUMNS, Roster, patient_id
+from salmonlib.data.assembly.clinical import id_column, transposed
+from salmonlib.data.assembly.patients import PATIENT_COLUMNS, SAMPLE_COLUMNS, SampleMap, patient_id
 from salmonlib.data.portals.proposal import propose_batch, propose_covariates, propose_outcomes
-from salmonlib.data.portals.survey import Found, genes_among, layer_kind, preference, survey
+from salmonlib.data.portals.survey import FoundTable, genes_among, layer_kind, preference, survey
 from salmonlib.data.study.schema import SamplesSpec
 from salmonlib.data.tables.reader import Table, read_table
 from salmonlib.data.tables.values import parse_numbers
@@ -19,6 +19,14 @@ from salmonlib.data.tables.values import parse_numbers
 #: Begins every comment on something that only the user can decide.
 MARK = "DECIDE"
 _FEWEST_GENES = 20
+_SEGMENT_PARTS = ("chromosome", "start", "end", "mean")
+_EXAMPLE_KEYS = (
+    "id: patient",
+    "time: os_months",
+    "time_unit: months",
+    "event: os_status",
+    "covariates: [age]",
+)
 _PARAMETERS = """\
 parameters:
   folds: 5
@@ -46,10 +54,10 @@ class _Draft:
         remark = " ".join("".join(c if c.isprintable() else " " for c in comment).split())
         self.lines.append("  " * depth + "  ".join(filter(None, [text, remark and f"# {remark}"])))
 
-    def path(self, table: Found) -> str:
+    def path(self, table: FoundTable) -> str:
         return _quoted((self.prefix / table.path).as_posix())
 
-    def file(self, table: Found, extra: str = "") -> str:
+    def file(self, table: FoundTable, extra: str = "") -> str:
         sheet = f", sheet: {_quoted(table.sheet)}" if table.sheet else ""
         return f"{{path: {self.path(table)}{sheet}{extra}}}"
 
@@ -61,14 +69,14 @@ def draft_study(folder: Path, home: Path | None = None) -> str:
     folder, home = folder.resolve(), (home or folder).resolve()
     draft = _Draft(Path(os.path.relpath(folder, home)) if folder.drive == home.drive else folder)
     tables, unread = survey(folder)
-    segments = [table for table in tables if table.has("chromosome", "start", "end", "mean")]
-    mutations = [table for table in tables if burdens.lists_mutations(table.top.cells.columns)]
+    segments = [table for table in tables if burdens.has_columns(table.columns, *_SEGMENT_PARTS)]
+    mutations = [table for table in tables if burdens.lists_mutations(table.columns)]
     tables = [table for table in tables if not any(table is other for other in segments + mutations)]
     draft.add(0, "", f"Settle any line marked {MARK}, then run `salmonlib check` on this file.")
     draft.add(0, f"title: {_quoted(folder.name or 'My study')}")
     draft.add(0, "cohort:")
-    roster, unused = _patients(draft, tables)
-    unused = _layers(draft, unused, roster)
+    sample_map, unused = _patients(draft, tables)
+    unused = _layers(draft, unused, sample_map)
     for key, listings, gives in (("segments", segments, "copy-number"), ("mutations", mutations, "mutation")):
         for i, table in enumerate(listings):
             draft.add(1, f"{'# ' if i else ''}{key}: {draft.file(table)}", f"gives {gives} burden")
@@ -80,17 +88,17 @@ def draft_study(folder: Path, home: Path | None = None) -> str:
     return "\n".join(draft.lines) + "\n"
 
 
-def _whole(table: Found) -> Table:
+def _whole(table: FoundTable) -> Table:
     whole = read_table(table.file, table.sheet)
-    return turned(whole) if _is_turned(table.top) else whole
+    return transposed(whole) if _is_transposed(table.top) else whole
 
 
-def _is_turned(top: Table) -> bool:
+def _is_transposed(top: Table) -> bool:
     return top.cells.iloc[:, 0].astype(str).str.fullmatch("(?i)vital_status|os_status").any()
 
 
-def _clinical_rank(table: Found) -> tuple[bool, bool, bool]:
-    top = turned(table.top) if _is_turned(table.top) else table.top
+def _clinical_rank(table: FoundTable) -> tuple[bool, bool, bool]:
+    top = transposed(table.top) if _is_transposed(table.top) else table.top
     try:
         offers = bool(propose_outcomes(top))
         baseline = bool(propose_covariates([top])[0])
@@ -99,21 +107,15 @@ def _clinical_rank(table: Found) -> tuple[bool, bool, bool]:
     return offers, bool(re.search("clinic|patient|pheno|surviv", table.label.casefold())), baseline
 
 
-def _patients(draft: _Draft, tables: list[Found]) -> tuple[Roster, list[Found]]:
+def _patients(draft: _Draft, tables: list[FoundTable]) -> tuple[SampleMap, list[FoundTable]]:
     """Write the clinical and sample tables. Return the patients, and the tables that are left."""
     draft.add(1, "clinical:")
     ranks = [_clinical_rank(table) for table in tables]
     if not any(map(any, ranks)):
         draft.add(2, "path: clinical.csv", f"{MARK}: no table of patients was found; name it and its columns")
-        for line in (
-            "id: patient",
-            "time: os_months",
-            "time_unit: months",
-            "event: os_status",
-            "covariates: [age]",
-        ):
+        for line in _EXAMPLE_KEYS:
             draft.add(2, line)
-        return Roster([]), tables
+        return SampleMap([]), tables
     found = tables[ranks.index(max(ranks))]
     table = _whole(found)
     draft.add(2, f"path: {draft.path(found)}")
@@ -123,13 +125,13 @@ def _patients(draft: _Draft, tables: list[Found]) -> tuple[Roster, list[Found]]:
     ids = table.cells.columns[0] if named is None else named
     draft.add(2, f"id: {_quoted(ids)}", f"{MARK}: is this the patient's id?" if named is None else "")
     patients = table.text(ids).map(patient_id, na_action="ignore")
-    roster = Roster(patients.dropna().unique())
+    sample_map = SampleMap(patients.dropna().unique())
     _outcome(draft, table)
     others = [other for other in tables if other is not found]
-    samples = _sample_table(others, roster)
+    samples = _sample_table(others, sample_map)
     if not samples:
-        roster.add_clinical(table, patients)
-    covariates, refused = propose_covariates([table, *([samples[1]] if samples else [])])
+        sample_map.add_clinical(table, patients)
+    covariates, refused = propose_covariates([table, samples[1]] if samples else [table])
     draft.add(2, f"covariates: {_listed(covariates)}", "only what was known when follow-up began")
     for reason in refused:
         draft.add(2, "", f"{MARK}: left out of the covariates: {reason}")
@@ -140,19 +142,20 @@ def _patients(draft: _Draft, tables: list[Found]) -> tuple[Roster, list[Found]]:
         draft.add(1, f"samples: {draft.file(samples[0])}", "says whose each sample is")
     # One spreadsheet can hold the outcome and the genes side by side.
     wide = [found] if len(genes_among(table.cells.columns)) >= _FEWEST_GENES else []
-    return roster, wide + [other for other in others if not samples or other is not samples[0]]
+    return sample_map, wide + [other for other in others if not samples or other is not samples[0]]
 
 
-def _sample_table(tables: list[Found], roster: Roster) -> tuple[Found, Table] | None:
-    def rank(found: Found) -> tuple[bool, bool]:
+def _sample_table(tables: list[FoundTable], sample_map: SampleMap) -> tuple[FoundTable, Table] | None:
+    def rank(found: FoundTable) -> tuple[bool, bool]:
         return not found.top.find("file_name"), "sample" not in found.label.casefold()
 
     for found in sorted(tables, key=rank):
         try:
             described = found.top.find(*PATIENT_COLUMNS) or propose_covariates([found.top])[0]
-            if found.top.find(*SAMPLE_COLUMNS) and described and layer_kind(found, roster) in (None, "other"):
+            names_samples = found.top.find(*SAMPLE_COLUMNS) and described
+            if names_samples and layer_kind(found, sample_map) in (None, "other"):
                 table = read_table(found.file, found.sheet)
-                if roster.count(roster.add_samples(table, SamplesSpec(path=found.path))):
+                if sample_map.count(sample_map.add_samples(table, SamplesSpec(path=found.path))):
                     return found, table
         except InputError:
             continue  # it is listed as not used
@@ -174,7 +177,9 @@ def _outcome(draft: _Draft, table: Table) -> None:
         draft.add(2, f"time_unit: {unit}")
     else:
         longest = parse_numbers(table.text(time[0]), table.mark).max()
-        unit = "days" if longest > 400 else "months" if longest > 25 else "years"
+        unit = "months" if longest > 25 else "years"
+        if longest > 400:
+            unit = "days"
         draft.add(2, f"time_unit: {unit}", f"{MARK}: guessed from the longest time, {longest:,.0f}")
     draft.add(2, f"event: {_quoted(event)}")
     try:
@@ -186,26 +191,23 @@ def _outcome(draft: _Draft, table: Table) -> None:
         draft.add(2, "", f"Another endpoint: time: {other_time[0]}, event: {other_event}")
 
 
-def _layers(draft: _Draft, tables: list[Found], roster: Roster) -> list[Found]:
+def _layers(draft: _Draft, tables: list[FoundTable], sample_map: SampleMap) -> list[FoundTable]:
     """Write one layer of each kind, and offer the others. Return the tables that are no layers."""
-    kinds = [(table, layer_kind(table, roster)) for table in sorted(tables, key=preference)]
+    kinds = [(table, layer_kind(table, sample_map)) for table in sorted(tables, key=preference)]
     draft.add(1, "layers:", "" if any(kind for _, kind in kinds) else f"{MARK}: none was found")
     known = {kind for _, kind in kinds} - {None, "other"}
     taken = set()
     for table, kind in sorted(kinds, key=lambda pair: pair[1] != "mrna"):
         if kind == "other":
             off = "# " if known or kind in taken else ""
-            draft.add(
-                2,
-                f"{off}other: {draft.file(table, ', kind: other')}",
-                f"{MARK}: which kind of layer is this?",
-            )
+            entry = draft.file(table, ", kind: other")
+            draft.add(2, f"{off}other: {entry}", f"{MARK}: which kind of layer is this?")
         elif kind and kind in taken:
             draft.add(2, f"# {kind}: {draft.file(table)}", "instead of the one above")
         elif kind:
-            draft.add(
-                2, f"{kind}: {draft.file(table)}", "z-scores, for want of the values" * preference(table)[1]
-            )
+            _, holds_z_scores, _ = preference(table)
+            remark = "z-scores, for want of the values" if holds_z_scores else ""
+            draft.add(2, f"{kind}: {draft.file(table)}", remark)
         taken.add(kind)
     if not any(taken):
         draft.add(2, "# mrna: {path: expression.tsv}")

@@ -56,13 +56,13 @@ def propose_outcomes(table: Table) -> list[tuple[list[str], str]]:
     pair = [table.find(*outcomes.DEATH_DAYS), table.find(*outcomes.CONTACT_DAYS)]
     proposals = []
     for endpoint, (times, events) in offers.items():
-        single = [
-            name for name in times if name_key(name) not in (*outcomes.DEATH_DAYS, *outcomes.CONTACT_DAYS)
-        ]
-        named = [name for name in single if outcomes.named_endpoint(name)]
-        time = named[:1] or (
-            list(map(str, pair)) if all(pair) and endpoint == Endpoint() else (single or times)[:1]
-        )
+        single = [name for name in times if name_key(name) not in outcomes.DEATH_DAYS + outcomes.CONTACT_DAYS]
+        if named := [name for name in single if outcomes.named_endpoint(name)]:
+            time = named[:1]
+        elif all(pair) and endpoint == Endpoint():
+            time = list(map(str, pair))
+        else:
+            time = (single or times)[:1]
         if time and events:
             proposals.append((time, min(events, key=lambda name: name_key(name) not in ("os", "os_status"))))
     return proposals

@@ -8,7 +8,7 @@ import pandas as pd
 
 from salmonlib.core.errors import InputError, some
 from salmonlib.data.assembly.layers import row_names
-from salmonlib.data.assembly.patients import BARCODE, Roster
+from salmonlib.data.assembly.patients import BARCODE, SampleMap
 from salmonlib.data.study.schema import LayerSpec
 from salmonlib.data.tables.files import require_file
 from salmonlib.data.tables.limits import check_limit
@@ -37,30 +37,24 @@ def expand(folder: Path, written: str) -> list[Path]:
     else:
         require_file(path)
         return [path]
-    if not (
-        files := sorted(each for each in found if is_data_file(each) and "sample_sheet" not in each.name)
-    ):
+    files = sorted(each for each in found if is_data_file(each) and "sample_sheet" not in each.name)
+    if not files:
         raise InputError(f"No file matches {written!r} in {folder}. Correct the path.")
     return files
 
 
-def sample_of(path: Path, roster: Roster) -> str:
+def sample_of(path: Path, sample_map: SampleMap) -> str:
     """Name a file's sample by the sample sheet, or else by the name of the file or of its folder."""
-    listed = roster.files.get(path.name) or roster.files.get(path.name.removesuffix(".gz"))
-    listed = listed or roster.files.get(f"{path.name}.gz")
+    listed = sample_map.files.get(path.name) or sample_map.files.get(path.name.removesuffix(".gz"))
+    listed = listed or sample_map.files.get(f"{path.name}.gz")
     barcode = BARCODE.search(path.name)
     stem = path.name.split(".")[0]
-    guesses = [
-        listed,
-        path.name[barcode.start() :] if barcode else None,
-        stem,
-        stem.split("_")[0],
-        path.parent.name,
-    ]
-    return next((guess for guess in guesses if guess and roster.count([guess])), None) or listed or stem
+    from_barcode = path.name[barcode.start() :] if barcode else None
+    guesses = [listed, from_barcode, stem, stem.split("_")[0], path.parent.name]
+    return next((guess for guess in guesses if guess and sample_map.count([guess])), None) or listed or stem
 
 
-def read_samples(paths: list[Path], spec: LayerSpec, roster: Roster) -> Matrix:
+def read_samples(paths: list[Path], spec: LayerSpec, sample_map: SampleMap) -> Matrix:
     """Read a layer's one table, or gather its files of one sample each into a table."""
     columns: list[pd.Series] = []
     for path in paths:
@@ -75,7 +69,7 @@ def read_samples(paths: list[Path], spec: LayerSpec, roster: Roster) -> Matrix:
                 f"{path.name} is read as one sample's file, and has the columns {some(matrix.columns, 8)}. "
                 "Name the one with the values in `column:`."
             )
-        sample = matrix.columns[0] if roster.count(matrix.columns[:1]) else sample_of(path, roster)
+        sample = matrix.columns[0] if sample_map.count(matrix.columns[:1]) else sample_of(path, sample_map)
         features = pd.Index(row_names(matrix.labels))
         if columns and not features.equals(columns[0].index):
             if features.has_duplicates or set(features) != set(columns[0].index):

@@ -9,14 +9,14 @@ from pathlib import Path
 from salmonlib.core.errors import InputError
 from salmonlib.data.assembly import burdens
 from salmonlib.data.assembly.leaks import is_known_later
-from salmonlib.data.assembly.patients import Roster
+from salmonlib.data.assembly.patients import SampleMap
 from salmonlib.data.genes.symbols import to_symbols
 from salmonlib.data.portals.sample_files import VALUE_COLUMNS, is_data_file
 from salmonlib.data.tables.files import unpacked
 from salmonlib.data.tables.layout import is_text
 from salmonlib.data.tables.matrices import read_matrix
 from salmonlib.data.tables.reader import Table, from_frame, read_table
-from salmonlib.data.tables.rows import SAMPLE, sheet_names
+from salmonlib.data.tables.rows import TOP_ROWS, sheet_names
 from salmonlib.data.tables.values import name_key
 
 _NOT_TABLES = re.compile(
@@ -36,7 +36,7 @@ _MOST_FILES = 50_000
 
 
 @dataclass
-class Found:
+class FoundTable:
     """A table, or a family of files with one sample each."""
 
     #: As a study file in the folder would write it.
@@ -51,74 +51,75 @@ class Found:
         """The file and sheet, for comments."""
         return f"{self.path}, sheet {self.sheet}" if self.sheet else self.path
 
-    def has(self, *groups: str) -> bool:
-        """Tell whether the table has a column for each of these entries of ``burdens.COLUMNS``."""
-        keys = set(map(name_key, self.top.cells.columns))
-        return all(keys.intersection(burdens.COLUMNS[group]) for group in groups)
+    @property
+    def columns(self) -> list[str]:
+        """The names of the table's columns."""
+        return list(self.top.cells.columns)
 
     @property
     def is_per_sample(self) -> bool:
         """Whether each file holds the counts of one sample."""
-        return bool(set(map(name_key, self.top.cells.columns)).intersection(VALUE_COLUMNS))
+        return any(name_key(name) in VALUE_COLUMNS for name in self.columns)
 
 
-def survey(folder: Path) -> tuple[list[Found], list[str]]:
+def survey(folder: Path) -> tuple[list[FoundTable], list[str]]:
     """Return the tables under ``folder``, and why each other data file could not be read."""
     families: dict[str, list[Path]] = {}
     for path in sorted(filter(is_data_file, itertools.islice(folder.rglob("*"), _MOST_FILES))):
         relative = path.relative_to(folder)
-        if _NOT_TABLES.search(relative.as_posix().casefold()) or any(
-            p.startswith(".") for p in relative.parts
-        ):
+        is_hidden = any(part.startswith(".") for part in relative.parts)
+        if is_hidden or _NOT_TABLES.search(relative.as_posix().casefold()):
             continue
         # GDC puts each file in a folder of its own, and ends the names of one sort alike.
         ending = re.sub(r"^(.*[0-9a-f]{12}|TCGA[-\w]*|[^._]*)", "", path.name)
-        families.setdefault("/".join([*["*"] * (len(relative.parts) - 1), f"*{ending}"]), []).append(path)
+        pattern = "*/" * (len(relative.parts) - 1) + f"*{ending}"
+        families.setdefault(pattern, []).append(path)
     found, unread = [], []
     for pattern, paths in families.items():
         for path in paths:
             try:
-                tables = _peek(path, path.relative_to(folder).as_posix())
+                tables = _tables_in(path, path.relative_to(folder).as_posix())
             except InputError as error:
                 unread.append(str(error))
                 continue
             if len(paths) > 1 and len(tables) == 1 and _is_one_of_many(tables[0]):
                 parents = {each.parent for each in paths}
                 inside = (path.parent.relative_to(folder) / Path(pattern).name).as_posix()
-                found.append(Found(inside if len(parents) == 1 else pattern, None, path, tables[0].top))
+                found.append(FoundTable(inside if len(parents) == 1 else pattern, None, path, tables[0].top))
                 break
             found += tables
     return found, unread
 
 
-def _is_one_of_many(table: Found) -> bool:
-    listing = table.has("start", "end", "mean") or burdens.lists_mutations(table.top.cells.columns)
-    return table.is_per_sample or (
-        listing and table.has("sample") and table.top.text(*burdens.COLUMNS["sample"]).nunique() == 1
-    )
+def _is_one_of_many(table: FoundTable) -> bool:
+    if table.is_per_sample:
+        return True
+    lists_segments = burdens.has_columns(table.columns, "sample", "start", "end", "mean")
+    is_long = lists_segments or burdens.lists_mutations(table.columns)
+    return is_long and table.top.text(*burdens.COLUMNS["sample"]).nunique() == 1
 
 
-def _peek(path: Path, written: str) -> list[Found]:
+def _tables_in(path: Path, written: str) -> list[FoundTable]:
     with unpacked(path) as (plain, form):
         sheets = sheet_names(plain, path.name) if form == "xlsx" else []
     if form == "h5ad":  # two tables in one: the measurements, and what is known of the samples
         tops = [
-            from_frame(read_matrix(path).to_frame().iloc[:SAMPLE, :SAMPLE], path.name),
-            read_table(path, rows=SAMPLE),
+            from_frame(read_matrix(path).to_frame().iloc[:TOP_ROWS, :TOP_ROWS], path.name),
+            read_table(path, rows=TOP_ROWS),
         ]
-        return [Found(written, None, path, top) for top in tops if top.cells.shape[1] > 1]
+        return [FoundTable(written, None, path, top) for top in tops if top.cells.shape[1] > 1]
     if len(sheets) < 2:
-        return [Found(written, None, path, read_table(path, rows=SAMPLE))]
+        return [FoundTable(written, None, path, read_table(path, rows=TOP_ROWS))]
     found = []
     for sheet in sheets:
         try:
-            found.append(Found(written, sheet, path, read_table(path, sheet, rows=SAMPLE)))
+            found.append(FoundTable(written, sheet, path, read_table(path, sheet, rows=TOP_ROWS)))
         except InputError:
             continue  # notes, charts and empty sheets
     return found
 
 
-def layer_kind(table: Found, roster: Roster) -> str | None:
+def layer_kind(table: FoundTable, sample_map: SampleMap) -> str | None:
     """Guess the kind of a table of the patients' measurements. Return None for any other table."""
     cells = table.top.cells
     names = [str(name) for name in cells.iloc[:, 0]]
@@ -126,12 +127,11 @@ def layer_kind(table: Found, roster: Roster) -> str | None:
         values = cells.iloc[:20, min(2, cells.shape[1] - 1) :].iloc[:, -50:].to_numpy().ravel()
         if not len(values) or 5 * sum(is_text(str(value)) for value in values) > len(values):
             return None
-        if not roster.count(cells.columns):
-            if not any(
-                roster.count(cells.iloc[:, i].astype(str).str.strip()) for i in range(min(2, cells.shape[1]))
-            ):
+        if not sample_map.count(cells.columns):
+            first_columns = cells.iloc[:, :2].to_numpy().ravel()
+            if not sample_map.count(str(cell).strip() for cell in first_columns):
                 return None
-            names = list(cells.columns[1:SAMPLE])
+            names = list(cells.columns[1:TOP_ROWS])
     if 2 * sum(name.casefold().startswith("hsa") for name in names) > len(names):
         return "mirna"
     if 2 * sum(bool(re.fullmatch(r"cg\d{8}", name)) for name in names) > len(names):
@@ -150,7 +150,7 @@ def genes_among(names: Iterable[str]) -> list[str]:
     return [old for old, new in zip(lowered, to_symbols(lowered), strict=True) if new != old]
 
 
-def preference(table: Found) -> tuple[bool, bool, int]:
+def preference(table: FoundTable) -> tuple[bool, bool, int]:
     """Rank tables of one kind: tumours before normal tissue, values before z-scores, then the larger."""
     words = name_key(table.label)
     return "normal_" in f"{words}_", bool(re.search(r"z_?score", words)), -table.file.stat().st_size

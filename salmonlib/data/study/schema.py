@@ -1,5 +1,6 @@
 """What a study file may say."""
 
+from collections.abc import Callable
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
@@ -7,14 +8,18 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 from salmonlib.core.errors import InputError, suggest
 from salmonlib.data.cohort import KINDS
 from salmonlib.data.study.parameters.base import Listed, Names
-from salmonlib.data.tables.values import name_key
+from salmonlib.data.tables.values import has_name, name_key
 
-_Word = BeforeValidator(lambda value: name_key(value) if isinstance(value, str) else value)
-_Plural = BeforeValidator(
-    lambda value: name_key(value).rstrip("s") + "s" if isinstance(value, str) else value
-)
+
+def _if_text(change: Callable[[str], Any]) -> BeforeValidator:
+    return BeforeValidator(lambda value: change(value) if isinstance(value, str) else value)
+
+
+_Word = _if_text(name_key)
+_Plural = _if_text(lambda text: name_key(text).rstrip("s") + "s")
 #: One column or value, or a list of them. Unlike ``Names``, text is not split at commas.
-_OneOrMore = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
+_InList = _if_text(lambda text: [text])
+_OneOrMore = Annotated[list[str], _InList]
 
 
 def _named_columns(value: Any) -> Any:
@@ -91,7 +96,7 @@ class ClinicalSpec(FileSpec):
     def settles_codes(self, column: str) -> bool:
         """Tell whether the study file has said that a column holds no other codes."""
         if isinstance(self.missing, dict):
-            return name_key(column) in map(name_key, self.missing)
+            return has_name(self.missing, column)
         return self.missing == []
 
     @model_validator(mode="after")
@@ -140,9 +145,7 @@ class CohortSpec(_Section):
     clinical: ClinicalSpec
     layers: dict[str, LayerSpec] = {}
     samples: SamplesSpec | None = None
-    sample_types: Annotated[list[SampleType], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)] = (
-        Field(["primary"], min_length=1)
-    )
+    sample_types: Annotated[list[SampleType], _InList] = Field(["primary"], min_length=1)
     segments: FileSpec | None = None
     mutations: MutationsSpec | None = None
 
@@ -179,10 +182,7 @@ def validated(model: Any, given: Any, source: str, within: tuple[str, ...] = ())
         return model.model_validate(given)
     except ValidationError as error:
         problem = error.errors()[0]
-        keys = [
-            *within,
-            *(str(key) for key in problem["loc"] if "[" not in str(key) and "Spec" not in str(key)),
-        ]
+        keys = [*within, *(key for key in map(str, problem["loc"]) if "[" not in key and "Spec" not in key)]
         cause = {
             "missing": "this key is needed. Add it, indented under its section.",
             "model_type": "this needs indented `key: value` lines, with a space after each colon.",

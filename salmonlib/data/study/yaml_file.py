@@ -1,5 +1,8 @@
 """Reading YAML that people type, within limits and without running anything."""
 
+import itertools
+import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -7,7 +10,7 @@ import yaml
 
 from salmonlib.core.errors import InputError
 from salmonlib.data.tables.files import read_text, require_file
-from salmonlib.data.tables.limits import check_limit
+from salmonlib.data.tables.limits import check_limit, over_limit_error
 
 #: What word processors and web pages put in place of plain characters.
 _TYPOGRAPHY = str.maketrans({"\u00a0": " ", "\u200b": None, "\ufeff": None, "\t": "  "})
@@ -20,9 +23,12 @@ def read_yaml(path: Path) -> Any:
     check_limit(path.name, "bytes of YAML", path.stat().st_size)
     text = read_text(path).translate(_TYPOGRAPHY)
     check_limit(path.name, "bytes of YAML", len(text))
+    items = itertools.count(1)
     try:
-        _check_size(text, path.name)
-        documents = [_plain(node, path.name) for node in yaml.compose_all(text, yaml.SafeLoader)]
+        nodes = yaml.compose_all(text, yaml.SafeLoader)
+        documents = [_plain(node, path.name, items) for node in nodes]
+    except RecursionError:
+        raise over_limit_error(path.name, "levels of nesting") from None
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         place = f"{path.name}, line {mark.line + 1}" if mark else path.name
@@ -38,44 +44,26 @@ def read_yaml(path: Path) -> Any:
     return documents[0]
 
 
-def _check_size(text: str, source: str) -> None:
-    """Count what the aliases stand for before anything expands them."""
-    items = 0
-    anchored: dict[str | None, int] = {}
-    opened: list[tuple[str | None, int]] = []
-    for event in yaml.parse(text, yaml.SafeLoader):
-        if isinstance(event, yaml.AliasEvent):
-            if event.anchor in dict(opened):
-                raise InputError(f"{source}: the alias *{event.anchor} is inside its own anchor. Remove it.")
-            items += anchored.get(event.anchor, 1)
-        elif isinstance(event, yaml.CollectionEndEvent):
-            anchor, before = opened.pop()
-            anchored[anchor] = items - before
-        else:
-            if isinstance(event, yaml.CollectionStartEvent):
-                opened.append((event.anchor, items))
-            items += 1
-        check_limit(source, "levels of nesting", len(opened))
-        check_limit(source, "items, with aliases expanded", items)
-
-
-def _plain(node: Any, source: str, typed: bool = False, depth: int = 0) -> Any:
-    check_limit(source, "levels of nesting", depth)
+def _plain(node: Any, source: str, items: Iterator[int], parents: tuple = (), typed: bool = False) -> Any:
+    """Convert a node. ``items`` counts each use of one, so that aliases cannot expand without end."""
+    place = f"{source}, line {node.start_mark.line + 1}"
+    if node in parents:
+        raise InputError(f"{place}: an alias is inside its own anchor. Remove it.")
+    check_limit(source, "levels of nesting", len(parents))
+    check_limit(source, "items, with aliases expanded", next(items))
     if not node.tag.startswith("tag:yaml.org,2002:") or "python" in node.tag:
-        raise InputError(
-            f"{source}, line {node.start_mark.line + 1}: tags are not read. Remove the one here."
-        )
-    if isinstance(node, yaml.SequenceNode):
-        return [_plain(item, source, typed, depth + 1) for item in node.value]
+        raise InputError(f"{place}: tags are not read. Remove the one here.")
     if isinstance(node, yaml.ScalarNode):
         return _scalar(node, typed)
+    inside = (*parents, node)
+    if isinstance(node, yaml.SequenceNode):
+        return [_plain(item, source, items, inside, typed) for item in node.value]
     merged: dict[str, Any] = {}
     own: dict[str, Any] = {}
     for key_node, value_node in node.value:
-        key = str(_plain(key_node, source, False, depth + 1))
-        value = _plain(
-            value_node, source, typed or (depth == 0 and key.casefold() == "parameters"), depth + 1
-        )
+        key = str(_plain(key_node, source, items, inside))
+        is_parameters = not parents and key.casefold() == "parameters"
+        value = _plain(value_node, source, items, inside, typed or is_parameters)
         if key == "<<" and isinstance(value, dict):
             merged |= value
         elif own.setdefault(key, value) != value:
@@ -89,12 +77,7 @@ def _scalar(node: yaml.ScalarNode, typed: bool) -> Any:
     if kind == "null":
         return None
     # YAML 1.1 reads 010 as eight and 1:30 as ninety. Left as text, they get the parameters' own checks.
-    if (
-        typed
-        and kind in ("bool", "int", "float")
-        and ":" not in text
-        and not (text[:1] == "0" and text[1:2].isdigit())
-    ):
+    if typed and kind in ("bool", "int", "float") and not re.search(r"^0\d|:", text):
         try:
             return yaml.safe_load(text)
         except ValueError:

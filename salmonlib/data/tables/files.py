@@ -107,9 +107,8 @@ def _unpack(plain: Path, form: str, target: Path, origin: Path) -> None:
     with ExitStack() as stack:
         if form == "zip":
             zipped = stack.enter_context(zipfile.ZipFile(plain))
-            stream: Any = zipped.open(
-                _only([m.filename for m in zipped.infolist() if not m.is_dir()], origin)
-            )
+            members = [member.filename for member in zipped.infolist() if not member.is_dir()]
+            stream: Any = zipped.open(_only(members, origin))
         elif form == "tar":
             tarred = stack.enter_context(tarfile.open(plain))
             stream = tarred.extractfile(_only([m.name for m in tarred if m.isfile()], origin))

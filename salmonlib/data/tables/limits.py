@@ -21,10 +21,13 @@ EXPANSION, EXPANSION_FLOOR = 100, 250_000_000
 def check_limit(source: str, what: str, count: int) -> None:
     """Refuse ``source`` if it has more of ``what`` than ``LIMITS`` allows."""
     if count > LIMITS[what]:
-        raise InputError(
-            f"{source} is over the limit of {LIMITS[what]:,} {what}. "
-            "Check that it is the right file, or make it smaller."
-        )
+        raise over_limit_error(source, what)
+
+
+def over_limit_error(source: str, what: str) -> InputError:
+    """Make the error for an input that is past one of the ``LIMITS``."""
+    remedy = "Check that it is the right file, or make it smaller."
+    return InputError(f"{source} is over the limit of {LIMITS[what]:,} {what}. {remedy}")
 
 
 def check_expansion(source: str, packed: int, unpacked: int) -> None:

@@ -1,10 +1,16 @@
-"""Reading a large table of numbers, quickly and in little memory."""
+"""Reading a large table of numbers, quickly and in little memory.
+
+Arrow splits and converts blocks of rows as one long array. The CSV readers of pandas and Arrow work column
+by column instead, which takes over ten times as long when the columns are 60,000 genes.
+"""
 
 import itertools
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -20,7 +26,7 @@ from salmonlib.data.tables.rows import CELL, Row
 from salmonlib.data.tables.values import (
     MISSING,
     name_key,
-    not_a_number,
+    not_a_number_error,
     parse_numbers,
     tidy,
     to_numbers,
@@ -34,11 +40,10 @@ _LABEL = re.compile(
 )
 _NAMES = re.compile(r"(gene|probe|feature|mirna|patient|sample|hugo)_?(id|symbol|name)?|id|symbol")
 #: Of the several columns that Firehose gives each sample, the one to take.
-_MEASURES = ("normalized_count", "raw_count", "raw_counts", "read_count", "beta_value")
-_MISSING = pa.array(
-    sorted({spell(token) for token in MISSING for spell in (str.lower, str.upper, str.title)})
-)
-_BLOCK_CELLS, _BLOCKS_AT_ONCE = 100_000, 64
+_COUNTS = ("raw_count", "raw_counts", "read_count")
+_MEASURES = ("normalized_count", *_COUNTS, "beta_value")
+_MISSING = pa.array([spell(word) for word in MISSING for spell in (str.lower, str.upper, str.title)])
+_BLOCK_CELLS, _BLOCKS_AT_ONCE, _SAMPLING_STEP = 100_000, 64, 97
 
 
 @dataclass
@@ -74,6 +79,53 @@ def read_matrix(
         return _from_rows(content, path.name, dtype)
 
 
+def matrix_from_frame(frame: pd.DataFrame, source: str, dtype: type = np.float32) -> Matrix:
+    """Make a matrix of a DataFrame whose rows are named by its index or its first column."""
+    frame = with_index_as_column(frame)
+    is_textual = np.array([not pd.api.types.is_numeric_dtype(each) for each in frame.dtypes])
+    cells: list[list[str]] = [[] for _ in frame]
+    for position in np.flatnonzero(is_textual):
+        cells[position] = frame.iloc[:, position].astype(str).to_list()
+    is_label = _label_columns(list(frame), cells)
+    for i in np.flatnonzero(is_textual & ~is_label):
+        frame.isetitem(i, to_numbers(frame.iloc[:, i], source))
+    numbers = frame.loc[:, ~is_label]
+    with np.errstate(invalid="ignore", over="ignore"):  # R's NA is a signalling NaN
+        values = numbers.to_numpy(dtype, na_value=np.nan, copy=True)
+    _refuse_infinite(values, frame.index, numbers.columns, source)
+    return Matrix(values, list(numbers), frame.loc[:, is_label].apply(to_text), source)
+
+
+def _from_rows(layout: Layout, source: str, dtype: type) -> Matrix:
+    header = np.array(layout.header, dtype=object)
+    first_rows = [row.split(CELL) for _, row in layout.first_rows[: 2 + 10**6 // len(header)]]
+    cells = list(zip(*first_rows, strict=True))
+    # A spreadsheet's margins, and a delimiter at the end of each row, make columns with nothing in them.
+    is_filled = (header != "") | np.array([bool("".join(column).strip()) for column in cells])
+    is_label = _label_columns(layout.header, cells, first=int(is_filled.argmax()))
+    is_value = is_filled & ~is_label
+    measures = dict(enumerate(map(name_key, layout.subheaders[0]))) if layout.subheaders else {}
+    measure = next((each for each in _MEASURES if each in measures.values()), None)
+    if measure:
+        is_value &= [measures.get(i) == measure for i in range(len(header))]
+    if not is_value.any():
+        raise InputError(f"{source} has no column of numbers. A layer needs one for each patient or feature.")
+    values, labels = _read_body(layout, is_value, is_label, source, dtype)
+    columns = header[is_value].tolist()
+    other_names = [list(map(tidy, itertools.compress(row, is_value))) for row in layout.subheaders]
+    other_names = [names for names in other_names if len(names) == len(columns)]
+    return Matrix(values, columns, labels, source, layout.notes, other_names, measure in _COUNTS)
+
+
+def _label_columns(header: list[str], cells: Sequence[Sequence[str]], first: int = 0) -> np.ndarray:
+    """Mark the columns that name or describe the rows, given the first ``cells`` of each."""
+    is_label = np.array([_is_label(name, column) for name, column in zip(header, cells, strict=True)])
+    # The first column names the rows, even by numbers, unless the last is headed as their names.
+    if not (header[first] and is_label[-1] and _NAMES.fullmatch(name_key(header[-1]))):
+        is_label[first] = True
+    return is_label
+
+
 def _is_label(name: str, cells: Sequence[str]) -> bool:
     if _LABEL.fullmatch(name_key(name)):
         return True
@@ -82,144 +134,65 @@ def _is_label(name: str, cells: Sequence[str]) -> bool:
     return len(first) > 1 and parse_numbers(to_text(pd.Series(cells, dtype=object)), ".").isna().all()
 
 
-def _with_first(labels: list[int], header: list[str], first: int = 0) -> list[int]:
-    """The first column names the rows, even by numbers, unless a later one is headed as their names."""
-    named_later = header[first] and any(
-        _NAMES.fullmatch(name_key(header[i])) for i in labels if i == len(header) - 1
-    )
-    return labels if named_later else sorted({first, *labels})
-
-
-def matrix_from_frame(frame: pd.DataFrame, source: str, dtype: type = np.float32) -> Matrix:
-    """Make a matrix of a DataFrame whose rows are named by its index or its first column."""
-    frame = with_index_as_column(frame)
-    frame.index = pd.RangeIndex(1, len(frame) + 1)
-    textual = np.array([not pd.api.types.is_numeric_dtype(each) for each in frame.dtypes])
-    cells = {i: frame.iloc[:, i].astype(str).to_list() for i in map(int, np.flatnonzero(textual))}
-    labels = _with_first(
-        [i for i, name in enumerate(frame) if _is_label(name, cells.get(i, []))], list(frame)
-    )
-    is_label = np.isin(np.arange(frame.shape[1]), labels)
-    for i in np.flatnonzero(textual & ~is_label):
-        frame.isetitem(i, to_numbers(frame.iloc[:, i], source))
-    numbers = frame.loc[:, ~is_label]
-    with np.errstate(invalid="ignore", over="ignore"):  # R's NA is a signalling NaN
-        values = numbers.to_numpy(dtype, na_value=np.nan, copy=True)
-    _refuse_infinite(values, list(frame.index), list(numbers), source)
-    return Matrix(values, list(numbers), frame.loc[:, is_label].apply(to_text), source)
-
-
-def _from_rows(layout: Layout, source: str, dtype: type) -> Matrix:
-    header = layout.header
-    sample = list(
-        zip(*(row.split(CELL) for _, row in layout.sample[: 2 + 10**6 // len(header)]), strict=True)
-    )
-    # A spreadsheet's margins, and a delimiter at the end of each row, make columns with nothing in them.
-    filled = np.array(
-        [bool(name or "".join(cells).strip()) for name, cells in zip(header, sample, strict=True)]
-    )
-    labels = [i for i, name in enumerate(header) if _is_label(name, sample[i])]
-    labels = _with_first(labels, header, int(filled.argmax()))
-    measures = [name_key(cell) for cell in layout.subheaders[0]] if layout.subheaders else []
-    measure = next((each for each in _MEASURES if each in measures), None)
-    wanted = np.array([measure is None or measures[i : i + 1] == [measure] for i in range(len(header))])
-    wanted &= filled
-    wanted[labels] = False
-    columns = [name for name, keep in zip(header, wanted, strict=True) if keep]
-    if not columns:
-        raise InputError(f"{source} has no column of numbers. A layer needs one for each patient or feature.")
-    parser = _BlockParser(columns, wanted, layout.mark, source, dtype)
-    names: list[list[str]] = []
-    numbers: list[int] = []
-
-    def read_blocks() -> Iterator[list[Row]]:
-        while rows := list(itertools.islice(layout.body, 1 + _BLOCK_CELLS // len(header))):
-            numbers.extend(number for number, _ in rows)
-            check_limit(source, "features", len(numbers))
-            check_limit(source, "values in one table", len(numbers) * len(columns))
-            names.extend(
-                [cells[i] for i in labels] for cells in (row.split(CELL, labels[-1] + 1) for _, row in rows)
-            )
-            yield rows
-
-    values = _parse_all(parser, read_blocks())
-    text = pd.DataFrame(names, numbers, [header[i] for i in labels], dtype=object).apply(to_text)
-    others = [list(map(tidy, itertools.compress(row, wanted))) for row in layout.subheaders]
-    others = [names for names in others if len(names) == len(columns)]
-    holds_counts = measure in ("raw_count", "raw_counts", "read_count")
-    return Matrix(values, columns, text, source, layout.notes, others, holds_counts)
-
-
-def _cells(rows: list[str]) -> pa.Array:
-    """Split rows into one flat array of cells, by finding the offsets directly."""
-    joined = CELL.join(["", *rows, ""]).encode()
-    offsets = np.flatnonzero(np.frombuffer(joined, np.uint8) == ord(CELL))
-    offsets -= np.arange(len(offsets))
-    text = joined.translate(None, CELL.encode())
-    return pa.LargeStringArray.from_buffers(len(offsets) - 1, pa.py_buffer(offsets), pa.py_buffer(text))
-
-
-@dataclass
-class _BlockParser:
-    """Converts cells with Arrow, and hands only the ones that Arrow cannot take to the full rules."""
-
-    columns: list[str]
-    #: For each of a row's cells, whether it is one of ``columns``.
-    wanted: np.ndarray
-    mark: str | None
-    source: str
-    dtype: type
-    clean: bool = True
-
-    def parse(self, rows: list[Row]) -> np.ndarray:
-        if self.wanted[(first := int(self.wanted.argmax())) :].all():
-            cells = _cells([row.split(CELL, first)[-1] for _, row in rows])
-        else:
-            cells = _cells([row for _, row in rows]).filter(np.tile(self.wanted, len(rows)))
-        numbers = [number for number, _ in rows]
-        values = self._plain(cells) if self.clean and self.mark == "." else None
-        if values is None:
-            self.clean = False
-            cells = pc.if_else(pc.is_in(cells, _MISSING), None, cells)
-            if self.mark == ".":
-                values = self._plain(cells)
-            elif self.mark == "," and not pc.any(pc.match_substring(cells, ".")).as_py():
-                values = self._plain(pc.replace_substring(cells, ",", "."))
-        if values is None:
-            values = self._by_rule(cells, numbers)
-        values = values.reshape(len(rows), -1)
-        _refuse_infinite(values, numbers, self.columns, self.source)
-        return values
-
-    def _plain(self, cells: pa.Array) -> np.ndarray | None:
-        try:
-            return pc.cast(cells, pa.from_numpy_dtype(self.dtype)).to_numpy(zero_copy_only=False)
-        except pa.ArrowInvalid:
-            return None
-
-    def _by_rule(self, cells: pa.Array, numbers: list[int]) -> np.ndarray:
-        encoded = cells.fill_null("").dictionary_encode()
-        text, codes = to_text(encoded.dictionary.to_pandas()), encoded.indices.to_numpy()
-        parsed = parse_numbers(text, self.mark)
-        bad = (parsed.isna() & text.notna()).to_numpy()[codes]
-        if bad.any():
-            row, column = divmod(int(bad.argmax()), len(self.columns))
-            raise not_a_number(self.source, numbers[row], self.columns[column], text[codes[bad.argmax()]])
-        with np.errstate(over="ignore"):
-            return parsed.to_numpy().astype(self.dtype)[codes]
-
-
-def _parse_all(parser: _BlockParser, blocks: Iterator[list[Row]]) -> np.ndarray:
+def _read_body(
+    layout: Layout, is_value: np.ndarray, is_label: np.ndarray, source: str, dtype: type
+) -> tuple[np.ndarray, pd.DataFrame]:
     """Convert blocks while the next are being read, into one growing buffer, so nothing is held twice."""
-    buffer = bytearray(parser.parse(next(blocks)).data)
-    for block in blocks:
-        batch = itertools.chain([block], itertools.islice(blocks, _BLOCKS_AT_ONCE))
-        for values in parallel_map(parser.parse, batch):
+    header = np.array(layout.header, dtype=object)
+    columns = header[is_value]
+
+    def split(block: list[Row]) -> tuple[list[int], list[str], np.ndarray | pa.Array]:
+        """Return the rows' numbers, labels and values. Values that Arrow cannot convert stay text."""
+        rows = pa.array([row for _, row in block], pa.large_string())
+        cells = pc.split_pattern(rows, CELL).flatten()
+        labels, text = (cells.filter(np.tile(wanted, len(block))) for wanted in (is_label, is_value))
+        return [number for number, _ in block], labels.to_pylist(), _cast(text, layout.mark, dtype)
+
+    blocks = iter(lambda: list(itertools.islice(layout.body, 1 + _BLOCK_CELLS // len(header))), [])
+    buffer, row_numbers, names = bytearray(), [], []
+    while batch := parallel_map(split, itertools.islice(blocks, _BLOCKS_AT_ONCE)):
+        for numbers, labels, values in batch:
+            if isinstance(values, pa.Array):
+                values = _parse(values, numbers, columns, layout.mark, source)
+            with np.errstate(over="ignore"):
+                values = values.astype(dtype, copy=False).reshape(len(numbers), -1)
+            _refuse_infinite(values, numbers, columns, source)
             buffer += values.data
-    return np.frombuffer(buffer, parser.dtype).reshape(-1, len(parser.columns))
+            row_numbers += numbers
+            names += labels
+        check_limit(source, "features", len(row_numbers))
+        check_limit(source, "values in one table", len(row_numbers) * len(columns))
+    table = pd.DataFrame(np.array(names, object).reshape(len(row_numbers), -1), row_numbers, header[is_label])
+    return np.frombuffer(buffer, dtype).reshape(-1, len(columns)), table.apply(to_text)
 
 
-def _refuse_infinite(values: np.ndarray, rows: list[int], columns: list[str], source: str) -> None:
+def _cast(text: pa.Array, mark: str | None, dtype: type) -> np.ndarray | pa.Array:
+    """Convert with Arrow if every cell is a plain number or missing, and else return the text."""
+    floats = pa.from_numpy_dtype(dtype)
+    # Finding the gaps costs as much as converting, so it is put off if a sample of the cells has none.
+    if mark == "." and not pc.is_in(text[::_SAMPLING_STEP], _MISSING).true_count:
+        with suppress(pa.ArrowInvalid):
+            return text.cast(floats).to_numpy()
+    known = pc.if_else(pc.is_in(text, _MISSING), None, text)
+    with suppress(pa.ArrowInvalid):
+        if mark == ".":
+            return known.cast(floats).to_numpy(zero_copy_only=False)
+        if mark == "," and not pc.match_substring(known, ".").true_count:
+            return pc.replace_substring(known, ",", ".").cast(floats).to_numpy(zero_copy_only=False)
+    return text
+
+
+def _parse(text: pa.Array, rows: list[int], columns: np.ndarray, mark: str | None, source: str) -> np.ndarray:
+    """Convert by the full rules for numbers, or name the first cell that is none."""
+    cells = to_text(text.to_pandas())
+    numbers = parse_numbers(cells, mark)
+    if len(bad := cells[numbers.isna() & cells.notna()]):
+        row, column = divmod(bad.index[0], len(columns))
+        raise not_a_number_error(source, rows[row], columns[column], bad.iloc[0])
+    return numbers.to_numpy()
+
+
+def _refuse_infinite(values: np.ndarray, rows: Any, columns: Any, source: str) -> None:
     if np.isinf(values).any():
         row, column = np.argwhere(np.isinf(values))[0]
         raise InputError(

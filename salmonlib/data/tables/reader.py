@@ -107,17 +107,17 @@ def read_table(
 
 
 def with_index_as_column(frame: pd.DataFrame) -> pd.DataFrame:
-    """Move an index that is more than a count of the rows into the first column."""
+    """Number the rows from 1, as in a file. An index that says more becomes the first column."""
     if not (isinstance(frame.index, pd.RangeIndex) and frame.index.name is None):
         names = ["" if name is None else name for name in frame.index.names]
         frame = frame.reset_index(names=names, allow_duplicates=True)
-    return frame.set_axis([str(name).strip() for name in frame.columns], axis=1, copy=False)
+    frame = frame.set_axis([str(name).strip() for name in frame.columns], axis=1, copy=False)
+    return frame.set_axis(range(1, len(frame) + 1), copy=False)
 
 
 def from_frame(frame: pd.DataFrame, source: str) -> Table:
     """Make a table of a DataFrame, so that the same rules apply to it as to a file."""
-    cells = with_index_as_column(frame).astype(object)
-    return Table(cells.set_axis(range(1, len(cells) + 1)), source)
+    return Table(with_index_as_column(frame).astype(object), source)
 
 
 def _read_parquet(plain: Path, source: str) -> pd.DataFrame:

@@ -21,7 +21,7 @@ from salmonlib.data.tables.values import name_key
 
 CELL = "\x1f"
 #: How many rows from the top decide the delimiter, the header and the types of the columns.
-SAMPLE = 100
+TOP_ROWS = 100
 Row = tuple[int, str]
 
 _QUOTED = re.compile(r'"[^"]*"')
@@ -39,7 +39,7 @@ def open_rows(
     else:
         with open_text(plain, source) as file:
             lines = _lines(file, source)
-            top = list(itertools.islice(lines, SAMPLE))
+            top = list(itertools.islice(lines, TOP_ROWS))
             delimiter = _delimiter([line for _, line in top])
             yield _checked(_text_rows(itertools.chain(top, lines), delimiter, source), source), delimiter
 
@@ -68,21 +68,18 @@ def _delimiter(lines: list[str]) -> str:
     if present["\t"] and 2 * present["\t"] >= most:
         return "\t"
     filled = [line.strip() for line in lines if line.strip()]
-    spaced = sum(" " in line for line in filled)
+    spaced = len(filled) > 1 and all(" " in line for line in filled)
     # A bar in every row but the header is part of names such as TP53|7157.
-    if (
-        spaced == len(filled) > 1
-        and not any(delimiter in filled[0] for delimiter in ";,|")
-        and most == present["|"]
-    ):
+    if spaced and most == present["|"] and not re.search("[;,|]", filled[0]):
         return " "
     if 3 * most < len(filled) or not most:
-        return " " if spaced == len(filled) > 1 else ","
+        return " " if spaced else ","
     usable = [delimiter for delimiter in ";," if 2 * present[delimiter] >= most]
     return max(usable, key=lambda delimiter: agreeing[delimiter], default="|")
 
 
 def _text_rows(lines: Iterator[Row], delimiter: str, source: str) -> Iterator[Row]:
+    """Give `csv` only the part of a line that has quotation marks: on a line of numbers it is slow."""
     dialect: dict[str, Any] = {"delimiter": delimiter, "skipinitialspace": True}
     for number, line in lines:
         quoted, quote, rest = line.rpartition('"')
@@ -141,9 +138,10 @@ def _choose_sheet(book: Any, source: str, name: str | None, expect: Collection[s
         return sheets.get(name, named[0])
     scores = {}
     for title, sheet in sheets.items():
-        top = [row.split(CELL) for _, row in itertools.islice(_sheet_rows(sheet), SAMPLE)]
+        top = [row.split(CELL) for _, row in itertools.islice(_sheet_rows(sheet), TOP_ROWS)]
         found = {name_key(cell) for cells in top for cell in cells} & set(map(name_key, expect))
-        scores[title] = (len(found), sum(sum(map(bool, cells)) > 1 for cells in top) > 1)
+        rows_of_a_table = [cells for cells in top if len(cells) - cells.count("") > 1]
+        scores[title] = (len(found), len(rows_of_a_table) > 1)
     best = [title for title, score in scores.items() if score == max(scores.values())]
     if len(best) > 1 and any(scores[best[0]]):
         raise InputError(f"{source} has several tables, on sheets {some(best, 8)}. Choose one with `sheet:`.")

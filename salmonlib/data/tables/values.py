@@ -3,6 +3,7 @@
 import functools
 import re
 import unicodedata
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
@@ -10,28 +11,12 @@ import pandas as pd
 from salmonlib.core.errors import InputError
 
 #: Compared in lower case. "None" is left out, because it is an answer: no treatment, no nodes.
-MISSING = frozenset(
-    {
-        "",
-        "na",
-        "n/a",
-        "n.a.",
-        "nan",
-        "<na>",
-        "null",
-        "-",
-        "--",
-        "'--",
-        ".",
-        "?",
-        "–",
-        "—",
-        "missing",
-        "unknown",
-    }
-    | {"#n/a", "#na", "#nv", "#null!", "#value!", "#div/0!", "#num!", "not available", "not reported"}
-    | {f"[{text}]" for text in ("not available", "unknown", "not applicable", "not evaluated")}
-    | {"[discrepancy]", "[completed]", "[pending]", "[not reported]", "not applicable"}
+MISSING = (
+    {"", "na", "n/a", "n.a.", "nan", "<na>", "null", "-", "--", "'--", ".", "?", "–", "—"}
+    | {"missing", "unknown", "not available", "not reported", "not applicable"}
+    | {"#n/a", "#na", "#nv", "#null!", "#value!", "#div/0!", "#num!"}
+    | {"[not available]", "[unknown]", "[not applicable]", "[not evaluated]", "[not reported]"}
+    | {"[discrepancy]", "[completed]", "[pending]"}
 )
 _INVISIBLE = dict.fromkeys((0xAD, 0x200B, 0x200E, 0x200F, 0x2060, 0xFEFF))
 _POINT = r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?"
@@ -43,9 +28,9 @@ def tidy(text: str) -> str:
     """Give one form to text that looks the same: spaces, accents, full-width and invisible characters."""
     if text.startswith('="') and text.endswith('"'):  # how exports stop Excel from reading 007 as 7
         text = text[2:-1]
-    return " ".join(
-        (text if text.isascii() else unicodedata.normalize("NFKC", text).translate(_INVISIBLE)).split()
-    )
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text).translate(_INVISIBLE)
+    return " ".join(text.split())
 
 
 @functools.lru_cache(2**17, typed=True)
@@ -54,14 +39,23 @@ def name_key(name: object) -> str:
     return "_".join(re.findall(r"[^\W_]+", tidy(str(name)).casefold()))
 
 
+def camel_case_key(name: str) -> str:
+    """Return the `name_key` of a name whose words may be joined as in ``isAlive``."""
+    return name_key(re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", "_", name))
+
+
+def has_name(names: Iterable[object], name: object) -> bool:
+    """Tell whether ``name`` is among ``names``, whatever its case, spaces and punctuation."""
+    return name_key(name) in map(name_key, names)
+
+
 def to_text(values: pd.Series) -> pd.Series:
     """Return trimmed text, with NaN for every way of writing "missing"."""
 
     def text(value: object) -> object:
-        whole = (
-            isinstance(value, float | np.floating) and float(value).is_integer() and abs(float(value)) < 1e15
-        )
-        written = tidy(f"{value:.0f}" if whole else str(value))
+        if isinstance(value, float | np.floating) and float(value).is_integer() and abs(float(value)) < 1e15:
+            return f"{value:.0f}"
+        written = tidy(str(value))
         return np.nan if written.casefold() in MISSING else written
 
     codes, distinct = pd.factorize(values)
@@ -89,8 +83,12 @@ def choose_mark(cells: pd.Series, delimiter: str) -> str | None:
     # Beside 850, the 1,234 has a thousands mark. Among numbers that all have three decimals, it has not.
     hundreds = distinct.str.fullmatch(r"\d{3}").any()
     if delimiter == ";":
-        return None if hundreds and (commas or points) else "," if commas else "."
-    return None if commas and not (hundreds and delimiter == ",") else "."
+        if hundreds and (commas or points):
+            return None
+        return "," if commas else "."
+    if commas and not (hundreds and delimiter == ","):
+        return None
+    return "."
 
 
 def parse_numbers(text: pd.Series, mark: str | None = ".") -> pd.Series:
@@ -99,9 +97,8 @@ def parse_numbers(text: pd.Series, mark: str | None = ".") -> pd.Series:
     plain = pd.Series(distinct, dtype=object).str.replace("−", "-").str.removeprefix("'")
     plain = plain.str.replace(r"(?<=\d)[ '’](?=\d{3}(\D|$))", "", regex=True)
     if mark:
-        plain = plain.mask(
-            plain.str.fullmatch(_GROUPED[mark]), plain.str.replace("," if mark == "." else ".", "")
-        )
+        thousands = "," if mark == "." else "."
+        plain = plain.mask(plain.str.fullmatch(_GROUPED[mark]), plain.str.replace(thousands, ""))
     valid = plain.str.fullmatch(_COMMA if mark == "," else _POINT)
     if not mark:
         valid &= ~plain.str.fullmatch(_GROUPED[","])
@@ -109,7 +106,7 @@ def parse_numbers(text: pd.Series, mark: str | None = ".") -> pd.Series:
     return pd.Series(np.where(np.isfinite(numbers), numbers, np.nan)[codes], text.index, name=text.name)
 
 
-def not_a_number(source: str, row: object, column: object, value: str, remedy: str = "") -> InputError:
+def not_a_number_error(source: str, row: object, column: object, value: str, remedy: str = "") -> InputError:
     """Make the error for text in a column of numbers."""
     cause = f"is not a number. Correct it, or leave the cell empty if the value is missing.{remedy}"
     if any(re.fullmatch(pattern, value) for pattern in _GROUPED.values()):
@@ -125,7 +122,7 @@ def to_numbers(values: pd.Series, source: str, mark: str | None = ".", remedy: s
     # A column's own evidence wins, since one file can hold columns pasted from several.
     numbers = parse_numbers(text, decimal_mark(text) or mark)
     if len(bad := text[numbers.isna() & text.notna() & (text != "None")]):
-        raise not_a_number(source, bad.index[0], values.name, bad.iloc[0], remedy)
+        raise not_a_number_error(source, bad.index[0], values.name, bad.iloc[0], remedy)
     return numbers
 
 
@@ -136,9 +133,7 @@ def category_key(spelling: str) -> str:
 
 def to_categories(text: pd.Series) -> pd.Series:
     """Merge spellings that differ only in case, spaces or a full stop, under the commonest of them."""
+    commonest_first = text.value_counts().sort_index().sort_values(ascending=False, kind="stable").index
     spellings: dict[str, str] = {}
-    merged = {
-        spelling: spellings.setdefault(category_key(spelling), spelling)
-        for spelling in text.value_counts().sort_index().sort_values(ascending=False, kind="stable").index
-    }
+    merged = {each: spellings.setdefault(category_key(each), each) for each in commonest_first}
     return text.map(merged).astype(pd.CategoricalDtype(sorted(spellings.values())))

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 import salmonlib as sl
-from salmonlib.data.assembly.copies import outcomes_in_layer, survived_for
-from salmonlib.data.assembly.twins import find_twins
+from salmonlib.data.assembly.copies import immortal_time, outcomes_in_layer
+from salmonlib.data.assembly.twins import find_duplicates
 
 
 def copies(cohort):
@@ -85,7 +85,7 @@ def test_a_baseline_covariate_is_not_taken_for_a_treatment_however_strong(size):
     for effect in (0, 1, 2, 3):
         for values in (rng.normal(size=size), rng.integers(4, size=size) - 1.5):
             death, censoring = rng.exponential(60 * np.exp(-effect * values)), rng.uniform(30, 120, size)
-            assert survived_for(values, True, np.minimum(death, censoring), death < censoring) == 0
+            assert immortal_time(values, True, np.minimum(death, censoring), death < censoring) == 0
 
 
 def twice(table, count=20):
@@ -120,7 +120,7 @@ def test_layers_that_cannot_tell_people_apart_make_no_twins():
     }
     tables = {name: pd.DataFrame(values * 1.0) for name, values in layers.items()}
     for name, table in tables.items():
-        assert find_twins({name: table}, table.index, np.ones(500), np.ones(500, bool)) == []
+        assert find_duplicates({name: table}, table.index, np.ones(500), np.ones(500, bool)) == []
 
 
 def test_samples_that_stand_as_patients_are_refused(make_cohort, patients, load_tables):
@@ -137,3 +137,18 @@ def test_a_treatment_that_follows_surgery_by_its_name_is_asked_about(cohort):
     assert "neoadjuvant" in cohort.replace(clinical=cohort.clinical.assign(neoadjuvant=coin)).clinical
     with pytest.raises(sl.InputError, match="known only during follow-up"):
         cohort.replace(clinical=cohort.clinical.assign(adjuvant_chemo=coin))
+
+
+def test_more_copies_than_one_search_tests_are_all_left_out(cohort, patients, load_tables):
+    copies = pd.DataFrame({f"c{k}": cohort.time * (k + 1) / 1000 for k in range(70)})
+    loaded = load_tables(patients, {"mrna": cohort.layers["mrna"].join(copies)})
+    assert list(loaded.layers["mrna"]) == list(cohort.layers["mrna"])
+    assert set(loaded.origin.dropped["id"]) == set(copies)
+
+
+def test_a_copy_of_the_event_in_a_list_of_mutations_is_refused(patients, load_tables, write):
+    genes = patients["status"].map({1: "TP53", 0: "KRAS"})
+    rows = pd.DataFrame({"gene": genes, "effect": "missense"}).rename_axis("sample")
+    listed = write("mutations.csv", rows.to_csv())
+    with pytest.raises(sl.InputError, match="'TP53' copies the event"):
+        load_tables(patients, cohort={"layers": {"mutation": str(listed)}})

@@ -184,7 +184,10 @@ def test_many_blocks_with_late_surprises(write):
     rows[650][9] = "oops"
     with pytest.raises(InputError, match="row 652, column 'c9': 'oops'"):
         read()
-    rows[650][9] = "1"
+    rows[320][5] = "first"
+    with pytest.raises(InputError, match="row 322, column 'c5': 'first'"):
+        read()
+    rows[650][9] = rows[320][5] = "1"
     rows += [*rows, *rows, *rows, ["cut", "1"]]
     with pytest.raises(InputError, match="row 2802 has 2 cells"):
         read()

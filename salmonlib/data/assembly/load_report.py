@@ -12,32 +12,32 @@ from salmonlib.data.cohort import DROPPED_COLUMNS, Origin
 
 
 @dataclass
-class Ledger:
+class LoadReport:
     """Becomes the cohort's ``Origin``. Notes and reasons may be published, so they hold no patient's id."""
 
-    rows: list[tuple[str, str, str, str]] = field(default_factory=list)
+    dropped: list[tuple[str, str, str, str]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     scales: dict[str, str] = field(default_factory=dict)
     layers: dict[str, Written] = field(default_factory=dict)
     covariates: dict[str, Written] = field(default_factory=dict)
+    #: The layers from which copies of the outcome have been removed.
+    without_outcomes: set[str] = field(default_factory=set)
 
     def drop(self, what: str, ids: Iterable[object], source: str, reason: str) -> None:
         """Record that these patients, samples or features of a table are left out, and why."""
-        self.rows += [(what, str(each), source, reason) for each in ids]
+        self.dropped += [(what, str(each), source, reason) for each in ids]
 
     def add_layer(self, name: str, written: Written) -> None:
         """Record how a layer was read."""
-        self.layers[name], self.scales[name] = written, written.reading.describe()
-        features = written.values.columns
-        self.drop(
-            "feature", features[features.duplicated()], name, "a repeat, merged with the feature's first copy"
-        )
+        self.layers[name] = written
+        self.scales[name] = written.reading.describe()
+        repeats = written.values.columns[written.values.columns.duplicated()]
+        self.drop("feature", repeats, name, "a repeat, merged with the feature's first copy")
         if written.reading.zeros_missing and (zeros := np.count_nonzero(written.values.to_numpy() == 0)):
-            self.notes.append(
-                f"{name}: {zeros:,} zeros lie far below every other value, and were read as missing."
-            )
+            note = f"{zeros:,} zeros lie far below every other value, and were read as missing."
+            self.notes.append(f"{name}: {note}")
 
     def origin(self, **known: Any) -> Origin:
         """Return the record, with whatever else is known of the cohort."""
-        dropped = pd.DataFrame(list(dict.fromkeys(self.rows)), columns=DROPPED_COLUMNS)
+        dropped = pd.DataFrame(list(dict.fromkeys(self.dropped)), columns=DROPPED_COLUMNS)
         return Origin(dropped=dropped, scales=self.scales, notes=tuple(dict.fromkeys(self.notes)), **known)
