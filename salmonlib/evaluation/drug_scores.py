@@ -35,9 +35,17 @@ def _median_r(observed: pd.DataFrame, predicted: pd.DataFrame, weights: np.ndarr
     return np.ma.median(np.ma.masked_invalid(r), axis=1).filled(np.nan)
 
 
-def _mse(observed: pd.DataFrame, predicted: pd.DataFrame, weights: np.ndarray) -> np.ndarray:
+def _errors(
+    observed: pd.DataFrame, predicted: pd.DataFrame, weights: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the sums of squared errors, and their counts (weightings of the lines, drugs)."""
     errors = (observed - predicted) ** 2
-    return weights @ errors.sum(axis=1).to_numpy() / np.maximum(weights @ errors.count(axis=1).to_numpy(), 1)
+    return weights @ errors.fillna(0).to_numpy(), weights @ errors.notna().to_numpy(float)
+
+
+def _mse(observed: pd.DataFrame, predicted: pd.DataFrame, weights: np.ndarray) -> np.ndarray:
+    sums, counts = _errors(observed, predicted, weights)
+    return sums.sum(axis=1) / np.maximum(counts.sum(axis=1), 1)
 
 
 #: Each gives one value over all the drugs for each weighting of the lines.
@@ -46,10 +54,10 @@ MEASURES = {"mse": _mse, "median_r": _median_r}
 
 def by_drug(observed: pd.DataFrame, predicted: pd.DataFrame) -> pd.DataFrame:
     """Return one row per ``drug``: its measured ``lines``, and its ``mse`` and Pearson's ``r`` over them."""
-    errors = (observed - predicted) ** 2
-    r = _correlations(observed, predicted, np.ones((1, len(observed))))[0]
-    table = pd.DataFrame({"lines": errors.count(), "mse": errors.mean(), "r": r})
-    return table.rename_axis("drug").reset_index()
+    once = np.ones((1, len(observed)))
+    (sums,), (counts,) = _errors(observed, predicted, once)
+    mse, r = sums / np.where(counts > 0, counts, np.nan), _correlations(observed, predicted, once)[0]
+    return pd.DataFrame({"drug": observed.columns, "lines": counts.astype(int), "mse": mse, "r": r})
 
 
 def overall(observed: pd.DataFrame, predicted: pd.DataFrame) -> dict[str, float]:

@@ -1,35 +1,94 @@
 """Figures of a drug model that is carried from cell lines to patients."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from sklearn.decomposition import PCA
 
+from salmonlib.evaluation.drug_patients import DrugValidation
 from salmonlib.plots.scores import labelled_rows, legend_above
 from salmonlib.plots.theme import BLUE, GREY, ORANGE, RED, new_axes, panels, rows_height, shorten
 
+__all__ = ["drug_ranking", "patient_responses", "running_sum", "scale_matching"]
 
-def footing(projection: pd.DataFrame) -> Axes:
-    """Draw each ``source`` in two principal components, with a panel for each ``step``."""
+
+def scale_matching(patients: pd.DataFrame, matched: pd.DataFrame, lines: pd.DataFrame) -> Axes:
+    """Draw patients and lines in their two leading principal components, before and after `match_scale`.
+
+    Parameters
+    ----------
+    patients, matched, lines : DataFrame
+        Samples by the same genes: the patients before, the patients after, and the lines.
+
+    Returns
+    -------
+    Axes
+        The first panel.
+
+    Examples
+    --------
+    >>> patients = cohort.layers["mrna"].iloc[:, :20]
+    >>> lines = patients.head(30) / 2
+    >>> axes = sl.plot.scale_matching(patients, sl.match_scale(patients, lines), lines)
+    """
     grid = panels(1, 2, 3.5)
-    for axes, (step, both) in zip(grid, projection.groupby("step", sort=False), strict=True):
-        for source, colour, marker, size in (("patients", BLUE, "o", 6), ("lines", ORANGE, "^", 18)):
-            own = both[both["source"] == source]
-            axes.scatter(own["x"], own["y"], size, colour, marker=marker, linewidths=0, label=source)
-        axes.set(title=f"{step.capitalize()} matching", xlabel="Component 1", ylabel="Component 2")
+    for axes, table, step in zip(grid, (patients, matched), ("Before", "After"), strict=True):
+        both = pd.concat([table, lines]).astype(float)
+        points = PCA(2, random_state=0).fit_transform((both - both.mean()).fillna(0).to_numpy())
+        axes.scatter(*points[: len(table)].T, 6, BLUE, linewidths=0, label="patients")
+        axes.scatter(*points[len(table) :].T, 18, ORANGE, marker="^", linewidths=0, label="lines")
+        axes.set(title=f"{step} matching", xlabel="Component 1", ylabel="Component 2")
     legend_above(grid[0])
     return grid[0]
 
 
-def ranking(table: pd.DataFrame, most: int = 7) -> Axes:
-    """Draw the ``shift`` of the first and the last few rows of a ranking of drugs."""
-    ends = table if len(table) <= 2 * most else pd.concat([table.head(most), table.tail(most)])
-    axes = labelled_rows(ends["drug"].to_list(), "Shift from the typical patient (SD)", 0)
-    axes.barh(range(len(ends)), ends["shift"], 0.7, color=np.where(ends["shift"] < 0, BLUE, ORANGE))
+def drug_ranking(shifts: pd.Series, most: int = 7) -> Axes:
+    """Draw the drugs to which one profile is most, and least, sensitive.
+
+    Parameters
+    ----------
+    shifts : Series
+        By drug, how far the prediction is from the typical patient's, in standard deviations.
+    most : int
+        How many drugs to show at each end.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> axes = sl.plot.drug_ranking(pd.Series({"a": -0.5, "b": 0.2}))
+    """
+    ends = shifts.sort_values()
+    if len(ends) > 2 * most:
+        ends = pd.concat([ends.head(most), ends.tail(most)])
+    axes = labelled_rows(ends.index.to_list(), "Shift from the typical patient (SD)", 0)
+    axes.barh(range(len(ends)), ends, 0.7, color=np.where(ends < 0, BLUE, ORANGE))
     return axes
 
 
-def responses(table: pd.DataFrame) -> Axes:
-    """Draw each ``drug``'s ``accuracy`` with its interval, beside ``always`` and the ``drug_mean``."""
+def patient_responses(validation: DrugValidation) -> Axes:
+    """Draw the accuracy of the calls in patients for each drug, with its interval, beside two baselines.
+
+    Parameters
+    ----------
+    validation : DrugValidation
+        From `validate_drugs`.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> ln_ic50 = pd.DataFrame({"a": [0.0, 9.0]})
+    >>> records = pd.DataFrame({"patient": [0, 1], "drug": "a", "responded": True})
+    >>> axes = sl.plot.patient_responses(sl.validate_drugs(ln_ic50, ln_ic50, records))
+    """
+    table = validation.scores
     labels: list[object] = [
         f"{shorten(r.drug, 18)} ({r.responders} of {r.patients})" for r in table.itertuples()
     ]
@@ -44,13 +103,30 @@ def responses(table: pd.DataFrame) -> Axes:
     return axes
 
 
-def walk(table: pd.DataFrame, title: str) -> Axes:
-    """Draw GSEA's running ``sum`` by ``rank``, with a tick for each ``member`` of the set."""
-    axes = new_axes(3.2)
-    axes.plot(table["rank"], table["sum"], color=BLUE)
-    members = table.loc[table["member"], "rank"]
-    axes.vlines(members, 0, 0.07, GREY, transform=axes.get_xaxis_transform(), linewidth=1)
+def running_sum(ranking: Iterable[str], row: pd.Series) -> Axes:
+    """Draw GSEA's walk down a ranking, with a tick for each member of the set.
+
+    Parameters
+    ----------
+    ranking : list of str
+        As it was given to `gsea`.
+    row : Series
+        The set's row of that table.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> ranking = [f"gene{number}" for number in range(100)]
+    >>> axes = sl.plot.running_sum(ranking, sl.gsea(ranking, {"top": ranking[:30:3]}, permutations=50).iloc[0])
+    """
+    member = pd.Index(ranking).unique().isin(row["members"].split(";"))
+    ranks, axes = np.arange(len(member)) + 1, new_axes(3.2)
+    axes.plot(ranks, np.cumsum(np.where(member, 1 / member.sum(), -1 / (~member).sum())), color=BLUE)
+    axes.vlines(ranks[member], 0, 0.07, GREY, transform=axes.get_xaxis_transform(), linewidth=1)
     axes.axhline(0, color="black", linewidth=0.8)
-    axes.set(title=shorten(title, 64), xlabel="Rank by NCA, best first", ylabel="Running sum")
+    axes.set(title=shorten(row["term"], 64), xlabel="Rank, best first", ylabel="Running sum")
     axes.margins(y=0.15)
     return axes

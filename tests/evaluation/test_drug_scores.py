@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from scipy.stats import bootstrap
 
+import salmonlib as sl
 from salmonlib.evaluation.drug_scores import by_drug, calls, gains, overall
 
 
@@ -49,3 +50,12 @@ def test_calls_count_low_values_as_sensitive():
     assert per_drug.iloc[0].to_list() == ["a", 5, 2, 2, 0.6, 0.5, pytest.approx(2 / 3)]
     assert np.isnan(per_drug["sensitivity"][1])
     assert calls(observed, predicted, observed * 0, "line")["accuracy"].to_list() == [1, 0.5, 1, 1, 0.5, 1]
+
+
+def test_thresholds_agree_where_there_is_a_gap():
+    gap = np.random.default_rng(0).normal(0, 0.1, 40) + 5 * (np.arange(40) > 9)
+    table = sl.drug_thresholds(pd.DataFrame({"gap": gap, "even": np.arange(40.0), "constant": 1.0}))
+    assert table[["drug", "shape", "agree"]].to_numpy().tolist() == [
+        ["gap", "not linear", 1],
+        ["even", "linear", 1],
+    ]
