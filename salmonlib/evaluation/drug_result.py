@@ -201,8 +201,7 @@ class DrugResult:
         same_folds = self.fold is None or baseline.fold is None or self.fold.equals(baseline.fold)
         if not (same_folds and self.observed.equals(baseline.observed)):
             raise InputError("Models can be compared only on the same drugs, lines and folds.")
-        tables = self.observed, self.predicted, baseline.predicted
-        gain = drug_scores.gains(*tables, bootstraps, seed, [measure])[measure]
+        gain = drug_scores.gain(self.observed, self.predicted, baseline.predicted, measure, bootstraps, seed)
         if max(-gain.low, gain.high) < _NEGLIGIBLE:
             gain = Difference(0, 0, 0, 1)
         return self.summary()[measure], gain

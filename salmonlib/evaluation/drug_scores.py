@@ -1,7 +1,5 @@
 """Scores of predicted against measured responses. Both are lines by drugs, and gaps never count."""
 
-from collections.abc import Iterable
-
 import numpy as np
 import pandas as pd
 
@@ -68,23 +66,21 @@ def overall(observed: pd.DataFrame, predicted: pd.DataFrame) -> dict[str, float]
     return scores | {"pooled_r": float(pooled["r"].iloc[0])}
 
 
-def gains(
+def gain(
     observed: pd.DataFrame,
     predicted: pd.DataFrame,
     baseline: pd.DataFrame,
-    bootstraps: int = 1000,
-    seed: int = 0,
-    measures: Iterable[str] = MEASURES,
-) -> dict[str, Difference]:
-    """Return the fall in ``mse`` and the rise in ``median_r`` from the baseline. Higher is better.
+    measure: str,
+    bootstraps: int,
+    seed: int,
+) -> Difference:
+    """Return the fall in ``mse``, or the rise in ``median_r``, from the baseline. Higher is better.
 
-    The intervals resample whole lines, because one line's responses to different drugs move together.
+    The interval resamples whole lines, because one line's responses to different drugs move together.
     """
-    weights, found = resampling_weights(len(observed), bootstraps, seed), {}
-    for name in measures:
-        ours, theirs = (MEASURES[name](observed, table, weights) for table in (predicted, baseline))
-        found[name] = bootstrapped(theirs - ours if name == "mse" else ours - theirs)
-    return found
+    weights = resampling_weights(len(observed), bootstraps, seed)
+    ours, theirs = (MEASURES[measure](observed, table, weights) for table in (predicted, baseline))
+    return bootstrapped(theirs - ours if measure == "mse" else ours - theirs)
 
 
 def resampling_weights(size: int, bootstraps: int, seed: int) -> np.ndarray:

@@ -4,7 +4,7 @@ import pytest
 from scipy.stats import bootstrap
 
 import salmonlib as sl
-from salmonlib.evaluation.drug_scores import by_drug, calls, gains, overall
+from salmonlib.evaluation.drug_scores import by_drug, calls, gain, overall
 
 
 @pytest.fixture
@@ -37,10 +37,10 @@ def test_intervals_agree_with_scipys_bootstrap_of_whole_lines(tables):
     change = (observed - baseline.to_numpy()) ** 2 - (observed - predicted) ** 2
     rows = (np.arange(len(change)),)
     theirs = bootstrap(rows, lambda kept: np.nanmean(change[kept]), method="percentile", random_state=0)
-    ours = gains(*tables, baseline, bootstraps=4000)
-    assert ours["mse"][:3] == pytest.approx((np.nanmean(change), *theirs.confidence_interval), abs=0.03)
-    assert (ours["mse"].verdict, ours["median_r"].verdict) == ("better", "better")
-    assert gains(*tables, tables[1])["mse"] == (0, 0, 0, 1)
+    fall, rise = (gain(*tables, baseline, measure, 4000, 0) for measure in ("mse", "median_r"))
+    assert fall[:3] == pytest.approx((np.nanmean(change), *theirs.confidence_interval), abs=0.03)
+    assert (fall.verdict, rise.verdict) == ("better", "better")
+    assert gain(*tables, tables[1], "mse", 1000, 0) == (0, 0, 0, 1)
 
 
 def test_calls_count_low_values_as_sensitive():
