@@ -108,7 +108,7 @@ def significance_finding(table: pd.DataFrame) -> Prose:
 
 def rival_finding(scores: pd.DataFrame, rivals: Collection[str]) -> Prose:
     """List our medians beside the published ones, and name the rivals that could not run."""
-    medians = scores.groupby("model", sort=False)[["concordance", "published"]].median()
+    medians = scores.groupby("model", sort=False)[["concordance", "published median"]].median()
     each = (f"{escape(name)} {ours:.4f} ({theirs:.4f})" for name, (ours, theirs) in medians.iterrows())
     finding = f"Our medians, with the published ones in brackets, are: {'; '.join(each)}."
     return sentences(finding, left_out(rivals))
