@@ -15,7 +15,7 @@ _COLUMNS = {"library": object, "term": object, "set_size": int, "score": float, 
 _COLUMNS |= {"p": float, "q": float, "genes": object, "members": object}
 
 
-def gsea(
+def ranked_enrichment(
     ranking: Iterable[str],
     gene_sets: Libraries,
     min_size: int = 5,
@@ -50,7 +50,8 @@ def gsea(
     Examples
     --------
     >>> ranking = [f"gene{number}" for number in range(100)]
-    >>> sl.gsea(ranking, {"top": ranking[:10], "spread": ranking[5::10]}, permutations=100)["term"][0]
+    >>> sets = {"top": ranking[:10], "spread": ranking[5::10]}
+    >>> sl.ranked_enrichment(ranking, sets, permutations=100)["term"][0]
     'top'
     """
     genes, rows = list(dict.fromkeys(ranking)), []

@@ -109,7 +109,7 @@ def running_sum(ranking: Iterable[str], row: pd.Series) -> Axes:
     Parameters
     ----------
     ranking : list of str
-        As it was given to `gsea`.
+        As it was given to `ranked_enrichment`.
     row : Series
         The set's row of that table.
 
@@ -120,7 +120,8 @@ def running_sum(ranking: Iterable[str], row: pd.Series) -> Axes:
     Examples
     --------
     >>> ranking = [f"gene{number}" for number in range(100)]
-    >>> axes = sl.plot.running_sum(ranking, sl.gsea(ranking, {"top": ranking[:30:3]}, permutations=50).iloc[0])
+    >>> table = sl.ranked_enrichment(ranking, {"top": ranking[:30:3]}, permutations=50)
+    >>> axes = sl.plot.running_sum(ranking, table.iloc[0])
     """
     member = pd.Index(ranking).unique().isin(row["members"].split(";"))
     ranks, axes = np.arange(len(member)) + 1, new_axes(3.2)
