@@ -28,9 +28,8 @@ def patient_finding(result: Validation) -> Prose:
 
 def ranking_finding(result: Validation) -> Prose:
     """Compare the two models' concordances."""
-    own, clinical = (
-        estimate(*result.measure("concordance", name), digits=3) for name in ("model", "clinical")
-    )
+    rows = (result.measure("concordance", name) for name in ("model", "clinical"))
+    own, clinical = (estimate(row["mean"], row["low"], row["high"], 3) for row in rows)
     gain = result.difference
     return Prose(
         f"On the new patients the model's concordance is {own}, and the clinical-only model's is {clinical}. The "

@@ -78,7 +78,7 @@ def driver_finding(drivers: pd.Series) -> Prose:
 def refusal_finding(reason: str) -> Prose:
     """Say whether the model refuses a patient whom it should not score."""
     if reason:
-        return Prose("The model refuses, for that reason.")
+        return Prose(f"The model refuses:\n\n> {escape(reason)}")
     return Prose(
         "The model accepts this patient: its checks catch gross differences only, in the layers that it uses, "
         "and none on mutations."

@@ -8,7 +8,7 @@ from salmonlib.analysis.verdicts import baseline_name, batch_warning, verdict
 from salmonlib.analysis.wording import cause_specific_note, estimate, events
 from salmonlib.data.cohort import Cohort
 from salmonlib.data.study.parameters import Parameters
-from salmonlib.evaluation.batches import FEWEST_PATIENTS, TOO_FEW, BatchEffects, within_batches
+from salmonlib.evaluation.batches import BATCH_ONLY, FEWEST_PATIENTS, TOO_FEW, BatchEffects, within_batches
 from salmonlib.evaluation.result import CrossValidation
 from salmonlib.interpret.hazards import CoxRegression
 from salmonlib.interpret.subgroups import column_of
@@ -166,13 +166,15 @@ def batch_finding(result: CrossValidation, baseline: CrossValidation, scores: pd
     """Say how much the batch alone predicts, and what the model keeps within batches."""
     if scores is None or (checked := within_batches(result, baseline)) is None:
         return Prose("Without batches, there are no such scores to show.")
-    values = scores.set_index(["model", "pairs"])
+    written = {
+        (row.model, row.pairs): estimate(row.mean, row.low, row.high, 3) for row in scores.itertuples()
+    }
     inside = "Too few patients share a batch and a test fold to compare the models within batches."
     if checked.state != TOO_FEW:
         name, theirs = escape(result.name), baseline_name(baseline)
         inside = (
-            f"{name} scores {values.loc[(result.name, 'all'), 'mean']:.3f} over all pairs and "
-            f"{estimate(*values.loc[result.name, 'same batch'], digits=3)} within batches. There its difference "
+            f"{name} scores {scores['mean'].iloc[0]:.3f} over all pairs and "
+            f"{written[result.name, 'same batch']} within batches. There its difference "
             f"from {theirs} is {interval(*checked.gain[:3])}, so {verdict(checked.gain, name, theirs)}."
         )
     inside = sentences(inside, batch_warning(result, baseline))
@@ -184,10 +186,9 @@ def batch_finding(result: CrossValidation, baseline: CrossValidation, scores: pd
             "These folds hold out whole batches, so no model has seen a test patient's batch, and batch alone is a "
             f"guess. {inside}"
         )
-    alone = values.iloc[-1]
-    better = "better" if alone["low"] > 0.5 else "not clearly better"
+    better = "better" if scores["low"].iloc[-1] > 0.5 else "not clearly better"
     return Prose(
-        f"The batch alone scores {estimate(*alone, digits=3)}, which is {better} than a guess. {inside} The "
+        f"The batch alone scores {written[BATCH_ONLY, 'all']}, which is {better} than a guess. {inside} The "
         "strictest test is to hold out whole batches, so that every test patient comes from one that the model has "
         "never seen: set the parameter `split` to `batch`."
     )
@@ -197,7 +198,7 @@ def decision_finding(result: CrossValidation, baseline: CrossValidation, benefit
     """Compare the net benefits at the threshold nearest to the cohort's own risk."""
     cohort, thresholds = result.cohort, benefit["threshold"]
     assert result.horizon is not None
-    risk = 1 - float(survival_at(*cohort.outcome(), result.horizon))
+    risk = 1 - float(survival_at(cohort.time, cohort.event, result.horizon))
     threshold = thresholds[(thresholds - risk).abs().idxmin()]
     at = benefit[thresholds == threshold].set_index("strategy")["net_benefit"]
     own, base, everybody = (f"{100 * each:.1f}".replace("-", "−") for each in (*at.iloc[:2], at["everybody"]))
