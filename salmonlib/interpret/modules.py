@@ -11,8 +11,10 @@ import pandas as pd
 
 from salmonlib.core.cache import recalled
 from salmonlib.core.errors import InputError, suggest
+from salmonlib.core.parallel import parallel_map
 from salmonlib.data.cohort import Cohort, check_cohort
 from salmonlib.data.genes.gene_sets import BUNDLED
+from salmonlib.data.genes.symbols import to_symbols
 from salmonlib.evaluation.folds import patient_splits
 from salmonlib.features.design import fit_layer
 from salmonlib.features.layer import LayerFeatures
@@ -89,23 +91,24 @@ class Modules:
         known = self.cohort.origin.members.get(layer, {})
         return {module: list(known.get(module, [])) for module in genes}
 
-    def background(self, layer: str) -> list[str]:
+    def background(self, layer: str, symbols: bool = False) -> list[str]:
         """List the genes that could have entered a layer's modules: the background for `enrich`.
 
         Parameters
         ----------
         layer : str
             The layer's name.
+        symbols : bool
+            Give current human symbols, as the libraries do, and not the layer's own names.
 
         Returns
         -------
         list of str
             The genes that passed the filters. For a layer that came as eigengenes, those of all its modules.
         """
-        modules = self.genes(layer)
-        if layer in self.searched:
-            return self.layers[layer].columns.tolist()
-        return list(dict.fromkeys(gene for genes in modules.values() for gene in genes))
+        members = list(dict.fromkeys(gene for genes in self.genes(layer).values() for gene in genes))
+        names = self.layers[layer].columns.tolist() if layer in self.searched else members
+        return list(dict.fromkeys(to_symbols(names))) if symbols else names
 
     @cached_property
     def table(self) -> pd.DataFrame:
@@ -250,19 +253,24 @@ class Modules:
             For each ``layer`` and ``gamma``: the number of ``modules``, the ``share`` of the filtered features
             that are in one, and whether this is the gamma that was ``chosen``.
         """
-        rows = []
-        for layer in chosen_names("layer", list(dict.fromkeys(layers)), list(self.layers)):
-            if layer not in self.searched:
-                continue
-            own = self.layers[layer]
-            for gamma in sorted({*gammas, own.gamma}):
-                found = own
-                if gamma != own.gamma:
-                    other = replace(own, gamma=gamma, components=0)
-                    found, _ = _fit_on_everybody(other, self.cohort, layer, self.device)
-                share = len(set().union(*found.modules_.values())) / max(len(own.columns), 1)
-                rows.append((layer, gamma, len(found.modules_), share, found is own))
+        names, tried = chosen_names("layer", list(dict.fromkeys(layers)), list(self.layers)), set(gammas)
+        tasks = [
+            (layer, gamma)
+            for layer in names
+            if layer in self.searched
+            for gamma in sorted(tried | {self.layers[layer].gamma})
+        ]
+        rows = parallel_map(self._count_at, tasks)
         return pd.DataFrame(rows, columns=["layer", "gamma", "modules", "share", "chosen"])
+
+    def _count_at(self, task: tuple[str, float]) -> tuple[str, float, int, float, bool]:
+        layer, gamma = task
+        found = self.layers[layer]
+        if not (chosen := gamma == found.gamma):
+            unfitted = replace(found, gamma=gamma, components=0)
+            found, _ = _fit_on_everybody(unfitted, self.cohort, layer, self.device)
+        members = set().union(*found.modules_.values())
+        return layer, gamma, len(found.modules_), len(members) / max(len(found.columns), 1), chosen
 
     def stability(
         self, cv: int = 5, repeats: int = 1, seed: int = 0, split: str = "stratified"

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import false_discovery_control, fisher_exact
 
+from salmonlib.core.errors import InputError
 from salmonlib.interpret.enrichment import coverage, enrich, enriched
 
 GENES = [f"G{i}" for i in range(300)]
@@ -78,4 +79,29 @@ def test_nothing_to_test_gives_an_empty_table(groups, libraries):
 
 def test_coverage_tells_unknown_names_from_small_sets():
     libraries = {"known": {"big": GENES[:9], "small": GENES[8:11]}, "foreign": {"t": list("abcdef")}}
-    assert coverage(GENES, libraries).values.tolist() == [["known", 2, 1, 11], ["foreign", 1, 0, 0]]
+    assert coverage(GENES, libraries).values.tolist() == [["known", 2, 1, 300, 11], ["foreign", 1, 0, 300, 0]]
+
+
+def test_a_file_is_matched_by_symbol_and_read_again_when_edited(tmp_path):
+    path, background = tmp_path / "mine.gmt", ["HER2", "TP53", "ESR1", "MYC"]
+    for term, genes, shared in (("first", "erbb2\ttp53", "ERBB2;TP53"), ("second", "tp53\tmyc", "TP53")):
+        path.write_text(f"{term}\t\t{genes}", encoding="utf-8")
+        table = enrich(background[:2], background, path, min_size=2)
+        assert table[["library", "term", "genes"]].values.tolist() == [["mine.gmt", term, shared]]
+
+
+def test_libraries_of_any_form_can_be_listed_and_count_once():
+    genes, sets = ["CDK1", "CCNB2", "PLK1", "AURKA", "BUB1"], {"mine": ["PLK1", *GENES[:4]]}
+    table = enrich(genes, [*genes, *GENES], ["hallmark", sets, "hallmark"])
+    assert not table.duplicated(["library", "term"]).any() and "hallmark" in set(table["library"])
+    alone = enrich(genes, [*genes, *GENES], sets)
+    assert table.query("library == 'library 2'")["p"].tolist() == alone["p"].tolist() != []
+
+
+@pytest.mark.parametrize(
+    ("genes", "gene_sets", "message"),
+    [("TP53", "hallmark", "lists of names"), (["TP53"], [], "is empty"), (["TP53"], "halmark", "'hallmark'")],
+)
+def test_a_mistaken_argument_is_named(genes, gene_sets, message):
+    with pytest.raises(InputError, match=message):
+        enrich(genes, ["TP53"], gene_sets)

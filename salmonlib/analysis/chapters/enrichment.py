@@ -1,13 +1,10 @@
 """The findings of `enrichment`: the biology in the whole cohort's modules."""
 
-from collections.abc import Collection
-
 import numpy as np
 import pandas as pd
 
 from salmonlib.analysis.prose import Prose, count, escape, listing, sentences
 from salmonlib.data.cohort import Cohort
-from salmonlib.data.genes.symbols import to_symbols
 from salmonlib.data.study.parameters import Parameters
 from salmonlib.interpret.enrichment import name_libraries
 from salmonlib.interpret.modules import Modules
@@ -136,13 +133,13 @@ def detail_finding(detail: pd.DataFrame) -> Prose:
     )
 
 
-def background_finding(invented: pd.DataFrame, layer: str, size: int, genome: Collection[str]) -> Prose:
+def background_finding(invented: pd.DataFrame, layer: str, size: int, genome: int) -> Prose:
     """Measure what the wrong background invents. ``invented`` counts terms: the right background's first."""
     right, wrong = invented.sum()
     return sentences(
         f"Each list is {size:,} random genes of {escape(layer)}, tested on the Gene Ontology. "
         f"They give {count(right, 'enriched term')} against the right background, and {wrong:,} against all "
-        f"{len(set(to_symbols(genome))):,} genes that are in the layer or the library.",
+        f"{genome:,} genes that are in the layer or the library.",
         "Those terms are chance, or facts about which genes were measured."
         if wrong > right
         else "Here the wrong background does no visible harm, which cannot be counted on.",
