@@ -6,7 +6,7 @@ import pandas as pd
 
 from salmonlib.analysis.prose import Prose, count, escape, listing, p_value, sentences
 from salmonlib.data.cohort import Cohort
-from salmonlib.evaluation.within import FEWEST_EVENTS
+from salmonlib.evaluation.within import enough_events
 from salmonlib.stats.curves import logrank_test, survival_at
 from salmonlib.stats.difference import holm
 
@@ -14,25 +14,17 @@ from salmonlib.stats.difference import holm
 _FEWEST_PATIENTS = 10
 
 
-def having(cohort: Cohort, layers: Iterable[str], burdens: bool = False) -> pd.Index:
-    """Return the patients who have all of these layers and, if asked, a burden."""
-    present = cohort.coverage()[list(layers)].all(axis=1)
-    if burdens:
-        present &= cohort.burdens.notna().any(axis=1)
-    return cohort.patients[present]
-
-
-def enough(cohort: Cohort, patients: pd.Index) -> bool:
-    """Say whether these patients have the events to be scored apart. In a small study, half of all will do."""
-    return bool(cohort.event[patients].sum() >= min(FEWEST_EVENTS, cohort.event.sum() / 2))
+def having(cohort: Cohort, layers: Iterable[str]) -> pd.Index:
+    """Return the patients who have all of these layers."""
+    return cohort.patients[cohort.coverage()[list(layers)].all(axis=1)]
 
 
 def comparable(cohort: Cohort) -> list[str]:
-    """Return the layers that can be ranked on the same patients: the commonest, while `enough` have them all."""
+    """Return the layers that can be ranked on the same patients: the commonest, while enough have them all."""
     coverage = cohort.coverage()
     chosen: list[str] = []
     for name in coverage.sum().sort_values(ascending=False, kind="stable").index:
-        if enough(cohort, cohort.patients[coverage[[*chosen, name]].all(axis=1)]):
+        if enough_events(cohort, cohort.patients[coverage[[*chosen, name]].all(axis=1)]):
             chosen.append(name)
     return [name for name in cohort.layers if name in chosen]
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -66,8 +67,8 @@ def enrich(
     Examples
     --------
     >>> genes = ["CDK1", "CCNB2", "PLK1", "AURKA", "BUB1", "CENPF", "TOP2A"]
-    >>> sl.enrich(genes, cohort.layers["mrna"].columns, "hallmark")["term"][0]
-    'G2M checkpoint'
+    >>> sl.enrich(genes, cohort.layers["mrna"].columns, "hallmark")["term"][:2].tolist()
+    ['Mitotic spindle', 'G2M checkpoint']
     """
     given = genes if isinstance(genes, Mapping) else {"genes": genes}
     if isinstance(background, str) or any(isinstance(members, str) for members in given.values()):
@@ -132,10 +133,10 @@ def _load(library: Library, background: list[str]) -> tuple[GeneSets, dict[str, 
 
 def _recall(groups: list[list[str]], background: list[str], library: Library, *sizes: int) -> list[tuple]:
     """Test one library. Only a built-in one is cached, since a file can change under its name."""
-    arguments = groups, background, library, *sizes
+    test = partial(_test, groups, background, library, *sizes)
     if isinstance(library, str) and library in LIBRARIES:
-        return recalled("enrich", repr(arguments), lambda: _test(*arguments))
-    return _test(*arguments)
+        return recalled("enrich", repr(test.args), test)
+    return test()
 
 
 def _test(groups: list[list[str]], background: list[str], library: Library, *sizes: int) -> list[tuple]:

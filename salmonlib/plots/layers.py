@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -92,7 +93,12 @@ def mean_and_spread(features: pd.DataFrame) -> Axes:
     layers, dots = dict(list(features.groupby("layer", sort=False))), {}
     grid = _facets(list(layers), "Mean over patients (the layer's units)", "Standard deviation", 2.4)
     for axes, layer in zip(grid, layers.values(), strict=True):
-        style = {"ms": 1.8 if len(layer) > 1000 else 3, "mew": 0, "alpha": 0.6, "rasterized": True}
+        style: dict[str, Any] = {
+            "ms": 1.8 if len(layer) > 1000 else 3,
+            "mew": 0,
+            "alpha": 0.6,
+            "rasterized": True,
+        }
         for status, part in layer.groupby("status"):
             (dots[status],) = axes.plot(part["mean"], part["deviation"], "o", color=_COLOURS[status], **style)
     legend = grid[0].figure.legend(dots.values(), dots, loc="outside upper right", ncols=4, handletextpad=0.1)

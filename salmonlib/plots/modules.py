@@ -106,10 +106,10 @@ def gamma_scan(table: pd.DataFrame) -> Axes:
     """
     left, right = panels(1, 2, 3.2)
     for k, (layer, scan) in enumerate(table.groupby("layer", sort=False)):
-        style = {"marker": "os^D"[k % 4], "color": PALETTE[k % 8], "label": f" {shorten(layer, 16)}"}
+        line, label = "os^D"[k % 4] + "-", f" {shorten(layer, 16)}"
         gamma, chosen = scan["gamma"], scan["chosen"]
         for axes, values in ((left, scan["modules"]), (right, 100 * scan["share"])):
-            axes.plot(gamma, values, clip_on=False, **style)
+            axes.plot(gamma, values, line, color=PALETTE[k % 8], label=label, clip_on=False)
             axes.plot(gamma[chosen], values[chosen], "o", color="black", mfc="none", ms=13, clip_on=False)
     left.set(xlabel="γ", ylabel="Modules", ylim=(0, 1.1 * max(table["modules"].max(), 1)))
     left.locator_params(axis="y", integer=True)
