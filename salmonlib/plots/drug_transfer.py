@@ -36,9 +36,9 @@ def scale_matching(patients: pd.DataFrame, matched: pd.DataFrame, lines: pd.Data
     grid = panels(1, 2, 3.5)
     for axes, table, step in zip(grid, (patients, matched), ("Before", "After"), strict=True):
         both = pd.concat([table, lines]).astype(float)
-        points = PCA(2, random_state=0).fit_transform((both - both.mean()).fillna(0).to_numpy())
-        axes.scatter(*points[: len(table)].T, 6, BLUE, linewidths=0, label="patients")
-        axes.scatter(*points[len(table) :].T, 18, ORANGE, marker="^", linewidths=0, label="lines")
+        x, y = PCA(2, random_state=0).fit_transform((both - both.mean()).fillna(0).to_numpy()).T
+        axes.scatter(x[: len(table)], y[: len(table)], 6, BLUE, linewidths=0, label="patients")
+        axes.scatter(x[len(table) :], y[len(table) :], 18, ORANGE, marker="^", linewidths=0, label="lines")
         axes.set(title=f"{step} matching", xlabel="Component 1", ylabel="Component 2")
     legend_above(grid[0])
     return grid[0]

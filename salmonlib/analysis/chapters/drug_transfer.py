@@ -18,11 +18,12 @@ IMPOSSIBLE = Prose(
 
 def impossible_answer(tumours: pd.DataFrame, lines: pd.DataFrame) -> tuple[str, str]:
     """Give the headline and its detail where the cohort and the screen have too little in common."""
-    return (
-        "The drug model cannot be carried over to these patients.",
-        f"That takes mRNA in both, and genes in common by name. Here {count(len(tumours), 'patient')} and "
-        f"{count(len(lines), 'line')} have {count(tumours.shape[1], 'gene')} in common.",
-    )
+    if tumours.shape[1]:
+        genes = count(tumours.shape[1], "gene")
+        reason = f"Only {count(len(tumours), 'patient')} and {count(len(lines), 'line')} share {genes}."
+    else:
+        reason = "That takes mRNA in both the cohort and the screen, with genes in common by name."
+    return "The drug model cannot be carried over to these patients.", reason
 
 
 def answer(validation: DrugValidation, matched: pd.DataFrame) -> tuple[str, str]:

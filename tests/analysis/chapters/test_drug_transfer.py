@@ -82,7 +82,7 @@ def test_a_planted_pathway_is_found_both_ways_and_shared_genes_stand_beside_chan
 def test_names_that_match_nothing_are_told_apart_from_no_evidence(run, cohort):
     probes = cohort.replace(layers={"mrna": cohort.layers["mrna"].add_suffix("_at")})
     done = run(probes, {"signatures = pd.concat(": "signatures['gene'] += '_at'"})
-    assert "have 0 genes in common" in done.text
+    assert "with genes in common by name" in done.text
     assert "No feature's name" in done.text
     assert "No pathway has enough genes" in done.text
 
