@@ -37,6 +37,7 @@ parts:
       - file: manual/input-rules
       - file: manual/downloads
       - file: manual/python
+      - file: manual/notebooks
       - file: manual/survival-models
       - file: manual/scoring
       - file: manual/risk-classes

@@ -76,7 +76,7 @@ def test_every_figure_has_alt_text_a_caption_and_a_vector_file(book, executed, a
             done.name
         )
         assert "alt=" not in article(done.name).text
-        names = [name for name, _ in done.marked("figure")]
+        names = [name for name, _ in done.marked("caption")]
         assert len({*names}) == len(names)
         assert all((book / "results" / "figures" / f"{name}.svg").exists() for name in names)
 
@@ -120,16 +120,20 @@ def test_the_front_page(executed, article, pages):
     assert front.text.count("for research and teaching") == 1
 
 
-def test_solutions_and_set_up_are_folded_away(executed, article):
+def test_the_answer_comes_first_solutions_are_folded_and_findings_code_is_hidden(executed, article):
     for done in executed:
         page = article(done.name)
         assert len(page.select("details.solution")) == len([*done.marked("check")])
         assert not page.select("details[open]")
-        assert "open_chapter" in page.details.text
-        assert not page.select_one(".answer").find_parent("details")
+        assert "preset = 'quick'" in page.details.text
+        assert not re.search(r"open_chapter|page\.(caption|answer|save|download|check)", page.text)
+        assert page.select_one(".answer, details, h2, pre")["class"][0] == "answer"
+        assert "names patients" not in page.text
 
 
 def test_the_reference_pages_are_complete(article):
     assert {each.text for each in article("parameters").select("dt")} == {*Parameters.model_fields}
-    assert {each["id"] for each in article("api").select("dt[id]")} >= {*salmonlib.__all__, "Salmon.fit"}
+    names = {*salmonlib.__all__, "Salmon.fit", *(f"plot.{name}" for name in salmonlib.plot.__all__)}
+    described = {each["id"].removeprefix("salmonlib.") for each in article("api").select("dt[id]")}
+    assert names - described == {"plot", "RIVALS"}
     assert all(sha256 in article("data").text for sha256 in registry()["sha256"])

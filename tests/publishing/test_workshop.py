@@ -107,26 +107,44 @@ def lab(folder, tmp_path):
             server.terminate()
 
 
+def type_after(page, piece, text):
+    """Add lines to the end of the first cell that holds this piece of code."""
+    page.locator(".jp-CodeCell .cm-content", has_text=piece).first.click()
+    page.keyboard.press("ControlOrMeta+End")
+    page.keyboard.insert_text(f"\n{text}")
+
+
+def run_all(page):
+    """Run all the cells, and return the answer and the figures."""
+    page.get_by_text("| Idle").wait_for(timeout=SLOW)
+    page.locator(".lm-MenuBar-itemLabel").get_by_text("Run", exact=True).click()
+    page.locator(".lm-Menu-itemLabel").get_by_text("Run All Cells", exact=True).click()
+    page.get_by_text("| Busy").wait_for()
+    page.locator(".jp-InputPrompt", has_text="*").last.wait_for(state="detached", timeout=SLOW)
+    outputs = page.locator(".jp-OutputArea-output")
+    expect(outputs.filter(has_text="Not attempted yet")).to_have_count(2, timeout=SLOW)
+    assert page.locator("[data-mime-type='application/vnd.jupyter.stderr']").count() == 0
+    figures = {image.get_attribute("src") for image in outputs.locator("img").all()}
+    return outputs.filter(has_text="In this run").text_content(), figures
+
+
 @pytest.mark.book
-def test_a_student_changes_a_parameter_in_jupyterlab(lab, browser):
+def test_in_jupyterlab_everything_follows_a_parameter_a_subset_and_a_model(lab, browser):
     page = browser.new_page()
-    page.goto(lab.format("modules.ipynb"))
-    outputs, answers = page.locator(".jp-OutputArea-output"), []
-    for size in (8, 40):
-        page.get_by_text("| Idle").wait_for(timeout=SLOW)
-        page.locator(".jp-CodeCell .cm-content").first.click()
-        page.keyboard.press("ControlOrMeta+End")
-        page.keyboard.insert_text(f"\nmin_size = {size}")
-        page.locator(".lm-MenuBar-itemLabel").get_by_text("Run", exact=True).click()
-        page.locator(".lm-Menu-itemLabel").get_by_text("Run All Cells", exact=True).click()
-        page.get_by_text("| Busy").wait_for()
-        page.locator(".jp-InputPrompt", has_text="*").last.wait_for(state="detached", timeout=SLOW)
-        assert page.locator("[data-mime-type='application/vnd.jupyter.stderr']").count() == 0
-        assert outputs.filter(has_text="Not attempted yet").count() >= 2
-        assert outputs.locator("img").count() >= 2
-        answers.append(outputs.filter(has_text="In this run").text_content())
+    page.goto(lab.format("training.ipynb"))
+    page.get_by_text("| Idle").wait_for(timeout=SLOW)
+    answer, figures = run_all(page)
+    assert "SALMON ranks" in answer and "within 60 months" in answer and len(figures) == 5
+    assert not page.locator(".cm-content", has_text="alt=").count()  # Findings' code is collapsed.
+
+    type_after(page, "preset =", "horizon = 36")
+    type_after(page, "sl.load_cohort(", "cohort = cohort.subset(cohort.patients[:500])")
+    type_after(page, "model = sl.Salmon(", "class Mine(sl.ClinicalCox): pass\nmodel = Mine(ridge=50)")
+    answer, changed = run_all(page)
+    assert "Mine ranks" in answer and "within 36 months" in answer
+    assert len(changed) == 3 and not changed & figures
+    expect(page.get_by_text("500 patients")).to_have_count(1)
     page.close()
-    assert answers[0] != answers[1]
 
 
 @pytest.mark.book
