@@ -46,6 +46,8 @@ def test_the_example_runs(name, bundled, tmp_path, monkeypatch, request):
     text = PUBLIC[name].__doc__
     if re.search(r">>>.*(gdsc|salmon-2019|scan-b|malik|salmon_2019)", text):
         request.getfixturevalue("downloads")
+    if getattr(PUBLIC[name], "needs_scikit_survival", False):
+        pytest.importorskip("sksurv")
     monkeypatch.chdir(tmp_path)
     names = {"sl": sl, "np": np, "pd": pd, "cohort": bundled}
     example = doctest.DocTestParser().get_doctest(text, names, name, None, 0)

@@ -1,4 +1,4 @@
-"""What notebooks call: a study and its parameters in, cached stages and findings out."""
+"""What a chapter needs beyond the public library: its set-up, and the sentences made from its results."""
 
 import warnings
 

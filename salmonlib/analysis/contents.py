@@ -46,7 +46,7 @@ def _only_eigengenes(run: "Run") -> str:
 def _no_subgroups(run: "Run") -> str:
     from salmonlib.analysis.chapters import subgroups
 
-    return "" if subgroups.applies(run) else "no column defines groups"
+    return subgroups.left_out(run.cohort, run.parameters)
 
 
 #: The chapters that differ from the defaults of `Chapter`.

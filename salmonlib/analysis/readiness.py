@@ -4,15 +4,15 @@ from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import Any
 
-from salmonlib.analysis import stages
-from salmonlib.analysis.chapters import enrichment, subgroups
+from salmonlib.analysis.chapters import enrichment, report, subgroups
 from salmonlib.analysis.contents import CHAPTERS
 from salmonlib.analysis.run import Run
 from salmonlib.core.errors import InputError
+from salmonlib.data.cohort import Cohort
 from salmonlib.data.genes.gene_sets import load_gene_sets
 from salmonlib.data.study.parameters import Parameters
 from salmonlib.data.study.source import resolve_paths
-from salmonlib.interpret.subgroups import column_of
+from salmonlib.evaluation.folds import patient_splits
 from salmonlib.stats.curves import usable_horizon
 
 
@@ -21,21 +21,19 @@ def problems(run: Run, chapters: Collection[str] = CHAPTERS) -> list[str]:
 
     A study whose files cannot be read raises `InputError` instead.
     """
-    checks: list[Callable[[Run], object]] = [_check_layers, _check_files]
-    by_chapter = {
-        "enrichment": enrichment.library_names,
-        "subgroups": subgroups.groups,
-        "report": _check_strata,
-    }
+    cohort, parameters = run.cohort, run.parameters
+    by_chapter = {"enrichment": enrichment.check, "subgroups": subgroups.check, "report": report.check}
+    checks: list[Callable[[Cohort, Parameters], None]] = [_check_layers, _check_rivals]
+    checks.append(lambda *_: _check_files(run))
     checks += [check for name, check in by_chapter.items() if name in chapters]
     found = []
-    if run.cohort.time is None:
+    if cohort.time is None:
         found.append("The study has no outcomes to learn from. Name `time` and `event` under `clinical:`.")
     else:
-        checks += [stages.splits, _check_horizon]
+        checks += [_check_folds, _check_horizon]
     for check in checks:
         try:
-            check(run)
+            check(cohort, parameters)
         except InputError as error:
             found.append(str(error))
     return found
@@ -53,8 +51,8 @@ def named_files(values: Mapping[str, Any], folder: Path) -> dict[str, list[Path]
     }
 
 
-def _check_layers(run: Run) -> None:
-    if not run.cohort.layers:
+def _check_layers(cohort: Cohort, parameters: Parameters) -> None:
+    if not cohort.layers:
         raise InputError(
             "The study has no molecular layer, and the book is about what such layers add. Name one under "
             "`layers:` in the study file, such as `mrna: {path: expression.tsv}`."
@@ -73,13 +71,19 @@ def _check_files(run: Run) -> None:
                 load_gene_sets(path)
 
 
-def _check_strata(run: Run) -> None:
-    for name in run.parameters.strata:
-        column_of(run.cohort, name, "strata")
+def _check_rivals(cohort: Cohort, parameters: Parameters) -> None:
+    if parameters.rivals:
+        from salmonlib.models.rivals import rival_names  # This imports torch.
+
+        rival_names(parameters.rivals)
 
 
-def _check_horizon(run: Run) -> None:
-    time, event = run.cohort.outcome()
+def _check_folds(cohort: Cohort, parameters: Parameters) -> None:
+    patient_splits(cohort, parameters.folds, parameters.repeats, parameters.seed, parameters.split)
+
+
+def _check_horizon(cohort: Cohort, parameters: Parameters) -> None:
+    time, event = cohort.outcome()
     if not event.any():
         return  # The check of the folds says so.
     first = time[event].min()
@@ -93,6 +97,6 @@ def _check_horizon(run: Run) -> None:
         ) from None
     # The chapters pass the horizon on as a given one, so a default must meet the same limits.
     try:
-        usable_horizon(time, event, run.horizon)
+        usable_horizon(time, event, usable_horizon(time, event, parameters.horizon))
     except InputError as error:
         raise InputError(f"{error} Set the parameter `horizon` within those limits.") from None

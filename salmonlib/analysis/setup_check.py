@@ -4,12 +4,12 @@ import platform
 import time
 from importlib import import_module
 
-from salmonlib.analysis.chapters.comparisons import left_out
 from salmonlib.analysis.prose import Prose, count, escape
-from salmonlib.analysis.run import Run
-from salmonlib.analysis.stages import final_model
+from salmonlib.analysis.rivals import left_out
 from salmonlib.core.paths import cache_folder
+from salmonlib.data.loading import load_cohort
 from salmonlib.data.registry import DOWNLOADS, registry
+from salmonlib.models.salmon.model import Salmon
 
 _LIBRARIES = ("torch", "numba", "sklearn", "lifelines", "gseapy", "optuna", "imblearn", "seaborn")
 
@@ -19,8 +19,8 @@ def check_setup() -> Prose:
     started = time.monotonic()
     for name in _LIBRARIES:
         import_module(name)
-    run = Run("tcga-brca", preset="quick")
-    scored = final_model(run).predict(run.cohort).notna().sum()
+    cohort = load_cohort("tcga-brca")
+    scored = Salmon(ensemble=1, inner_folds=2).fit(cohort).predict(cohort).notna().sum()
     files = registry().loc[lambda table: table["data_set"].isin(DOWNLOADS)]
     absent = [not (cache_folder() / "downloads" / file).is_file() for file in files["file"]]
     missing = ", ".join(files["data_set"][absent].unique())
@@ -33,6 +33,6 @@ def check_setup() -> Prose:
         if missing
         else "✓ Every download is here, so no chapter needs a network.",
     ]
-    if rivals := left_out(run.parameters.rivals):
+    if rivals := left_out(None):
         lines.append(f"{rivals} Every chapter runs without it.")
     return Prose("\n".join(f"- {line}" for line in lines))

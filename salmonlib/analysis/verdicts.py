@@ -1,13 +1,13 @@
 """The one way from a difference between two models to words, with what becomes of a gain within batches."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
 
 from salmonlib.analysis.prose import Prose, count, escape, interval, listing, sentences
 from salmonlib.evaluation.batches import HOLDS, LOST, TOO_FEW, UNCONFIRMED, within_batches
-from salmonlib.evaluation.comparison import Pair, compare
+from salmonlib.evaluation.comparison import compare
 from salmonlib.evaluation.result import CrossValidation
 from salmonlib.models.clinical import ClinicalCox
 from salmonlib.stats.difference import Difference
@@ -104,9 +104,3 @@ def table_finding(table: pd.DataFrame, what: str, baseline: str) -> Prose:
     if "inconclusive" in names:
         parts.append(f"That leaves {count(len(names['inconclusive']), 'comparison')} inconclusive.")
     return sentences(*parts, batch_states_finding(table))
-
-
-def judge(pairs: Mapping[str, Pair], primary: Collection[str], measure: str = "concordance") -> pd.DataFrame:
-    """Return `compare`'s table for pairs of a result and its baseline."""
-    results, baselines = ({name: pair[side] for name, pair in pairs.items()} for side in (0, 1))
-    return compare(results, baselines, measure, primary=primary)

@@ -2,12 +2,8 @@
 
 import re
 
-import pandas as pd
-
 from salmonlib.analysis.prose import count, escape
 from salmonlib.data.cohort import Cohort, Endpoint
-
-SALMON, CLINICAL = "SALMON", "Clinical only"
 
 
 def events(cohort: Cohort, number: int | None = None) -> str:
@@ -29,11 +25,6 @@ def cause_specific_note(endpoint: Endpoint) -> str:
 def estimate(value: float, low: float, high: float, digits: int = 2) -> str:
     """Write a ratio or a score with its 95% interval."""
     return f"{value:.{digits}f} (95% interval {low:.{digits}f} to {high:.{digits}f})".replace("-", "−")
-
-
-def read_row(row: pd.Series, digits: int = 2) -> str:
-    """Write the `estimate` in a row with ``mean``, ``low`` and ``high``."""
-    return estimate(row["mean"], row["low"], row["high"], digits)
 
 
 def plain(markdown: str) -> str:

@@ -179,7 +179,26 @@ def recalled(name: str, key: object, compute: Callable[[], T], cache: Cache | No
 
 
 def cached(function: Callable[P, T]) -> Callable[P, T]:
-    """Pass a function's results through `recalled`, keyed by its code and its arguments."""
+    """Let a slow function of your own recall its results while the cache is on. Use it as a decorator.
+
+    Parameters
+    ----------
+    function : callable
+        Its result must follow from its code and its arguments alone.
+
+    Returns
+    -------
+    callable
+        It takes the same arguments. With the cache off, it computes every time.
+
+    Examples
+    --------
+    >>> @sl.cached
+    ... def events(cohort):
+    ...     return int(cohort.event.sum())
+    >>> events(cohort)
+    101
+    """
 
     @functools.wraps(function)
     def recalling(*args: P.args, **kwargs: P.kwargs) -> T:

@@ -5,11 +5,28 @@ from difflib import get_close_matches
 
 
 class InputError(ValueError):
-    """The user's data or settings cannot be used. The message gives the cause and the remedy."""
+    """The user's data or settings cannot be used. The message gives the cause and the remedy.
+
+    Examples
+    --------
+    >>> try:
+    ...     sl.cross_validate(sl.ClinicalCox(), cohort, cv=0)
+    ... except sl.InputError as error:
+    ...     print(error)
+    `cv` cannot be 0. Give a whole number above zero, or a list of (train, test) positions.
+    """
 
 
 class UnavailableError(RuntimeError):
-    """A data set cannot be downloaded. The message gives the command that fetches it."""
+    """A data set cannot be downloaded. The message gives the command that fetches it.
+
+    Examples
+    --------
+    >>> try:
+    ...     other = sl.load_cohort("scan-b")
+    ... except sl.UnavailableError as error:
+    ...     print(error)
+    """
 
 
 def suggest(name: str, known: Iterable[str]) -> str:

@@ -42,7 +42,24 @@ def workers(n_jobs: int | None = None, scheduler: str | None = None) -> Iterator
 
 
 def parallel_map(function: Callable[[A], R], items: Iterable[A]) -> list[R]:
-    """Apply ``function`` to each item on the current workers, in order. Nested calls run serially."""
+    """Apply a function to each item, on the workers that run the folds. Nested calls run serially.
+
+    Parameters
+    ----------
+    function : callable
+        It takes one item.
+    items : iterable
+
+    Returns
+    -------
+    list
+        The results, in the order of the items.
+
+    Examples
+    --------
+    >>> sl.parallel_map(lambda name: cohort.layers[name].shape[0], ["mrna", "mirna"])
+    [767, 767]
+    """
     if _inside_task.get():
         return [function(item) for item in items]
     n_jobs, scheduler = _settings.get(_usual)

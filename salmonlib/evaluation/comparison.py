@@ -6,12 +6,10 @@ from typing import Any
 import pandas as pd
 
 from salmonlib.core.errors import InputError, suggest
+from salmonlib.data.study import defaults
 from salmonlib.evaluation.drug_result import DrugResult
 from salmonlib.evaluation.result import MEASURES, CrossValidation
 from salmonlib.stats.difference import Difference, corrected_test, holm_verdicts
-
-#: A result, and its baseline on the same patients.
-Pair = tuple[CrossValidation, CrossValidation]
 
 
 def compare(
@@ -20,7 +18,7 @@ def compare(
     measure: str | None = None,
     *,
     primary: Collection[str] = (),
-    bootstraps: int = 1000,
+    bootstraps: int = defaults.BOOTSTRAPS,
     seed: int = 0,
 ) -> Any:
     """Measure by how much a model beats a baseline that was judged on the same folds.

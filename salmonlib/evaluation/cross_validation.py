@@ -8,6 +8,7 @@ from salmonlib.core.errors import InputError, suggest
 from salmonlib.core.parallel import workers
 from salmonlib.data.cohort import Cohort, check_cohort
 from salmonlib.data.screen import DrugScreen
+from salmonlib.data.study import defaults
 from salmonlib.evaluation.drug_result import DrugResult
 from salmonlib.evaluation.folds import line_splits, patient_splits
 from salmonlib.evaluation.result import MEASURES, score_folds
@@ -20,7 +21,7 @@ from salmonlib.stats.splits import Split
 def cross_validate(
     model: Model,
     cohort: Cohort | DrugScreen,
-    cv: int | Iterable[Split] = 5,
+    cv: int | Iterable[Split] = defaults.FOLDS,
     *,
     repeats: int = 1,
     seed: int = 0,

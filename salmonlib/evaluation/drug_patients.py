@@ -48,7 +48,7 @@ def validate_drugs(
     records: pd.DataFrame | None = None,
     *,
     threshold: str = defaults.DRUG_THRESHOLD,
-    bootstraps: int = 1000,
+    bootstraps: int = defaults.BOOTSTRAPS,
     seed: int = 0,
 ) -> DrugValidation:
     """Test the ln IC50 that a model of cell lines predicts for patients against their recorded responses.

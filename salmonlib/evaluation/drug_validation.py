@@ -1,6 +1,7 @@
 """Cross-validation over cell lines, with the tissue as its first setting."""
 
 from salmonlib.data.screen import DrugScreen
+from salmonlib.data.study import defaults
 from salmonlib.evaluation.cross_validation import cross_validate
 from salmonlib.evaluation.drug_result import DrugResult
 from salmonlib.models.drug_base import DrugModel
@@ -10,7 +11,7 @@ def cross_validate_drugs(
     model: DrugModel,
     screen: DrugScreen,
     tissue: str = "all",
-    folds: int = 5,
+    folds: int = defaults.FOLDS,
     seed: int = 0,
     other_tissues: bool = True,
 ) -> DrugResult:

@@ -9,6 +9,7 @@ from scipy import special
 
 from salmonlib.core.errors import InputError
 from salmonlib.data.cohort import Cohort, Endpoint, check_cohort
+from salmonlib.data.study import defaults
 from salmonlib.evaluation.overlap import training_patients
 from salmonlib.evaluation.scoring import model_horizon, score_patients, survival_model
 from salmonlib.evaluation.within import FEWEST_EVENTS
@@ -112,7 +113,7 @@ def validate(
     cohort: Cohort,
     horizon: float | None = None,
     standardise: bool = False,
-    bootstraps: int = 1000,
+    bootstraps: int = defaults.BOOTSTRAPS,
     seed: int = 0,
 ) -> Validation:
     """Score a fitted model on patients whom it has not seen. Nothing is refitted before it is scored.

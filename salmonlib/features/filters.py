@@ -38,7 +38,7 @@ def why_unfiltered(kind: str, filtered: bool, mean: np.ndarray, deviation: np.nd
     return ""
 
 
-def judge_features(
+def feature_status(
     values: np.ndarray,
     kind: str,
     filtered: bool,

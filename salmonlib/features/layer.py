@@ -9,10 +9,11 @@ import pandas as pd
 
 from salmonlib.core.errors import some
 from salmonlib.core.storable import Storable
+from salmonlib.data.frames import has_layer
 from salmonlib.data.study import defaults
-from salmonlib.features.filters import KEPT, judge_features
+from salmonlib.features.filters import KEPT, feature_status
 from salmonlib.features.modules.eigengenes import principal_axes
-from salmonlib.features.standardiser import Standardiser, measured
+from salmonlib.features.standardiser import Standardiser
 
 
 def lmqcm_defaults(kind: str) -> dict[str, Any]:
@@ -58,9 +59,9 @@ class LayerFeatures(Storable):
 
     def fit(self, values: np.ndarray, columns: pd.Index, device: str = "cpu") -> Self:
         """Learn from training patients, of shape (patients, features). Those who lack the layer are ignored."""
-        if not (present := measured(values)).all():
+        if not (present := has_layer(values)).all():
             values = values[present]
-        status, mean, deviation, self.unfiltered_ = judge_features(
+        status, mean, deviation, self.unfiltered_ = feature_status(
             values, self.kind, self.filtered, self.max_missing, self.mean_filter, self.variance_filter
         )
         self.filter_counts_ = dict(Counter(status))
@@ -91,11 +92,6 @@ class LayerFeatures(Storable):
             self.loadings_[members, k] = lmqcm.loadings_[k] / lmqcm.scales_[k]
 
     @property
-    def fates_(self) -> dict[str, int]:
-        """The same as ``filter_counts_``."""
-        return self.filter_counts_
-
-    @property
     def columns(self) -> pd.Index:
         """The features that passed the filters."""
         return self.standardiser_.columns
@@ -122,7 +118,7 @@ class LayerFeatures(Storable):
     def reasons(self, name: str, table: pd.DataFrame) -> dict[int, str]:
         """Say, by position, why the layer of some new patients cannot be used."""
         reasons = {}
-        gaps, present = np.isnan(self.standardiser_.align(table)), measured(table.to_numpy())
+        gaps, present = np.isnan(self.standardiser_.align(table)), has_layer(table)
         for module, members in self.modules_.items():
             if len(members) == 1 and self.columns[members[0]] in table.columns:
                 continue  # A gap in a layer of eigengenes is like any other gap.

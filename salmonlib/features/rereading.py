@@ -20,6 +20,7 @@ from salmonlib.data.assembly.covariates import typed_like
 from salmonlib.data.assembly.readings import Reading, Written
 from salmonlib.data.assembly.scale import detect_scale, refuse_amounts
 from salmonlib.data.cohort import Cohort
+from salmonlib.data.frames import has_layer
 from salmonlib.features.covariates import CovariateEncoder
 from salmonlib.features.eligibility import marked
 
@@ -62,7 +63,7 @@ class Readings(Storable):
         reading = self._reading(name, written)
         layer = reading.convert(values, kind) if reading else _each_by_own_scale(values, kind)
         if reading and reading.scale == "mutations":  # A gene that the list does not name is not mutated.
-            listed = np.where(table.notna().any(axis=1), 0, np.nan)
+            listed = np.where(has_layer(table), 0, np.nan)
             return layer.reindex(columns=needed).fillna(0).add(listed, axis=0), {}
         dropped_since = written.result.columns.difference(table.columns)
         return layer.drop(columns=dropped_since), _unconvertible(name, values, reading) if reading else {}

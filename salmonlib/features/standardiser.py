@@ -9,6 +9,7 @@ import pandas as pd
 from salmonlib.core.errors import InputError, some, suggest
 from salmonlib.core.storable import Storable
 from salmonlib.data.assembly.codes import is_usual_code
+from salmonlib.data.frames import has_layer
 from salmonlib.features.eligibility import marked
 from salmonlib.features.filters import moments
 from salmonlib.features.usual_range import COHORT_LIMIT, PATIENT_LIMIT, UsualRange
@@ -30,11 +31,6 @@ _REMEDY = (
     "A whole cohort can instead be standardised on itself (`model.standardised_on(cohort)`, or --standardise), "
     "which gives ranks only."
 )
-
-
-def measured(values: np.ndarray) -> np.ndarray:
-    """Return, per patient, whether the layer was measured at all."""
-    return ~np.isnan(values).all(axis=1)
 
 
 def centre_and_scale(x: np.ndarray, method: str = "standard", ddof: int = 0) -> tuple[np.ndarray, np.ndarray]:
@@ -76,7 +72,7 @@ class Standardiser(Storable):
     @classmethod
     def of(cls, values: np.ndarray, columns: pd.Index, kind: str) -> Self:
         """Learn from training patients, of shape (patients, features)."""
-        values = values[measured(values)]
+        values = values[has_layer(values)]
         _, mean, deviation = moments(values)
         return cls.of_kept(values, columns, kind, np.arange(len(columns)), mean, deviation)
 
@@ -108,10 +104,10 @@ class Standardiser(Storable):
     def relearnt(self, name: str, table: pd.DataFrame, kind: str) -> Self:
         """Return one for the same features, from those of another cohort's patients who have enough of them."""
         lacking = self.gap_reasons(name, table)
-        if len(lacking) > measured(table.to_numpy()).sum() / 2:
+        if len(lacking) > has_layer(table).sum() / 2:
             raise InputError(next(iter(lacking.values())))
         values = np.delete(self.align(table), list(lacking), axis=0)
-        if (patients := measured(values).sum()) < SELF_STANDARDISED:
+        if (patients := has_layer(values).sum()) < SELF_STANDARDISED:
             raise InputError(
                 f"Standardising on a cohort needs {SELF_STANDARDISED} patients, and {patients} have {name!r}."
             )
@@ -146,7 +142,7 @@ class Standardiser(Storable):
     def gap_reasons(self, name: str, table: pd.DataFrame) -> dict[int, str]:
         """Say, by position, which patients have the layer but too little of it."""
         gaps = np.isnan(self.align(table))
-        failing = (gaps.sum(axis=1) > MOST_ABSENT * gaps.shape[1]) & measured(table.to_numpy())
+        failing = (gaps.sum(axis=1) > MOST_ABSENT * gaps.shape[1]) & has_layer(table)
         examples = some(table.columns.sort_values()) if failing.any() else ""
         reasons = {}
         for k in np.flatnonzero(failing).tolist():

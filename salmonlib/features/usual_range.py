@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from salmonlib.core.storable import Storable
+from salmonlib.data.frames import has_layer
 from salmonlib.features.filters import moments
 
 #: Distances are in units of the one that 95% of the training patients stay within. In the TCGA, SCAN-B and
@@ -43,7 +44,7 @@ class UsualRange(Storable):
         """Learn from some ``columns`` of the training values (patients, features), which have these moments."""
         features = np.flatnonzero(np.isfinite(scale))[:: 1 + len(scale) // (_MOST_FEATURES + 1)]
         sample = values[:: 1 + len(values) // (_MOST_PATIENTS + 1)].take(columns[features], axis=1)
-        sample = sample[~np.isnan(sample).all(axis=1)]
+        sample = sample[has_layer(sample)]
         usual = cls._uncalibrated(features, sample, mean[features], scale[features], kind)
         if len(sample) >= _FEWEST_PATIENTS:
             is_large = len(sample) > _HELD_OUT_UP_TO
@@ -107,7 +108,7 @@ class UsualRange(Storable):
     def distance(self, values: np.ndarray) -> np.ndarray:
         """Return how unusual each row of values, in the training order, is. It is NaN for a row without any."""
         values = values.take(self.features, axis=1)
-        known = ~np.isnan(values).all(axis=1)
+        known = has_layer(values)
         distance = np.full(len(values), np.nan)
         if known.any():
             distance[known] = self._distances(self._summaries(values[known].astype(float)))

@@ -14,6 +14,7 @@ from salmonlib.core.cache import recalled
 from salmonlib.core.errors import InputError
 from salmonlib.data.genes.gene_sets import LIBRARIES, load_gene_sets
 from salmonlib.data.genes.symbols import to_symbols
+from salmonlib.data.study import defaults
 
 GeneSets = Mapping[str, Iterable[str]]
 Library = str | Path | GeneSets
@@ -37,8 +38,8 @@ def enrich(
     genes: Iterable[str] | Mapping[Any, Iterable[str]],
     background: Iterable[str],
     gene_sets: Libraries,
-    min_size: int = 5,
-    max_size: int = 500,
+    min_size: int = defaults.MIN_SET_SIZE,
+    max_size: int = defaults.MAX_SET_SIZE,
 ) -> pd.DataFrame:
     """Test lists of genes against gene sets, by gseapy's hypergeometric test, offline.
 
@@ -87,7 +88,10 @@ def enrich(
 
 
 def coverage(
-    background: Iterable[str], gene_sets: Libraries, min_size: int = 5, max_size: int = 500
+    background: Iterable[str],
+    gene_sets: Libraries,
+    min_size: int = defaults.MIN_SET_SIZE,
+    max_size: int = defaults.MAX_SET_SIZE,
 ) -> pd.DataFrame:
     """Count, by ``library``, its ``sets``, those ``tested``, the ``background`` genes and those ``matched`` in any set.
 
@@ -103,7 +107,7 @@ def coverage(
     return pd.DataFrame(rows, columns=["library", "sets", "tested", "background", "matched"])
 
 
-def enriched(table: pd.DataFrame, fdr: float = 0.05) -> pd.DataFrame:
+def enriched(table: pd.DataFrame, fdr: float = defaults.FDR) -> pd.DataFrame:
     """Keep the rows with ``q`` below ``fdr``. One shared gene is no pattern, so it takes two."""
     return table[(table["q"] < fdr) & (table["overlap"] > 1)]
 

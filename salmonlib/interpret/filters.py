@@ -4,7 +4,7 @@ import pandas as pd
 
 from salmonlib.data.cohort import Cohort, check_cohort
 from salmonlib.data.study import defaults
-from salmonlib.features.filters import judge_features
+from salmonlib.features.filters import feature_status
 
 
 def filter_features(
@@ -41,6 +41,6 @@ def filter_features(
     shares, present, rows = (max_missing, mean_filter, variance_filter), cohort.coverage(), []
     for layer, table in cohort.layers.items():
         values = table[present[layer]].to_numpy()
-        *found, skipped = judge_features(values, cohort.kinds[layer], layer in cohort.filtered, *shares)
+        *found, skipped = feature_status(values, cohort.kinds[layer], layer in cohort.filtered, *shares)
         rows += [(layer, *each, skipped) for each in zip(table.columns, *found, strict=True)]
     return pd.DataFrame(rows, columns=["layer", "feature", "status", "mean", "deviation", "skipped"])

@@ -102,11 +102,6 @@ def cox_regression(variables: pd.DataFrame, cohort: Cohort, strata: Sequence[str
     return _cox_fit(variables, time, event, stratum)
 
 
-def univariable(variables: pd.DataFrame, time: pd.Series, event: pd.Series) -> pd.DataFrame:
-    """Return the ``ratios`` of a Cox model for each variable by itself."""
-    return pd.concat(_cox_fit(variables[[name]], time, event, variables[[]]).ratios for name in variables)
-
-
 def _cox_fit(
     variables: pd.DataFrame, time: pd.Series, event: pd.Series, strata: pd.DataFrame
 ) -> CoxRegression:

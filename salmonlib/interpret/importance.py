@@ -12,6 +12,7 @@ from salmonlib.core.errors import InputError, some, suggest
 from salmonlib.core.matching import selected
 from salmonlib.core.parallel import parallel_map
 from salmonlib.data.cohort import Cohort, check_cohort
+from salmonlib.data.study import defaults
 from salmonlib.evaluation.result import CrossValidation
 from salmonlib.evaluation.within import enough_events
 from salmonlib.features.design import Group, fit_layer
@@ -28,8 +29,8 @@ def importance(
     cohort: Cohort | None = None,
     groups: Groups | None = None,
     *,
-    method: str = "permutation",
-    permutations: int = 20,
+    method: str = defaults.IMPORTANCE_METHOD,
+    permutations: int = defaults.PERMUTATIONS,
     seed: int = 0,
     within: Iterable[Any] | None = None,
 ) -> pd.DataFrame:
@@ -65,7 +66,7 @@ def importance(
     --------
     >>> result = sl.cross_validate(sl.ClinicalCox(), cohort)
     >>> sl.importance(result).groupby("name")["drop"].mean().idxmax()
-    'age'
+    'stage'
     """
     _check(result, method, permutations)
     cohort = result.cohort if cohort is None else cohort
@@ -80,8 +81,8 @@ def rank_inputs(
     result: CrossValidation,
     groups: Groups | None = None,
     *,
-    method: str = "permutation",
-    permutations: int = 20,
+    method: str = defaults.IMPORTANCE_METHOD,
+    permutations: int = defaults.PERMUTATIONS,
     seed: int = 0,
     within: Iterable[Any] | None = None,
     whole_layers: bool = True,
@@ -110,7 +111,7 @@ def rank_inputs(
     --------
     >>> result = sl.cross_validate(sl.ClinicalCox(), cohort)
     >>> sl.rank_inputs(result)["name"][0]
-    'age'
+    'stage'
     """
     _check(result, method, permutations)
     cohort = result.cohort

@@ -15,6 +15,7 @@ from salmonlib.core.parallel import parallel_map
 from salmonlib.data.cohort import Cohort, check_cohort
 from salmonlib.data.genes.gene_sets import BUNDLED
 from salmonlib.data.genes.symbols import to_symbols
+from salmonlib.data.study import defaults
 from salmonlib.evaluation.folds import patient_splits
 from salmonlib.features.design import fit_layer
 from salmonlib.features.layer import LayerFeatures
@@ -127,7 +128,12 @@ class Modules:
                 rows.append((layer, module, len(genes), hub, explained, genes))
         return pd.DataFrame(rows, columns=["layer", "module", "size", "hub", "explained", "genes"])
 
-    def enrich(self, gene_sets: Libraries, min_size: int = 5, max_size: int = 500) -> pd.DataFrame:
+    def enrich(
+        self,
+        gene_sets: Libraries,
+        min_size: int = defaults.MIN_SET_SIZE,
+        max_size: int = defaults.MAX_SET_SIZE,
+    ) -> pd.DataFrame:
         """Run `enrich` on every layer's modules, each against its own `background`.
 
         Parameters
@@ -151,7 +157,12 @@ class Modules:
         table = table.sort_values(["p", "fold_enrichment", "given"], ascending=[True, False, True])
         return table.drop(columns="given").reset_index(drop=True)
 
-    def library_coverage(self, gene_sets: Libraries, min_size: int = 5, max_size: int = 500) -> pd.DataFrame:
+    def library_coverage(
+        self,
+        gene_sets: Libraries,
+        min_size: int = defaults.MIN_SET_SIZE,
+        max_size: int = defaults.MAX_SET_SIZE,
+    ) -> pd.DataFrame:
         """Count what `enrich` has to work with. This tells a module with no term from unknown names.
 
         Parameters
@@ -273,7 +284,7 @@ class Modules:
         return layer, gamma, len(found.modules_), len(members) / max(len(found.columns), 1), chosen
 
     def stability(
-        self, cv: int = 5, repeats: int = 1, seed: int = 0, split: str = "stratified"
+        self, cv: int = defaults.FOLDS, repeats: int = 1, seed: int = 0, split: str = "stratified"
     ) -> pd.DataFrame:
         """Match each module with the nearest one that each training fold finds.
 

@@ -9,6 +9,7 @@ import pandas as pd
 from salmonlib.core.cache import recalled
 from salmonlib.data.genes.gene_sets import load_gene_sets
 from salmonlib.data.genes.symbols import to_symbols
+from salmonlib.data.study import defaults
 from salmonlib.interpret.enrichment import Libraries, name_libraries
 
 _COLUMNS = {"library": object, "term": object, "set_size": int, "score": float, "nes": float}
@@ -18,9 +19,9 @@ _COLUMNS |= {"p": float, "q": float, "genes": object, "members": object}
 def ranked_enrichment(
     ranking: Iterable[str],
     gene_sets: Libraries,
-    min_size: int = 5,
-    max_size: int = 500,
-    permutations: int = 1000,
+    min_size: int = defaults.MIN_SET_SIZE,
+    max_size: int = defaults.MAX_SET_SIZE,
+    permutations: int = defaults.GSEA_PERMUTATIONS,
     seed: int = 0,
 ) -> pd.DataFrame:
     """Test whether each set's genes gather at one end of a ranking, by ``gseapy.prerank``, offline.

@@ -7,8 +7,9 @@ import numpy as np
 from scipy import linalg
 
 from salmonlib.core.storable import Storable
+from salmonlib.data.frames import has_layer
 from salmonlib.data.screen import DrugScreen
-from salmonlib.features.standardiser import Standardiser, measured
+from salmonlib.features.standardiser import Standardiser
 from salmonlib.models.drug_base import DrugModel, Layers, filled
 
 #: Ratios of noise to signal, for a kernel whose diagonal averages one.
@@ -24,7 +25,7 @@ class LayerKernel(Storable):
     """
 
     def __init__(self, standardiser: Standardiser, z: np.ndarray) -> None:
-        self.present = measured(z)
+        self.present = has_layer(z)
         weights = standardiser.scale if standardiser.calls else np.ones_like(standardiser.scale)
         self.weights = weights / np.linalg.norm(weights)
         z[np.isnan(z)] = 0
@@ -40,7 +41,7 @@ class LayerKernel(Storable):
 
     def against(self, z: np.ndarray) -> np.ndarray:
         """Return the kernel (new lines, training lines)."""
-        present = measured(z)
+        present = has_layer(z)
         # In double precision, so that a line's rounding does not depend on the lines beside it.
         points = filled(z[present]).astype(float) * self.weights
         return self._placed(_gaussian(points, self._own(np.float64)), present)

@@ -4,6 +4,7 @@ from types import SimpleNamespace
 import matplotlib.pyplot as plt
 import nbformat
 import numpy as np
+import pandas as pd
 import pytest
 import sklearn
 from IPython.core.interactiveshell import InteractiveShell
@@ -76,3 +77,15 @@ def run_chapter(run_cells, monkeypatch):
         return done
 
     return run
+
+
+@pytest.fixture(scope="session")
+def confounded(make_cohort):
+    """The batch shifts fifteen genes and multiplies the hazard. Nothing else in the layer matters."""
+    cohort, second = make_cohort(200, effect=0), np.arange(200) % 2
+    return cohort.replace(
+        layers={"mrna": cohort.layers["mrna"].iloc[:, :15].add(12 * second, axis=0)},
+        clinical=None,
+        time=cohort.time / (1 + 19 * second),
+        annotations=pd.DataFrame({"batch": second.astype(str)}, cohort.patients),
+    )

@@ -86,7 +86,7 @@ def measure_finding(means: pd.DataFrame, result: CrossValidation, baseline: Cros
     return sentences(
         f"The best means, up to {result.horizon:g} months where a horizon applies, are those of {'; '.join(led)}.",
         f"Against {against}, {escape(result.name)}'s gain in the Brier score is "
-        f"{interval(*brier[:3], digits=4)}: {verdict(brier, 'it', against)}.",
+        f"{interval(brier.mean, brier.low, brier.high, digits=4)}: {verdict(brier, 'it', against)}.",
         batch_warning(result, baseline),
     )
 

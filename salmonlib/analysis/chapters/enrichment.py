@@ -19,11 +19,6 @@ def check(cohort: Cohort, parameters: Parameters) -> None:
     name_libraries(parameters.gene_sets)
 
 
-def library_names(run) -> None:  # type: ignore[no-untyped-def]
-    """Refuse a run that names no library."""
-    check(run.cohort, run.parameters)
-
-
 def _states(libraries: pd.DataFrame) -> pd.Series:
     """Class each layer as ``tested``, ``no members``, ``unmatched`` or ``no sets``."""
     most = libraries.groupby("layer", sort=False)[["background", "matched", "tested"]].max()

@@ -52,7 +52,7 @@ def module_finding(ranking: pd.DataFrame) -> Prose:
         return Prose("There are no modules to rank.")
     clear, top, leader = modules["clear"].sum(), modules.iloc[0], ""
     if top["mean"] > 0:
-        loss = interval(*top[["mean", "low", "high"]], digits=4)
+        loss = interval(top["mean"], top["low"], top["high"], digits=4)
         leader = f"The leading module is {escape(top['label'])}, with a loss of {loss}."
     return sentences(
         leader,

@@ -1,7 +1,6 @@
 """The findings of `subgroups`: the cohort-wide model, scored and explained within groups of patients."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import pandas as pd
 
@@ -25,16 +24,6 @@ def left_out(cohort: Cohort, parameters: Parameters) -> str:
     """Say why the chapter does not apply, or nothing if it does. It refuses what `check` refuses."""
     members = make_subgroups(cohort, parameters.subgroup_by, parameters.subgroup_cuts)
     return "" if members.notna().any() else "no column defines groups"
-
-
-def applies(run: Any) -> bool:
-    """Say whether the study has a column that divides its patients."""
-    return not left_out(run.cohort, run.parameters)
-
-
-def groups(run: Any) -> None:
-    """`check` a run."""
-    check(run.cohort, run.parameters)
 
 
 def headline(

@@ -28,8 +28,21 @@ _MIXED = {word.lower(): word for word in ("mRNA", "rRNA", "tRNA", "miRNA", "GTPa
 def load_gene_sets(library: str | Path) -> dict[str, list[str]]:
     """Return a library's terms, each with its members as current symbols.
 
-    ``library`` is one of ``LIBRARIES`` or the path of a GMT file, whose terms keep their names.
-    The libraries that are downloaded raise ``UnavailableError`` when they cannot be had.
+    Parameters
+    ----------
+    library : str or Path
+        A library's name, such as ``hallmark``, or the path of a GMT file, whose terms keep their names.
+        A library that has to be downloaded raises `UnavailableError` when it cannot be had.
+
+    Returns
+    -------
+    dict of list
+        The genes of each term.
+
+    Examples
+    --------
+    >>> "MKI67" in sl.load_gene_sets("hallmark")["E2F targets"]
+    True
     """
     if str(library) in LIBRARIES:
         return {term: list(genes) for term, genes in _named(str(library)).items()}

@@ -57,6 +57,21 @@ def to_symbols(names: Iterable[object]) -> list[str]:
     Understands symbols in any case, former symbols and other aliases, Entrez and Ensembl ids, pairs such
     as ``TP53|7157``, and dates made by a spreadsheet. Names are looked at together, so that row numbers,
     probes or mouse symbols that happen to spell a human gene stay as they are.
+
+    Parameters
+    ----------
+    names : list
+        The names of all of a layer's features, or of a set's.
+
+    Returns
+    -------
+    list of str
+        One for each name, in the same order.
+
+    Examples
+    --------
+    >>> sl.to_symbols(["HER2", "TP53|7157", "ESR1"])
+    ['ERBB2', 'TP53', 'ESR1']
     """
     given = [str(name).strip() for name in names]
     numbers = [name for name in given if name.isdecimal()]

@@ -12,6 +12,7 @@ from salmonlib.core.errors import InputError, some
 from salmonlib.core.matching import matched
 from salmonlib.core.parallel import parallel_map
 from salmonlib.core.storable import Storable
+from salmonlib.data.frames import has_layer
 from salmonlib.data.study import defaults
 from salmonlib.features.filters import moments
 from salmonlib.features.selection.nca import NCASelector
@@ -95,7 +96,7 @@ class LayerSelection(Storable):
         """Return the selected features in training standard deviations, with gaps filled from neighbours."""
         values = table.reindex(columns=self.features).to_numpy(float)
         filled = impute((values - self.mean) / self.scale, self.donors, self.neighbours)
-        filled[np.isnan(values).all(axis=1)] = 0
+        filled[~has_layer(values)] = 0
         return filled
 
 

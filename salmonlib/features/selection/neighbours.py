@@ -4,11 +4,15 @@ import numpy as np
 from sklearn import config_context
 from sklearn.impute import KNNImputer
 
+from salmonlib.data.study import defaults
+
 #: The default of R's `impute.knn`.
 NEIGHBOURS = 10
 
 
-def well_measured(values: np.ndarray, max_missing: float = 0.2) -> tuple[np.ndarray, np.ndarray]:
+def well_measured(
+    values: np.ndarray, max_missing: float = defaults.MAX_MISSING
+) -> tuple[np.ndarray, np.ndarray]:
     """Return masks of the rows and of the columns that have no more than ``max_missing`` of NaN.
 
     Columns are judged first, among the rows that have any value, so that samples which lack the whole

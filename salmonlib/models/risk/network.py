@@ -43,10 +43,14 @@ class ClassNetwork(BaseEstimator, Storable):
     ----------
     hidden : sequence of int
         Units in each hidden layer.
+    penalty : float
+        The strength of the pull to the anchor.
     smote : bool
         Whether to balance the classes with synthetic rows. The outputs are then not probabilities.
     steps : int
         Most steps of the optimiser.
+    seed : int
+        The seed of the random start and of the synthetic rows.
 
     Attributes
     ----------
@@ -54,6 +58,13 @@ class ClassNetwork(BaseEstimator, Storable):
         The positive class's share of the training weight. An output above it calls a row positive.
     losses_ : list of float
         The objective per row after each accepted step.
+
+    Examples
+    --------
+    >>> x = np.linspace(-2, 2, 40)[:, None]
+    >>> network = sl.ClassNetwork(hidden=[3], penalty=0.1).fit(x, x[:, 0] > 0)
+    >>> (network.log_odds(np.array([[-1.0], [1.0]])) > 0).tolist()
+    [False, True]
     """
 
     def __init__(
@@ -77,7 +88,21 @@ class ClassNetwork(BaseEstimator, Storable):
         weight: np.ndarray | float = 1.0,
         offset: np.ndarray | float = 0.0,
     ) -> Self:
-        """Fit to standardised ``x`` (rows, inputs) and boolean ``label``. ``offset`` is in log-odds."""
+        """Fit the weights.
+
+        Parameters
+        ----------
+        x : array (rows, inputs)
+            Standardised.
+        label : array of bool (rows,)
+        weight, offset : array (rows,) or float
+            Each row's weight in the loss, and the log-odds to which the network adds.
+
+        Returns
+        -------
+        ClassNetwork
+            The network itself.
+        """
         weights, offsets = np.broadcast_to(weight, len(x)), np.broadcast_to(offset, len(x))
         if self.smote:
             joined, label = oversample(np.c_[x, offsets], label, self.seed)
@@ -105,5 +130,15 @@ class ClassNetwork(BaseEstimator, Storable):
         return self
 
     def log_odds(self, x: np.ndarray, offset: np.ndarray | float = 0.0) -> np.ndarray:
-        """Return each row's log-odds of the positive class."""
+        """Return each row's log-odds of the positive class.
+
+        Parameters
+        ----------
+        x, offset : array
+            As in `fit`.
+
+        Returns
+        -------
+        array (rows,)
+        """
         return self.network_.forward(self.weights_, x)[-1][:, 0] + offset

@@ -36,9 +36,13 @@ class NetworkRegressor(BaseEstimator, Storable):
     hidden : sequence of int
         Units in each hidden layer.
     penalty : float, optional
-        Unset, it is chosen by a Bayesian search of ``trials`` values on ``inner_folds`` folds.
+        Unset, it is chosen by a Bayesian search.
+    trials, inner_folds : int
+        The values that the search tries, and the folds on which it judges each.
     steps : int
         Most Levenberg-Marquardt steps.
+    seed : int
+        The seed of the random start, the folds and the search.
 
     Attributes
     ----------
@@ -47,6 +51,13 @@ class NetworkRegressor(BaseEstimator, Storable):
         The search: trial, penalty and loss, which is the inner folds' mean squared error.
     losses_ : list of float
         The objective after each accepted step.
+
+    Examples
+    --------
+    >>> x = np.linspace(-2, 2, 40)[:, None]
+    >>> network = sl.NetworkRegressor(hidden=[3], penalty=0.05).fit(x, np.hstack([x, -x]))
+    >>> network.predict([[1.0]]).round()
+    array([[ 1., -1.]])
     """
 
     hidden: Sequence[int] = (11, 11)
@@ -57,7 +68,19 @@ class NetworkRegressor(BaseEstimator, Storable):
     seed: int = 0
 
     def fit(self, x: np.ndarray, y: np.ndarray) -> Self:
-        """Fit to ``x`` (lines, features) and ``y`` (lines, drugs), whose NaNs are left out of the loss."""
+        """Fit the weights, after the search for a penalty if none was given.
+
+        Parameters
+        ----------
+        x : array (lines, features)
+        y : array (lines, drugs)
+            Its NaNs are left out of the loss.
+
+        Returns
+        -------
+        NetworkRegressor
+            The network itself.
+        """
         x, y = np.asarray(x, dtype=float), np.asarray(y, dtype=float)
         self.trials_, self.penalty_ = None, self.penalty
         if self.penalty_ is None:
@@ -90,7 +113,17 @@ class NetworkRegressor(BaseEstimator, Storable):
         return self
 
     def predict(self, x: np.ndarray) -> np.ndarray:
-        """Return responses (lines, drugs). A drug that was never measured in training gets NaN."""
+        """Predict the responses of lines.
+
+        Parameters
+        ----------
+        x : array (lines, features)
+
+        Returns
+        -------
+        array (lines, drugs)
+            A drug that was never measured in training gets NaN.
+        """
         inputs = (np.asarray(x, dtype=float) - self.centre_) / self.scale_
         return self.network_.forward(self.weights_, inputs)[-1] + self.means_
 

@@ -48,14 +48,7 @@ def test_layers_that_share_no_patients_are_not_ranked_and_may_predict_the_outcom
     assert "Having mrna predicts the outcome" in text and "log-rank p < 0.001" in text
 
 
-def test_a_gain_that_comes_from_the_batch_says_so_in_every_verdict(run_chapter, make_cohort):
-    cohort, second = make_cohort(200, effect=0), np.arange(200) % 2
-    confounded = cohort.replace(
-        layers={"mrna": cohort.layers["mrna"].iloc[:, :15].add(12 * second, axis=0)},
-        clinical=None,
-        time=cohort.time / (1 + 19 * second),
-        annotations=pd.DataFrame({"batch": second.astype(str)}, cohort.patients),
-    )
+def test_a_gain_that_comes_from_the_batch_says_so_in_every_verdict(run_chapter, confounded):
     text = run_chapter("comparisons", confounded, **SMALL).text
     assert "The gain does not hold within batches for all." in text
     assert "The gain does not hold within batches for SALMON." in text

@@ -83,14 +83,7 @@ def test_a_study_of_eigengenes_with_few_events(run_chapter, make_cohort):
     )
 
 
-def test_a_ratio_that_comes_from_the_batch_is_not_confirmed(run_chapter, make_cohort):
-    cohort, second = make_cohort(200, effect=0), np.arange(200) % 2
-    confounded = cohort.replace(
-        layers={"mrna": cohort.layers["mrna"].iloc[:, :15].add(12 * second, axis=0)},
-        clinical=None,
-        time=cohort.time / (1 + 19 * second),
-        annotations=pd.DataFrame({"batch": second.astype(str)}, cohort.patients),
-    )
+def test_a_ratio_that_comes_from_the_batch_is_not_confirmed(run_chapter, confounded):
     done = run_chapter("report", confounded, epochs=15, inner_folds=2, components=2, n_jobs=1)
     assert_told(
         done, "not confirmed within batches", "may be recognising the batch", "is better than a guess"

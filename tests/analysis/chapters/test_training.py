@@ -1,7 +1,10 @@
+import numpy as np
 import pandas as pd
 import pytest
 
 import salmonlib as sl
+from salmonlib.analysis.chapters import training
+from salmonlib.data.cohort import Endpoint
 
 SMALL = {"folds": 3, "epochs": 20, "components": 4}
 
@@ -46,3 +49,26 @@ def test_without_covariates_the_baseline_is_chance(run_chapter, cohort, modules)
         layers={"mirna": cohort.layers["mirna"].iloc[:, : 20 if modules else 3]}, clinical=None
     )
     assert "against 0.500 for chance" in run_chapter("training", bare, **SMALL).text
+
+
+def test_a_gain_that_comes_from_the_batch_says_so(run_chapter, confounded):
+    done = run_chapter("training", confounded, **SMALL)
+    before, answer = done.text.split("In this run")
+    assert "gain does not hold within batches" in before and "gain does not hold within batches" in answer
+    record = training.batch_record(done.variables["salmon"], done.variables["clinical"])
+    assert record["gain"].tolist() == ["does not hold"]
+
+
+def test_another_endpoint_and_an_awkward_name_get_true_sentences(run_chapter, make_cohort):
+    cohort = make_cohort(80)
+    endpoint = Endpoint("progression-free survival", "progression", "progressions")
+    bare = cohort.replace(layers={"<b>x</b>": cohort.layers["mrna"]}, clinical=None, endpoint=endpoint)
+    done = run_chapter("training", bare, **SMALL)
+    prose = " ".join(each.data.get("text/markdown", "") for each in done.outputs)
+    assert "risk of progression" in prose and r"\<b\>" in prose
+    assert [word for word in ("<b>", "death", "clinical model", "nan", "breast") if word in prose] == []
+
+
+def test_it_runs_on_as_few_events_as_its_folds_allow(run_chapter, make_cohort):
+    few = make_cohort(40).replace(event=np.arange(40) % 8 == 0)
+    assert run_chapter("training", few, **SMALL | {"folds": 2}).text.count("✓") == 2

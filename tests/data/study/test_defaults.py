@@ -46,6 +46,7 @@ FEEDS = [
     *(("nca_alpha", model, "alpha") for model in (sl.RiskClassifier, sl.NCASelector)),
     ("nca_candidates", sl.RiskClassifier, "max_features"),
     ("class_hidden", sl.RiskClassifier, "hidden"),
+    ("class_trials", sl.RiskClassifier, "trials"),
     *((name, sl.RiskClassifier, name) for name in ("horizon", "max_missing", "inner_folds", "seed")),
     *(("drug_features", model, "n_features") for model in (sl.DrugNetwork, DrugSVM)),
     *(("drug_candidates", model, "max_features") for model in (sl.DrugNetwork, DrugSVM)),

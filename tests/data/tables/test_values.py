@@ -6,7 +6,7 @@ import pytest
 
 import salmonlib as sl
 from salmonlib.data.assembly.codes import suspected_codes
-from salmonlib.interpret.hazards import univariable
+from salmonlib.interpret.hazards import cox_regression
 
 
 @pytest.mark.parametrize(
@@ -125,6 +125,6 @@ def test_amounts_made_in_python_are_not_trained_on(cohort):
 def test_a_categorical_stage_has_a_ratio_for_each_level(patients, load_tables, stages):
     loaded = load_tables(patients.assign(stage=stages * 40), covariates=["stage"], categorical=["stage"])
     loaded = loaded.replace(layers={})
-    ratios = univariable(loaded.clinical, loaded.time, loaded.event)
+    ratios = cox_regression(loaded.clinical, loaded).ratios
     assert ratios["term"].tolist() == ["stage: I vs II", "stage: III vs II"]
     assert sl.ClinicalCox().fit(loaded).design_.covariates.names_ == ["stage: II", "stage: III"]

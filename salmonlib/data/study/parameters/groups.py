@@ -11,7 +11,6 @@ Share = Annotated[float, Field(gt=0, le=1)]
 Size = Annotated[int, Field(ge=2)]
 Units = Annotated[int, Field(ge=1, le=256)]
 Correlation = Literal["spearman", "pearson"]
-Rival = Literal["cox-nnet", "deepsurv", "elastic-net", "forest", "ridge"]
 DrugRival = Literal["svm", "moli", "early", "single"]
 
 
@@ -79,9 +78,7 @@ class NetworkParameters(Group):
     ensemble: int = setting(
         defaults.ENSEMBLE, "Random starts averaged for each network.", quick=1, ge=1, le=100
     )
-    rivals: Annotated[list[Rival], Listed] = setting(
-        ["cox-nnet", "deepsurv", "elastic-net", "forest", "ridge"], "Models that SALMON is compared with."
-    )
+    rivals: Names | None = setting(None, "Models that SALMON is compared with; unset, all of `sl.RIVALS`.")
     trees: int = setting(defaults.TREES, "Trees in the random survival forest.", quick=40, ge=10, le=5000)
 
 
