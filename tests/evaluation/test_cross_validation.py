@@ -14,10 +14,7 @@ MODELS = [
     sl.Salmon(epochs=15, inner_folds=2, ensemble=1, select=True),
     sl.Salmon.as_published([0.01, 0.1], epochs=20, inner_folds=2),
     sl.ClinicalCox(),
-    sl.DeepSurv(epochs=20, inner_folds=2),
-    pytest.param(sl.ElasticNetCox(inner_folds=2), marks=pytest.mark.rivals),
-    sl.RidgeCox(inner_folds=2),
-    pytest.param(sl.SurvivalForest(trees=8), marks=pytest.mark.rivals),
+    *sl.make_rivals(epochs=20, inner_folds=2, trees=8).values(),
 ]
 
 
