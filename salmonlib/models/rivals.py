@@ -149,10 +149,12 @@ class CoxNnet(_Perceptron):
 class DeepSurv(_Perceptron):
     """DeepSurv (Katzman et al. 2018): a ReLU perceptron with dropout and weight decay.
 
-    It takes the parameters of `OmicsModel` and `CoxNnet`, and this.
+    It takes the parameters of `OmicsModel`, and these.
 
     Parameters
     ----------
+    decays, epochs, learning_rate, dropout
+        As in `CoxNnet`.
     units : list of int
         Units in each hidden layer.
 

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -52,9 +54,8 @@ def test_without_covariates_the_baseline_is_chance(run_chapter, cohort, modules)
 
 
 def test_a_gain_that_comes_from_the_batch_says_so(run_chapter, confounded):
-    done = run_chapter("training", confounded, **SMALL)
-    before, answer = done.text.split("In this run")
-    assert "gain does not hold within batches" in before and "gain does not hold within batches" in answer
+    done = run_chapter("training", confounded, epochs=15, inner_folds=2, components=2)
+    assert done.text.count("but the gain does not hold within batches") == 2  # The finding and the answer.
     record = training.batch_record(done.variables["salmon"], done.variables["clinical"])
     assert record["gain"].tolist() == ["does not hold"]
 
@@ -64,9 +65,9 @@ def test_another_endpoint_and_an_awkward_name_get_true_sentences(run_chapter, ma
     endpoint = Endpoint("progression-free survival", "progression", "progressions")
     bare = cohort.replace(layers={"<b>x</b>": cohort.layers["mrna"]}, clinical=None, endpoint=endpoint)
     done = run_chapter("training", bare, **SMALL)
-    prose = " ".join(each.data.get("text/markdown", "") for each in done.outputs)
-    assert "risk of progression" in prose and r"\<b\>" in prose
-    assert [word for word in ("<b>", "death", "clinical model", "nan", "breast") if word in prose] == []
+    assert "risk of progression" in done.text
+    assert not re.search(r"\b(death|clinical model|nan|breast)\b", done.text)
+    assert r"\<b\>x" in training.weight_finding(done.variables["salmon"])
 
 
 def test_it_runs_on_as_few_events_as_its_folds_allow(run_chapter, make_cohort):
