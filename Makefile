@@ -10,7 +10,7 @@ book: env
 	$(BIN)/salmonlib build --out _build/book $(ARGS)
 
 test: env
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup $(ARGS)
 
 lint: env
 	$(BIN)/ruff check .

@@ -3,10 +3,14 @@
 The public names load on first use, so that importing the package does not import torch.
 """
 
+import warnings
 from importlib import import_module
 from typing import Any
 
 __version__ = "0.1.0"
+
+# In a notebook, importing any library that has a progress bar would print this, with a path.
+warnings.filterwarnings("ignore", "IProgress not found")
 
 #: The public names, by the module that holds them.
 _PUBLIC = {

@@ -22,6 +22,13 @@ def pytest_configure():
         raise pytest.UsageError("CI may skip nothing, so it needs scikit-survival: see docs/install.md")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Give one process all the tests that share a fixture: those of the built book, or else of a file."""
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group("book" if "book" in item.fixturenames else item.path.stem))
+
+
 def pytest_runtest_setup(item):
     """Skip a test marked `rivals` without scikit-survival. A file that imports it calls `importorskip`."""
     if item.get_closest_marker("rivals"):

@@ -9,7 +9,7 @@ from salmonlib.models.solvers.risk_sets import RiskSets, risk_sets
 def _at_risk(values: np.ndarray, sets: RiskSets) -> np.ndarray:
     """Sum ordered values (..., patients) over each death's risk set."""
     running = np.cumsum(values, axis=-1)
-    before = running[..., sets.before] * (sets.before >= 0)
+    before = np.where(sets.before >= 0, running[..., sets.before], 0)
     return (1 - sets.tied) * running[..., sets.last] + sets.tied * before
 
 

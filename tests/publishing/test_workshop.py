@@ -125,7 +125,7 @@ def run_all(page):
     expect(outputs.filter(has_text="Not attempted yet")).to_have_count(2, timeout=SLOW)
     assert page.locator("[data-mime-type='application/vnd.jupyter.stderr']").count() == 0
     figures = {image.get_attribute("src") for image in outputs.locator("img").all()}
-    return outputs.filter(has_text="In this run").text_content(), figures
+    return outputs.filter(has_text=re.compile("In this run")).text_content(), figures
 
 
 @pytest.mark.book
