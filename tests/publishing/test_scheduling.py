@@ -9,7 +9,9 @@ from salmonlib.publishing.job import Executed, Job
 
 
 def job(name, cost, after=None, point=""):
-    return Job(name, nbformat.writes(nbformat.v4.new_notebook()), "tcga-brca", {}, {}, "", ".", cost, after, point)
+    return Job(
+        name, nbformat.writes(nbformat.v4.new_notebook()), "tcga-brca", {}, {}, "", ".", cost, after, point
+    )
 
 
 def test_the_longest_chain_starts_first_and_followers_wait():

@@ -41,7 +41,12 @@ def test_a_bad_grid_is_refused_before_anything_runs(study, tmp_path, grid, messa
 @pytest.mark.book
 def test_a_sweep_resumes_and_ends_in_a_table_and_a_page(stand_in, study, tmp_path):
     broken, out, said = tmp_path / "broken", tmp_path / "out", []
-    stand_in("training", f"assert parameters.gamma < 0.6 or not os.path.exists({str(broken)!r})", SCORES, declared=DECLARED)
+    stand_in(
+        "training",
+        f"assert parameters.gamma < 0.6 or not os.path.exists({str(broken)!r})",
+        SCORES,
+        declared=DECLARED,
+    )
     grid = {"gamma": ["0.3", "0.5", "0.7"], "folds": ["4"], "n_jobs": ["1"]}
     broken.touch()
     with pytest.raises(BuildError, match=r"training \(gamma=0.7\) failed"):
