@@ -138,7 +138,7 @@ def test_in_jupyterlab_everything_follows_a_parameter_a_subset_and_a_model(lab, 
     assert not page.locator(".cm-content", has_text="alt=").count()  # Findings' code is collapsed.
 
     type_after(page, "preset =", "horizon = 36")
-    type_after(page, "sl.load_cohort(", "cohort = cohort.subset(cohort.patients[:500])")
+    type_after(page, "sl.load_cohort(", "cohort = cohort.subset(cohort.patients[:500])\ncohort")
     type_after(page, "model = sl.Salmon(", "class Mine(sl.ClinicalCox): pass\nmodel = Mine(ridge=50)")
     answer, changed = run_all(page)
     assert "Mine ranks" in answer and "within 36 months" in answer
