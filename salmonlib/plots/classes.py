@@ -14,7 +14,18 @@ from salmonlib.evaluation.classes import RiskClasses, risk_classes
 from salmonlib.evaluation.comparison import by_name
 from salmonlib.features.selection.nca import NCASelector
 from salmonlib.models.risk.classifier import PENALTIES, RiskClassifier
-from salmonlib.plots.theme import BLUE, GREEN, GREY, ORANGE, PALETTE, new_axes, panels, rows_height, shorten
+from salmonlib.plots.theme import (
+    BLUE,
+    GREEN,
+    GREY,
+    ORANGE,
+    PALETTE,
+    check_table,
+    new_axes,
+    panels,
+    rows_height,
+    shorten,
+)
 
 __all__ = [
     "confusion",
@@ -69,6 +80,7 @@ def top_features(table: pd.DataFrame, value: str = "weight", axis: str | None = 
     >>> table = pd.DataFrame({"layer": "mrna", "feature": ["ESR1", "MKI67"], "weight": [2.1, 0.4]})
     >>> axes = sl.plot.top_features(table)
     """
+    check_table(table, ["layer", "feature", value], "a selection's `weights()`")
     if table.empty:
         raise InputError("The table has no features to draw.")
     layers = table.groupby("layer", sort=False)

@@ -5,7 +5,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from salmonlib.data.cohort import Cohort
-from salmonlib.plots.theme import BLUE, GREY, RED, SKY, new_axes, rows_height, shorten
+from salmonlib.plots.theme import BLUE, GREY, RED, SKY, check_table, new_axes, rows_height, shorten
 
 __all__ = ["observed_times", "patient_flow"]
 
@@ -53,6 +53,7 @@ def patient_flow(table: pd.DataFrame) -> Axes:
     --------
     >>> axes = sl.plot.patient_flow(sl.patient_flow(cohort))
     """
+    check_table(table, ["step", "lost"], "the table of `sl.patient_flow`")
     axes = new_axes(rows_height(len(table)) + 0.1 * len(table))
     lost = table["patients"] * table["lost"]
     left = (table["patients"].iloc[0] - lost.cumsum()) * table["lost"]

@@ -15,7 +15,19 @@ from salmonlib.evaluation import drug_scores as scoring
 from salmonlib.evaluation.comparison import by_name
 from salmonlib.evaluation.drug_result import DrugResult
 from salmonlib.plots.scores import legend_above
-from salmonlib.plots.theme import BLUE, GREEN, GREY, ORANGE, PURPLE, RED, SKY, new_axes, panels, shorten
+from salmonlib.plots.theme import (
+    BLUE,
+    GREEN,
+    GREY,
+    ORANGE,
+    PURPLE,
+    RED,
+    SKY,
+    check_table,
+    new_axes,
+    panels,
+    shorten,
+)
 from salmonlib.stats.thresholds import linearity
 
 __all__ = [
@@ -110,6 +122,7 @@ def drug_thresholds(table: pd.DataFrame) -> Axes:
     --------
     >>> axes = sl.plot.drug_thresholds(sl.drug_thresholds(pd.DataFrame({"a": [0, 1, 2, 8, 9, 10]})))
     """
+    check_table(table, ["kmeans", "waterfall"], "the table of `sl.drug_thresholds`")
     axes = new_axes()
     for shape, colour, marker in (("linear", BLUE, "o"), ("not linear", ORANGE, "^")):
         own = table[table["shape"] == shape]

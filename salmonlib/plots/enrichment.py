@@ -7,12 +7,12 @@ from matplotlib.axes import Axes
 from salmonlib.core.errors import InputError
 from salmonlib.data.genes.gene_sets import BUNDLED
 from salmonlib.interpret.labels import module_name
-from salmonlib.plots.theme import GREY, PALETTE, new_axes, rows_height, shorten
+from salmonlib.plots.theme import GREY, PALETTE, check_table, new_axes, rows_height, shorten
 
 __all__ = ["enrichment"]
 
 
-def enrichment(table: pd.DataFrame, fdr: float | None = None) -> Axes:
+def enrichment(table: pd.DataFrame, fdr: float | None = None, top: int = 15) -> Axes:
     """Draw the evidence for each term as a bar, coloured by library.
 
     Parameters
@@ -21,6 +21,8 @@ def enrichment(table: pd.DataFrame, fdr: float | None = None) -> Axes:
         The rows to draw, in order, from `enrich` or `Modules.enrich`.
     fdr : float, optional
         The false discovery rate, at which a dashed line is drawn.
+    top : int
+        Most rows to draw.
 
     Returns
     -------
@@ -30,10 +32,12 @@ def enrichment(table: pd.DataFrame, fdr: float | None = None) -> Axes:
     Examples
     --------
     >>> genes = cohort.layers["mrna"].columns
-    >>> axes = sl.plot.enrichment(sl.enrich(genes[:200], genes, "hallmark").head(), fdr=0.05)
+    >>> axes = sl.plot.enrichment(sl.enrich(genes[:200], genes, "hallmark"), fdr=0.05)
     """
+    check_table(table, ["term", "q"], "the table of `sl.enrich`")
     if table.empty:
         raise InputError("This table has no term to draw. `enrich` lists only the sets that share a gene.")
+    table = table.head(top)
     if "module" in table:
         table = table.assign(group=list(map(module_name, table["layer"], table["module"])))
     axes = new_axes(rows_height(len(table)) + 0.4)

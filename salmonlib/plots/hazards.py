@@ -9,7 +9,17 @@ from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 from salmonlib.core.errors import InputError, suggest
 from salmonlib.interpret.hazards import CoxRegression
-from salmonlib.plots.theme import BLUE, GREY, ORANGE, PALETTE, SKY, new_axes, rows_height, shorten
+from salmonlib.plots.theme import (
+    BLUE,
+    GREY,
+    ORANGE,
+    PALETTE,
+    SKY,
+    check_table,
+    new_axes,
+    rows_height,
+    shorten,
+)
 
 __all__ = ["decision_curve", "forest", "schoenfeld"]
 
@@ -108,6 +118,7 @@ def decision_curve(table: pd.DataFrame) -> Axes:
     >>> clinical = sl.cross_validate(sl.ClinicalCox(), cohort, horizon=60)
     >>> axes = sl.plot.decision_curve(sl.decision_curve(clinical))
     """
+    check_table(table, ["strategy", "net_benefit"], "the table of `sl.decision_curve`")
     axes, colours = new_axes(), cycle(PALETTE)
     for name, curve in table.groupby("strategy", sort=False):
         style = {"everybody": "--", "nobody": ":"}.get(str(name))

@@ -9,7 +9,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from salmonlib.core.errors import InputError
-from salmonlib.plots.theme import BLUE, GREEN, GREY, ORANGE, PURPLE, panels, shorten
+from salmonlib.plots.theme import BLUE, GREEN, GREY, ORANGE, PURPLE, check_table, panels, shorten
 
 __all__ = ["histograms", "mean_and_spread"]
 
@@ -90,6 +90,7 @@ def mean_and_spread(features: pd.DataFrame) -> Axes:
     --------
     >>> axes = sl.plot.mean_and_spread(sl.filter_features(cohort))
     """
+    check_table(features, ["layer", "status"], "the table of `sl.filter_features`")
     layers, dots = dict(list(features.groupby("layer", sort=False))), {}
     grid = _facets(list(layers), "Mean over patients (the layer's units)", "Standard deviation", 2.4)
     for axes, layer in zip(grid, layers.values(), strict=True):

@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 
 from salmonlib.core.errors import InputError
 from salmonlib.interpret.modules import Modules
-from salmonlib.plots.theme import BLUE, PALETTE, RED, new_axes, panels, shorten
+from salmonlib.plots.theme import BLUE, PALETTE, RED, check_table, new_axes, panels, shorten
 
 __all__ = ["correlation_blocks", "eigengene_profile", "gamma_scan"]
 
@@ -104,6 +104,7 @@ def gamma_scan(table: pd.DataFrame) -> Axes:
     --------
     >>> axes = sl.plot.gamma_scan(sl.find_modules(cohort, layers=["mirna"]).scan_gamma(["mirna"]))
     """
+    check_table(table, ["gamma", "modules"], "the table of `Modules.scan_gamma`")
     left, right = panels(1, 2, 3.2)
     for k, (layer, scan) in enumerate(table.groupby("layer", sort=False)):
         line, label = "os^D"[k % 4] + "-", f" {shorten(layer, 16)}"

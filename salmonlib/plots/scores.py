@@ -9,9 +9,10 @@ from matplotlib.axes import Axes
 
 from salmonlib.core.errors import InputError
 from salmonlib.evaluation.comparison import by_name
-from salmonlib.plots.theme import BLUE, GREY, PALETTE, new_axes, rows_height, shorten
+from salmonlib.plots.theme import BLUE, GREY, PALETTE, check_table, new_axes, rows_height, shorten
+from salmonlib.stats.difference import Difference
 
-__all__ = ["by_fold", "concordance", "intervals"]
+__all__ = ["by_fold", "concordance", "importance", "intervals"]
 
 _MEASURES = {"uno": "Uno's concordance", "auc": "AUC", "brier": "Brier score"}
 
@@ -95,6 +96,7 @@ def by_fold(
     >>> scores = sl.cross_validate(sl.ClinicalCox(), cohort, repeats=2).scores
     >>> axes = sl.plot.by_fold(scores, "repeat", "concordance")
     """
+    check_table(table, [label, value], "a table with a row for each fold")
     groups = list(table.groupby(label, sort=False, observed=True))
     axes = labelled_rows([name for name, _ in groups], axis or value, reference)
     for row, (_, folds) in enumerate(groups):
@@ -121,7 +123,7 @@ def by_fold(
 
 
 def intervals(
-    table: pd.DataFrame,
+    table: pd.DataFrame | Difference,
     label: str = "model",
     axis: str = "Difference, with its 95% interval",
     reference: float | None = 0,
@@ -131,7 +133,7 @@ def intervals(
 
     Parameters
     ----------
-    table : DataFrame
+    table : DataFrame or Difference
         A row for each estimate, with ``mean``, ``low`` and ``high``.
     label : str
         The column that names the rows.
@@ -152,6 +154,11 @@ def intervals(
     >>> shrunk = sl.cross_validate(sl.ClinicalCox(ridge=100), cohort)
     >>> axes = sl.plot.intervals(sl.compare({"shrunk": shrunk}, clinical))
     """
+    if isinstance(table, Difference):
+        table = pd.DataFrame([table]).assign(**{label: "model"})
+    check_table(
+        table, [label, "mean", "low", "high"], "estimates with intervals, such as those of `sl.compare`"
+    )
     axes = labelled_rows(table[label].tolist(), axis, reference)
     table = table.assign(row=range(len(table)))
     for k, (name, part) in enumerate(table.groupby(hue, sort=False) if hue else [("", table)]):
@@ -169,3 +176,37 @@ def intervals(
     if hue:
         legend_above(axes, 4)
     return axes
+
+
+def importance(table: pd.DataFrame, top: int = 15) -> Axes:
+    """Draw the inputs without which a model loses most.
+
+    Parameters
+    ----------
+    table : DataFrame
+        From `rank_inputs`, for each input's mean with its interval, or from `salmonlib.importance`, for each
+        fold's loss. A column ``label`` names the rows, if there is one.
+    top : int
+        Most inputs to draw.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> result = sl.cross_validate(sl.ClinicalCox(), cohort)
+    >>> axes = sl.plot.importance(sl.rank_inputs(result))
+    """
+    check_table(table, ["source", "name", "kind"], "the table of `sl.rank_inputs` or `sl.importance`")
+    if "label" not in table:
+        is_whole = table["kind"].isin(["layer", "covariate"])
+        table = table.assign(label=table["source"].where(is_whole, table["source"] + " " + table["name"]))
+    axis = "Loss of concordance"
+    if "drop" in table:
+        leading = table.groupby("label")["drop"].mean().nlargest(top).index
+        return by_fold(table.set_index("label").loc[leading].reset_index(), "label", "drop", axis, 0)
+    hue = "kind" if (table["kind"] == "covariate").any() else "source"
+    return intervals(
+        table.sort_values("mean", ascending=False, kind="stable").head(top), "label", axis, hue=hue
+    )

@@ -10,7 +10,19 @@ from matplotlib.ticker import MaxNLocator
 from salmonlib.data.cohort import Cohort, Endpoint
 from salmonlib.evaluation.comparison import by_name
 from salmonlib.evaluation.result import CrossValidation
-from salmonlib.plots.theme import BLUE, GREEN, GREY, ORANGE, PURPLE, RED, SKY, new_axes, panels, shorten
+from salmonlib.plots.theme import (
+    BLUE,
+    GREEN,
+    GREY,
+    ORANGE,
+    PURPLE,
+    RED,
+    SKY,
+    check_table,
+    new_axes,
+    panels,
+    shorten,
+)
 from salmonlib.stats.curves import kaplan_meier as curve_table
 
 __all__ = ["calibration", "kaplan_meier"]
@@ -50,6 +62,11 @@ def kaplan_meier(data: CrossValidation | Cohort | pd.DataFrame, endpoint: Endpoi
         return kaplan_meier(data.risk_groups(), data.cohort.endpoint)
     if isinstance(data, Cohort):
         return kaplan_meier(curve_table(*data.outcome()), data.endpoint)
+    check_table(
+        data,
+        ["group", "time", "survival"],
+        "a result of `cross_validate`, a cohort, or the table of `sl.kaplan_meier`",
+    )
     table, axis = data, curve_label(endpoint or Endpoint("survival"))
     curves = list(table.groupby("group", sort=False, observed=True))
     below = 0.25 * len(curves)

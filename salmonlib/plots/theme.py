@@ -1,10 +1,13 @@
-"""The one look of every figure."""
+"""What every figure shares: its look, its size, and the check of its table."""
 
 from typing import Any
 
 import matplotlib as mpl
 import matplotlib.pyplot as plt
+import pandas as pd
 from matplotlib.axes import Axes
+
+from salmonlib.core.errors import InputError
 
 #: Okabe and Ito's colours, which readers with any common colour blindness can tell apart.
 BLUE, ORANGE, GREEN, RED, PURPLE, SKY, YELLOW, GREY = PALETTE = (
@@ -70,3 +73,12 @@ def shorten(label: object, most: int = 36) -> str:
     """Cut a label that would crowd out the data."""
     text = " ".join(str(label).split())
     return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def check_table(table: object, columns: list[str], wanted: str) -> None:
+    """Refuse what is not a table with these columns. ``wanted`` says what the figure takes."""
+    if not isinstance(table, pd.DataFrame):
+        raise InputError(f"This figure takes {wanted}, and not a {type(table).__name__}.")
+    for column in columns:
+        if column not in table:
+            raise InputError(f"This figure takes {wanted}. The table has no column {column!r}.")

@@ -31,11 +31,7 @@ def front_page(title: str, preset: str, chapters: Sequence[Executed], given: Map
     """Fill in ``book/index.md``. ``given`` holds the parameters that were set, as a page may show them."""
     ran = [done for done in chapters if done.ran]
     quoted = [done for done in ran if done.name in _QUOTED] or ran[: len(_QUOTED)]
-    findings = [
-        f"1. {headline} [{title_and_question(done.notebook)[0]}]({done.name}.ipynb)"
-        for done in quoted
-        for headline, _ in done.marked("headline")
-    ]
+    findings = [f"1. {headline} {_link(done)}" for done in quoted for headline, _ in done.marked("headline")]
     changed = listing(f"{name} = {value}" for name, value in given.items())
     return Template(asset("book", "index.md").read_text(encoding="utf-8")).substitute(
         banner=banner(
@@ -52,6 +48,12 @@ def front_page(title: str, preset: str, chapters: Sequence[Executed], given: Map
         title=escape(title),
         parameters=f"with {changed}" if given else "with every parameter at its default",
     )
+
+
+def _link(done: Executed) -> str:
+    """Link a finding to its chapter. An edited one may study other patients than the findings around it."""
+    link = f"[{title_and_question(done.notebook)[0]}]({done.name}.ipynb)"
+    return f"{link} *As edited for this study.*" if done.own else link
 
 
 def _entry(done: Executed) -> str:

@@ -92,6 +92,8 @@ def test_a_build_uses_an_edited_chapter_and_adds_a_new_one(mine, snapshot):
     assert "4242" in page.article.text and len(page.article.select("img")) == 1
     assert page.text.count("This output names patients") == 3
     assert not [name for name, content in snapshot(out / "html").items() if b"P0003" in content]
+    front = BeautifulSoup((out / "html" / "index.html").read_bytes(), "html.parser")
+    assert "As edited for this study" in front.select_one(".findings").text
     assert json.loads((out / "provenance.json").read_bytes())["chapters"]["training"]["notebook"]
 
     write(mine.parent / "notebooks" / "helper.py", "ANSWER = 434343")
