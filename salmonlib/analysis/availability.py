@@ -1,12 +1,10 @@
 """Who has which layer. A model takes the others to be average in it, so they say nothing of its worth."""
 
-from collections.abc import Iterable
-
 import pandas as pd
 
 from salmonlib.analysis.prose import Prose, count, escape, listing, p_value, sentences
 from salmonlib.data.cohort import Cohort
-from salmonlib.evaluation.within import enough_events
+from salmonlib.evaluation.within import enough_events, having
 from salmonlib.stats.curves import logrank_test, survival_at
 from salmonlib.stats.difference import holm
 
@@ -14,17 +12,12 @@ from salmonlib.stats.difference import holm
 _FEWEST_PATIENTS = 10
 
 
-def having(cohort: Cohort, layers: Iterable[str]) -> pd.Index:
-    """Return the patients who have all of these layers."""
-    return cohort.patients[cohort.coverage()[list(layers)].all(axis=1)]
-
-
 def comparable(cohort: Cohort) -> list[str]:
     """Return the layers that can be ranked on the same patients: the commonest, while enough have them all."""
     coverage = cohort.coverage()
     chosen: list[str] = []
     for name in coverage.sum().sort_values(ascending=False, kind="stable").index:
-        if enough_events(cohort, cohort.patients[coverage[[*chosen, name]].all(axis=1)]):
+        if enough_events(cohort, having(cohort, [*chosen, name])):
             chosen.append(name)
     return [name for name in cohort.layers if name in chosen]
 

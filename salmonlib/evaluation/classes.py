@@ -1,14 +1,13 @@
 """Scoring held-out patients as two classes: those who have the event within a horizon, and the others."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
-from typing import Any, Self
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from salmonlib.core.errors import InputError
-from salmonlib.core.matching import selected
 from salmonlib.data.cohort import Cohort, check_cohort
 from salmonlib.evaluation.result import CrossValidation
 from salmonlib.models.base import chosen_names
@@ -62,21 +61,8 @@ class RiskClasses(CrossValidation):
         the fold's ``cut``.
     """
 
-    def among(self, patients: Iterable[Any]) -> Self:
-        """Score the same folds among some of the patients, without fitting again.
-
-        Parameters
-        ----------
-        patients : list of ids, or boolean Series
-
-        Returns
-        -------
-        RiskClasses
-        """
-        kept = self._predictions_of(patients)
-        if len(kept) == len(self.predictions):
-            return self
-        return replace(self, scores=_scores(self.scores, kept), predictions=kept)
+    def _rescored(self, predictions: pd.DataFrame) -> pd.DataFrame:
+        return _scores(self.scores, predictions)
 
     def can_score(self, patients: Iterable[Any]) -> bool:
         """Say whether some patients are worth scoring apart.
@@ -93,9 +79,6 @@ class RiskClasses(CrossValidation):
         kept = self._predictions_of(patients)
         label = kept.query("weight > 0").drop_duplicates("patient")["label"]
         return len(kept) == len(self.predictions) or bool(min(label.sum(), (~label).sum()) >= _FEWEST_LABELS)
-
-    def _predictions_of(self, patients: Iterable[Any]) -> pd.DataFrame:
-        return self.predictions[self.predictions["patient"].isin(selected(self.cohort.patients, patients))]
 
     def roc_curve(self) -> pd.DataFrame:
         """Average the ROC curves of the folds that hold both classes.

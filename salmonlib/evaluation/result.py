@@ -105,18 +105,25 @@ class CrossValidation:
         Returns
         -------
         CrossValidation
-            Unless these are all the patients, its only measure is the concordance.
+            Unless these are all the patients, it has no measure that needs survival curves.
         """
-        chosen = self.predictions["patient"].isin(selected(self.cohort.patients, patients))
-        if chosen.all():
+        kept = self._predictions_of(patients)
+        if len(kept) == len(self.predictions):
             return self
-        kept, rows = self.predictions[chosen], []
+        return replace(self, scores=self._rescored(kept), predictions=kept)
+
+    def _predictions_of(self, patients: Iterable[Any]) -> pd.DataFrame:
+        return self.predictions[self.predictions["patient"].isin(selected(self.cohort.patients, patients))]
+
+    def _rescored(self, predictions: pd.DataFrame) -> pd.DataFrame:
+        rows = []
         for split in self.scores["split"]:
-            time, event, risk = (kept.loc[kept["split"] == split, name] for name in ("time", "event", "risk"))
-            score = concordance_index(time, event, risk) if event.any() else np.nan
-            rows.append({"patients": len(time), "events": event.sum(), "concordance": score})
-        scores = self.scores[["split", "repeat", "fold"]].join(pd.DataFrame(rows))
-        return replace(self, scores=scores, predictions=kept)
+            fold = predictions[predictions["split"] == split]
+            score = np.nan
+            if fold["event"].any():
+                score = concordance_index(fold["time"], fold["event"], fold["risk"])
+            rows.append({"patients": len(fold), "events": fold["event"].sum(), "concordance": score})
+        return self.scores[["split", "repeat", "fold"]].join(pd.DataFrame(rows))
 
     def risk_groups(self) -> pd.DataFrame:
         """Follow the held-out patients whose risk is below, and above, their training fold's cut.

@@ -10,6 +10,7 @@ from salmonlib.analysis.prose import Prose, count, escape, interval, sentences
 from salmonlib.analysis.verdicts import baseline_name, batch_clause, table_finding, verdict, with_batch_states
 from salmonlib.evaluation.classes import RiskClasses
 from salmonlib.evaluation.comparison import compare
+from salmonlib.evaluation.within import having
 from salmonlib.models.risk.classifier import PENALTIES, RiskClassifier
 from salmonlib.stats.classification import MEASURES, auc
 
@@ -117,7 +118,7 @@ def layer_finding(network: RiskClasses, retrained: Results) -> Prose:
     if not retrained:
         return Prose("The classifier has no second layer, so there are no layers to compare.")
     layers = [name for name in availability.comparable(cohort) if f"only: {name}" in retrained]
-    patients = availability.having(cohort, layers)
+    patients = having(cohort, layers)
     if len(layers) < 2 or not network.can_score(patients):
         return Prose("Too few labelled patients share the layers to rank them.")
     scores = {name: retrained[f"only: {name}"].among(patients).scores["auc"].mean() for name in layers}
