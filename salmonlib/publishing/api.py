@@ -7,12 +7,16 @@ import salmonlib
 
 #: The first of each family of models shows the methods that the others share.
 _FIRST = ("Cohort", "Salmon", "OmicsModel", "RiskClassifier", "DrugScreen", "DrugResponse")
+_OPENING = (
+    "These names come with ``import salmonlib as sl``. The examples assume that line, numpy as ``np``, pandas as "
+    '``pd``, and ``cohort = sl.load_cohort("tcga-brca")``.'
+)
 
 
 def api_page() -> str:
     """List the public names, in reStructuredText."""
-    members = {name: getattr(salmonlib, name) for name in (*_FIRST, *salmonlib.__all__)}
-    lines = ["Python interface", "=" * 16, "", "These names come with ``import salmonlib``.", ""]
+    members = {name: getattr(salmonlib, name) for name in (*_FIRST, *sorted(salmonlib.__all__))}
+    lines = ["Python interface", "=" * 16, "", _OPENING, ""]
     lines += [".. currentmodule:: salmonlib", "", "Functions", "---------", ""]
     lines += [f".. autofunction:: {name}" for name, each in members.items() if inspect.isfunction(each)]
     lines += ["", "Classes", "-------", ""]
