@@ -1,6 +1,7 @@
 """What would make a chapter fail, found before any chapter starts."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -23,17 +24,16 @@ def problems(run: Run, chapters: Collection[str] = CHAPTERS) -> list[str]:
     """
     cohort, parameters = run.cohort, run.parameters
     by_chapter = {"enrichment": enrichment.check, "subgroups": subgroups.check, "report": report.check}
-    checks: list[Callable[[Cohort, Parameters], None]] = [_check_layers, _check_rivals]
-    checks.append(lambda *_: _check_files(run))
-    checks += [check for name, check in by_chapter.items() if name in chapters]
+    checks = [partial(_check_layers, cohort), partial(_check_rivals, parameters), partial(_check_files, run)]
+    checks += [partial(check, cohort, parameters) for name, check in by_chapter.items() if name in chapters]
     found = []
     if cohort.time is None:
         found.append("The study has no outcomes to learn from. Name `time` and `event` under `clinical:`.")
     else:
-        checks += [_check_folds, _check_horizon]
+        checks += [partial(_check_folds, cohort, parameters), partial(_check_horizon, cohort, parameters)]
     for check in checks:
         try:
-            check(cohort, parameters)
+            check()
         except InputError as error:
             found.append(str(error))
     return found
@@ -51,7 +51,7 @@ def named_files(values: Mapping[str, Any], folder: Path) -> dict[str, list[Path]
     }
 
 
-def _check_layers(cohort: Cohort, parameters: Parameters) -> None:
+def _check_layers(cohort: Cohort) -> None:
     if not cohort.layers:
         raise InputError(
             "The study has no molecular layer, and the book is about what such layers add. Name one under "
@@ -71,7 +71,7 @@ def _check_files(run: Run) -> None:
                 load_gene_sets(path)
 
 
-def _check_rivals(cohort: Cohort, parameters: Parameters) -> None:
+def _check_rivals(parameters: Parameters) -> None:
     if parameters.rivals:
         from salmonlib.models.rivals import rival_names  # This imports torch.
 
@@ -97,6 +97,7 @@ def _check_horizon(cohort: Cohort, parameters: Parameters) -> None:
         ) from None
     # The chapters pass the horizon on as a given one, so a default must meet the same limits.
     try:
-        usable_horizon(time, event, usable_horizon(time, event, parameters.horizon))
+        months = usable_horizon(time, event, parameters.horizon)
+        usable_horizon(time, event, months)
     except InputError as error:
         raise InputError(f"{error} Set the parameter `horizon` within those limits.") from None

@@ -31,6 +31,13 @@ def test_a_chapter_s_parameter_is_checked_only_if_that_chapter_is_wanted(cohort,
     assert problems(run, ["training"]) == []
 
 
+def test_a_misspelt_rival_is_refused_before_any_chapter_runs(cohort):
+    assert found(cohort, rivals=["ridge"]) == []
+    assert found(cohort, rivals=["ridg"]) == [
+        "There is no model 'ridg' among the rivals. Did you mean 'ridge'?"
+    ]
+
+
 def test_patients_without_outcomes_are_refused(cohort):
     assert "no outcomes" in found(cohort.replace(time=None, event=None))[0]
 
