@@ -6,7 +6,14 @@ from pathlib import Path
 
 import pytest
 
+import salmonlib
+
 ROOT = Path(__file__).parents[1]
+
+
+@pytest.mark.parametrize("name", [name for name in salmonlib.__all__ if name not in ("plot", "RIVALS")])
+def test_every_public_name_loads(name):
+    assert getattr(salmonlib, name).__name__ == name
 
 
 def test_importing_the_command_loads_no_heavy_library():

@@ -108,7 +108,9 @@ def test_no_markup_is_left_unrendered(pages):
         prose = "".join(
             t for t in page.select_one("article, main").strings if not t.find_parent(["pre", "code", "dt"])
         )
-        assert not re.findall(r"\]\(\w+[:.]|\*\*\w[^*\n]*\*\*|\{[a-z:]+\}`|```", prose), path.name
+        if path.name == "api.html":  # There, these are the names of arguments.
+            prose = re.sub(r"\*\*(settings|changes)\b", "", prose)
+        assert not re.findall(r"\]\(\w+[:.]|\*\*\w|\{[a-z:]+\}`|```", prose), path.name
 
 
 def test_the_front_page(executed, article, pages):

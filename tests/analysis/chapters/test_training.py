@@ -67,6 +67,7 @@ def test_another_endpoint_and_an_awkward_name_get_true_sentences(run_chapter, ma
     done = run_chapter("training", bare, **SMALL)
     assert "risk of progression" in done.text
     assert not re.search(r"\b(death|clinical model|nan|breast)\b", done.text)
+    assert not any("<b>" in each.data.get("text/markdown", "") for each in done.outputs)
     assert r"\<b\>x" in training.weight_finding(done.variables["salmon"])
 
 
