@@ -31,6 +31,8 @@ CASES = {
     "nca": ("nca", {}, 30),
     "nca-600x20000": ("nca", {"features": 20_000}, None),
     "reading": ("reading", {}, 1),
+    "gdc-1100-files": ("gdc_folder", {}, 1),
+    "geo-55000x600": ("series_matrix", {}, None),
 }
 
 

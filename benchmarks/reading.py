@@ -38,14 +38,16 @@ def make_input(patients=1100, genes=60_000):
     return {"folder": folder}
 
 
-def ours(data):
+def load_uncached(folder):
     import salmonlib as sl
 
     with tempfile.TemporaryDirectory() as empty:
         os.environ["SALMONLIB_CACHE"] = empty
-        return (
-            sl.load_cohort(data["folder"] / "study.yml").layers["mrna"].iloc[::50, ::500].to_numpy(copy=True)
-        )
+        return sl.load_cohort(folder / "study.yml").layers["mrna"]
+
+
+def ours(data):
+    return load_uncached(data["folder"]).iloc[::50, ::500].to_numpy(copy=True)
 
 
 def peer(data):

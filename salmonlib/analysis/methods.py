@@ -8,7 +8,7 @@ import numpy as np
 
 from salmonlib import __version__
 from salmonlib.analysis.prose import Prose, count, escape, listing, sentences
-from salmonlib.analysis.wording import events
+from salmonlib.analysis.wording import events, scope_note
 from salmonlib.core.errors import InputError
 from salmonlib.evaluation.batches import batch_of
 from salmonlib.evaluation.folds import patient_splits
@@ -24,7 +24,8 @@ def paragraph(
     """Describe the patients, the features, the model and how it was judged."""
     cohort, layers = result.cohort, result.models[0].design_.layers
     parts = [
-        f"We analysed {escape(cohort.endpoint.name)} in {count(len(cohort), 'patient')} ({events(cohort)})."
+        f"We analysed {escape(cohort.endpoint.name)} in {count(len(cohort), 'patient')} ({events(cohort)}).",
+        scope_note(cohort),
     ]
     if cohort.endpoint.cause_specific:
         parts.append("Deaths from other causes were censored.")

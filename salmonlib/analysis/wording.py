@@ -30,3 +30,12 @@ def estimate(value: float, low: float, high: float, digits: int = 2) -> str:
 def plain(markdown: str) -> str:
     """Undo `escape`, for a terminal or a text file."""
     return re.sub(r"\\(.)", r"\1", markdown)
+
+
+def scope_note(cohort: Cohort) -> str:
+    """Say which of the patients in the files the study is about, if not all."""
+    if not cohort.origin.scope:
+        return ""
+    (_, everybody), *steps = cohort.origin.scope
+    conditions = " and whose ".join(escape(condition) for condition, _ in steps)
+    return f"The study's scope is the patients whose {conditions}: {steps[-1][1]:,} of the {everybody:,} in the files."

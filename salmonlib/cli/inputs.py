@@ -24,10 +24,8 @@ def init(
     text = draft_study(folder, target.parent)
     target.parent.mkdir(parents=True, exist_ok=True)
     target.write_text(text, encoding="utf-8")
-    # Only the values can raise some questions, such as whether 999 is a code.
-    if question := _first_question(target):
-        text += f"# {MARK}: reading stops here: {question}\n"
-        target.write_text(text, encoding="utf-8")
+    text = _tried(text, target)
+    target.write_text(text, encoding="utf-8")
     typer.echo(f"Wrote {target}.")
     for number, line in enumerate(text.splitlines(), 1):
         if f"{MARK}:" in line:
@@ -35,22 +33,28 @@ def init(
     typer.echo(f'Next: salmonlib check "{target}"')
 
 
-def _first_question(study: Path) -> str:
-    """Read a study, and return on one line what stops that, if anything does."""
+def _tried(text: str, study: Path) -> str:
+    """Read a drafted study, and add what only its values show: a question, or that it has few events."""
     from salmonlib.data.loading import load_cohort
+    from salmonlib.data.portals.drafting import MARK
+    from salmonlib.data.study.defaults import FOLDS
+    from salmonlib.stats.splits import EVENTS_PER_FOLD
 
     try:
-        load_cohort(study)
+        event = load_cohort(study).event
     except InputError as error:
-        return "".join(character if character.isprintable() else " " for character in str(error))
-    return ""
+        question = "".join(character if character.isprintable() else " " for character in str(error))
+        return f"{text}# {MARK}: reading stops here: {question}\n"
+    if event is not None and 2 <= (most := event.sum() // EVENTS_PER_FOLD) < FOLDS:
+        return text.replace(f"  folds: {FOLDS}\n", f"  folds: {most}  # {event.sum()} events allow no more\n")
+    return text
 
 
 def check(
     study: Annotated[str, typer.Argument(metavar="STUDY.yml", help="A study file, or a cohort's name.")],
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, with every list in full.")] = False,
 ) -> None:
-    """Read the data, and report what was understood and what was dropped."""
+    """Read the data, and report what was understood and what was dropped. It fails if a build would."""
     from salmonlib.analysis.readiness import problems
     from salmonlib.analysis.run import Run
     from salmonlib.data.overview import overview
@@ -59,10 +63,14 @@ def check(
     found = [] if run.cohort.time is None else problems(run)
     report = {"title": run.study.title, **overview(run.cohort), "problems": found}
     typer.echo(json.dumps(report, indent=2) if as_json else "\n".join(_lines(report)))
+    if found:
+        raise typer.Exit(1)
 
 
 def _lines(report: dict[str, Any]) -> Iterator[str]:
     yield f"{report['title']}: {report['patients']:,} patients"
+    if report["scope"]:
+        yield f"Scope: {'; '.join('{step}, {patients:,}'.format(**step) for step in report['scope'])}"
     if endpoint := report["endpoint"]:
         cause = " (cause-specific)" if endpoint["cause_specific"] else ""
         yield f"Outcome: {endpoint['name']}{cause}, {report['events']:,} {endpoint['events']}"

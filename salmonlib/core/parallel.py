@@ -76,6 +76,16 @@ def parallel_map(function: Callable[[A], R], items: Iterable[A]) -> list[R]:
         return list(joblib.Parallel(n_jobs, "threading", batch_size=1)(map(joblib.delayed(task), items)))
 
 
+def thread_map(function: Callable[[A], R], items: Iterable[A]) -> list[R]:
+    """Apply a function to each item on this machine's threads, never on a cluster: it is for reading files."""
+    n_jobs, _ = _settings.get(_usual)
+    token = _settings.set((n_jobs, None))
+    try:
+        return parallel_map(function, items)
+    finally:
+        _settings.reset(token)
+
+
 def _run(function: Callable[[A], R], item: A) -> R:
     token = _inside_task.set(True)
     try:

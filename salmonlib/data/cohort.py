@@ -45,6 +45,8 @@ class Origin:
     #: By file name, its SHA-256.
     hashes: Mapping[str, str] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
+    #: If the study has a `where`: the number of patients in the files, and then those left after each condition.
+    scope: tuple[tuple[str, int], ...] = ()
     #: The values of the event's column that were taken for the event.
     event_values: tuple[str, ...] = ()
     #: Whether TMB counts ``mutations`` or ``genes``, if it came from a list of mutations.

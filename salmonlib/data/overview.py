@@ -36,6 +36,7 @@ def overview(cohort: Cohort) -> dict[str, Any]:
         outcome["follow_up_months"] = cohort.time.agg(["min", "median", "max"]).round(2).to_dict()
     return {
         "patients": len(cohort),
+        "scope": [{"step": step, "patients": number} for step, number in cohort.origin.scope],
         **outcome,
         "patients_with_every_layer": int(covered.all(axis=1).sum()),
         "layers": layers,

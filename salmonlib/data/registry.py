@@ -13,9 +13,11 @@ DATA_SETS = {
     "gene-sets": "The Human Gene Atlas, ARCHS4 tissues and KEGG",
     "gdsc": "The GDSC1 and GDSC2 drug screens, with the cell lines' omics",
     "formats": "Real files in other projects' formats, for the tests of the readers",
+    "tcga": "TCGA's liver cancers, with three assays in one table, for the tests of the readers",
+    "metabric": "METABRIC's breast cancers, in one wide table, for the tests of the readers",
 }
 #: What ``salmonlib fetch`` downloads when it is given no name.
-DOWNLOADS = tuple(name for name in DATA_SETS if name not in ("bundled", "formats"))
+DOWNLOADS = tuple(name for name in DATA_SETS if name not in ("bundled", "formats", "tcga", "metabric"))
 
 
 def registry() -> pd.DataFrame:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from salmonlib.core.errors import InputError, some, suggest
 from salmonlib.core.storable import Storable
-from salmonlib.data.assembly.clinical import is_age
+from salmonlib.data.assembly.covariates import is_age
 from salmonlib.data.tables.values import category_key
 from salmonlib.features.eligibility import marked
 

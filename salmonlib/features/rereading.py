@@ -14,9 +14,8 @@ import pandas as pd
 
 from salmonlib.core.errors import InputError, some, suggest
 from salmonlib.core.storable import Storable
-from salmonlib.data.assembly.clinical import DAYS_PER_YEAR, OLDEST, is_age
 from salmonlib.data.assembly.codes import without_codes
-from salmonlib.data.assembly.covariates import typed_like
+from salmonlib.data.assembly.covariates import DAYS_PER_YEAR, OLDEST, is_age, typed_like
 from salmonlib.data.assembly.readings import Reading, Written
 from salmonlib.data.assembly.scale import detect_scale, refuse_amounts
 from salmonlib.data.cohort import Cohort
@@ -98,7 +97,9 @@ class Readings(Storable):
             if not self.recorded or not (written := _written_covariate(cohort, name)):
                 continue
             reading = self.covariates.get(name, Reading())
-            typed = typed_like(without_codes(written.values[cohort.patients], reading.missing), levels)
+            typed = typed_like(
+                without_codes(written.values[cohort.patients], reading.missing), levels, reading.unit
+            )
             if levels is None and is_age(name):
                 typed = typed.mask(typed > _days_above(reading, *encoder.range_[name]), typed / DAYS_PER_YEAR)
             reread.clinical[name] = typed

@@ -50,7 +50,8 @@ def patient_flow(cohort: Cohort, complete: int | None = None) -> pd.DataFrame:
     -------
     DataFrame
         Each ``step`` with its number of ``patients``. Where ``lost`` is True the step is a reason for leaving
-        patients out, and each patient counts under their first reason.
+        patients out, and each patient counts under their first reason. A study with a `where` begins with the
+        patients who meet each condition: the others are outside its scope, and not lost.
 
     Examples
     --------
@@ -61,7 +62,8 @@ def patient_flow(cohort: Cohort, complete: int | None = None) -> pd.DataFrame:
     dropped = cohort.origin.dropped
     absent = dropped[(dropped["what"] == "patient") & ~dropped["id"].isin(cohort.patients)]
     reasons = absent.drop_duplicates("id")["reason"].value_counts()
-    rows = [("In the files", len(cohort) + reasons.sum(), False)]
+    rows = [(step, number, False) for step, number in cohort.origin.scope]
+    rows = rows or [("In the files", len(cohort) + reasons.sum(), False)]
     rows += [(reason, number, True) for reason, number in reasons.items()]
     rows.append(("Cross-validated", len(cohort), False))
     if complete is not None:

@@ -55,8 +55,8 @@ def patient_flow(table: pd.DataFrame) -> Axes:
     """
     check_table(table, ["step", "lost"], "the table of `sl.patient_flow`")
     axes = new_axes(rows_height(len(table)) + 0.1 * len(table))
-    lost = table["patients"] * table["lost"]
-    left = (table["patients"].iloc[0] - lost.cumsum()) * table["lost"]
+    stages = table.groupby((~table["lost"]).cumsum())["patients"]
+    left = (2 * stages.transform("first") - stages.cumsum()) * table["lost"]
     bars = axes.barh(
         range(len(table)), table["patients"], 0.6, left, color=np.where(table["lost"], GREY, BLUE)
     )

@@ -5,7 +5,7 @@ import pandas as pd
 
 from salmonlib.analysis.availability import outcome_finding
 from salmonlib.analysis.prose import Prose, count, escape, listing, sentences
-from salmonlib.analysis.wording import cause_specific_note, events
+from salmonlib.analysis.wording import cause_specific_note, events, scope_note
 from salmonlib.data.cohort import Cohort
 from salmonlib.interpret.cohort import patient_flow
 from salmonlib.models.case_mix import case_mix, median_follow_up
@@ -25,8 +25,15 @@ def answer(cohort: Cohort) -> tuple[str, str]:
         "Too few patients were censored for the reverse Kaplan-Meier method to give a median follow-up."
         if np.isnan(median)
         else f"The median follow-up is {median:.1f} months, by the reverse Kaplan-Meier method.",
-        f"{count(lost, 'more patient')} in the files could not be used." if lost else "Nobody was left out.",
+        scope_note(cohort),
+        f"{count(lost, 'more patient')} {_among(cohort)} could not be used."
+        if lost
+        else f"Nobody {_among(cohort)} was left out.",
     )
+
+
+def _among(cohort: Cohort) -> str:
+    return "in that scope" if cohort.origin.scope else "in the files"
 
 
 def _lost(cohort: Cohort) -> int:
@@ -124,8 +131,8 @@ def dropped_finding(cohort: Cohort) -> Prose:
         return Prose("Nothing was left out when the files were read.")
     others = [count(n, str(what)) for what, n in dropped["what"].value_counts().items() if what != "patient"]
     return sentences(
-        f"The analysis leaves out {count(lost, 'patient')}, which is {lost / (lost + len(cohort)):.1%} of those in "
-        "the files."
+        f"The analysis leaves out {count(lost, 'patient')}, which is {lost / (lost + len(cohort)):.1%} of those "
+        f"{'in its scope' if cohort.origin.scope else 'in the files'}."
         if lost
         else "No patient was left out.",
         f"Reading the files also set aside {' and '.join(others)}." if others else "",

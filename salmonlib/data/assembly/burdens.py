@@ -32,6 +32,7 @@ COLUMNS = {
 COLUMN_NAMES = frozenset(name for names in COLUMNS.values() for name in names)
 #: The SALMON paper's thresholds for a segment that counts.
 LEAST_CHANGE, LEAST_KILOBASES, LEAST_PROBES = 0.2, 20, 10
+_NO_VARIANT = r"wt|wild.?type|none|no[ _](?:mutations?|variants?)"
 _ALTERS_PROTEIN = "missense|nonsense|nonstop|frame|stop_(?:gained|lost)|start_(?:lost|site)"
 _ALTERS_PROTEIN += "|splice_(?:site|acc|don)|protein_alt"
 
@@ -83,7 +84,7 @@ def copy_number_burden(table: Table, sample_map: SampleMap, report: LoadReport) 
 
 
 def _mutations(table: Table, role: str, sample_map: SampleMap, report: LoadReport) -> pd.DataFrame:
-    """Return each mutation once, and whether it is somatic."""
+    """Return each row once, and whether it is a somatic mutation. Some rows only say that a sample was sequenced."""
     listed = pd.DataFrame({"gene": table.text(*COLUMNS["gene"])})
     for part in ("chromosome", "start", "allele", "effect", "status"):
         if table.find(*COLUMNS[part]):
@@ -92,9 +93,13 @@ def _mutations(table: Table, role: str, sample_map: SampleMap, report: LoadRepor
     if "start" in listed:
         identifying = listed.columns.intersection(["patient", "chromosome", "start", "allele"])
         listed = listed.drop_duplicates(identifying)
-    if "status" in listed:
-        return listed.assign(somatic=listed["status"].astype(str).str.casefold() != "germline")
-    return listed.assign(somatic=True)
+    cells = listed.reindex(columns=["gene", "effect", "start", "status"]).fillna("").astype(str)
+    is_placed = cells["start"].str.match("[1-9]")  # Xena puts a sample without mutations at -1.
+    denies = cells["gene"].str.fullmatch(_NO_VARIANT, case=False) | cells["effect"].str.fullmatch(
+        _NO_VARIANT, case=False
+    )
+    is_variant = is_placed | ((cells["gene"] + cells["effect"] != "") & ~denies)
+    return listed.assign(somatic=is_variant & (cells["status"].str.casefold() != "germline"))
 
 
 def mutation_burden(

@@ -6,15 +6,13 @@ import numpy as np
 import pandas as pd
 
 from salmonlib.core.errors import InputError
-from salmonlib.data.tables.values import (
-    decimal_mark,
-    name_key,
-    parse_numbers,
-    to_categories,
-    to_numbers,
-    to_text,
-)
+from salmonlib.data.assembly.usual_columns import without_legend
+from salmonlib.data.tables.quantities import in_unit, named_unit, parse_quantities
+from salmonlib.data.tables.values import name_key, not_a_number_error, to_categories, to_text
 
+#: Above any age in years or months.
+OLDEST = 1500
+DAYS_PER_YEAR = 365.25
 #: Fixed for all cohorts, so that a category's code is the same number in training and in prediction.
 ORDERS = {
     "stage": ["0", "I", "II", "III", "IV"],
@@ -51,7 +49,7 @@ def _ranks(spellings: list[str], order: str, bare: bool) -> dict[str, int]:
 
 
 def _named_order(name: object) -> str | None:
-    words = name_key(name).split("_")
+    words = name_key(without_legend(str(name))).replace("stageall", "stage").split("_")
     staged = {"stage", "ajcc", "pathologic", "pathological", "clinical", "path", "category"} & set(words)
     for letter in "tnm":
         if (letter in words and staged) or words in ([f"{letter}stage"], [f"p{letter}"]):
@@ -84,6 +82,66 @@ def _ordered(text: pd.Series, source: str, lenient: bool) -> pd.Series | None:
     return pd.Series(levels, text.index, name=text.name)
 
 
+def ranks_among(text: pd.Series, value: str) -> tuple[pd.Series, int, pd.Series] | None:
+    """Set a stage or a grade beside a column of them. Return None if either is something else.
+
+    The result is the column's ranks, the value's rank, and which cells have the value's substage, if it has one.
+    """
+    cells, value, order = _lower(text), value.casefold(), _named_order(text.name)
+    ranks = _ranks(_spellings(cells), order or "stage", bare=order is not None)
+    rank = _ranks([value], order or "stage", bare=True).get(value, -1)
+    if rank < 0 or 2 * cells.isin(ranks).sum() <= cells.count():
+        return None
+    level = f"^(?:(?:{_PREFIXES[order or 'stage']})[ _-]?)?(?:iv|i{{1,3}}|[0-4])(?:\\.0)? ?"
+    has_substage = (
+        cells.fillna("").str.replace(level, "", regex=True).str.startswith(re.sub(level, "", value))
+    )
+    return cells.map(ranks).where(lambda each: each >= 0), rank, has_substage
+
+
+def is_age(name: object) -> bool:
+    """Tell from its name whether a column is the patient's age."""
+    return "age" in name_key(name).split("_")
+
+
+def are_ages_in_days(name: object, numbers: pd.Series) -> bool:
+    """Tell whether a column holds ages in days, as GDC's do."""
+    return is_age(name) and bool(2 * (numbers > OLDEST).sum() > numbers.count())
+
+
+def _measured(quantities: pd.DataFrame, name: object, unit: str | None) -> pd.Series:
+    """A bound counts as its limit. Ages are in whole years, so one of >89 is 90."""
+    numbers = in_unit(quantities, unit)
+    if is_age(name):
+        steps = quantities["bound"].map({">": 1.0, "<": -1.0}).astype(float).fillna(0)
+        numbers += steps.where(numbers >= 1, 0)
+    return numbers.rename(name)
+
+
+def _given_unit(name: object) -> str | None:
+    return named_unit(name) or ("years" if is_age(name) else None)
+
+
+def to_measurements(
+    values: pd.Series, source: str, mark: str | None = ".", remedy: str = ""
+) -> tuple[pd.Series, str | None]:
+    """Convert a column to numbers, and return their unit if cells give one: that in its name, or the commonest."""
+    text = to_text(values)
+    quantities = parse_quantities(text, mark)
+    units = quantities["unit"].dropna()
+    unit = (_given_unit(values.name) or units.mode()[0]) if len(units) else None
+    numbers = _measured(quantities, values.name, unit)
+    if len(bad := text[numbers.isna() & text.notna() & (text != "None")]):
+        raise not_a_number_error(source, bad.index[0], values.name, bad.iloc[0], remedy)
+    bare = text[numbers.notna() & quantities["unit"].isna()]
+    if units.nunique() > 1 and len(bare) and not _given_unit(values.name):
+        raise InputError(
+            f"{source}, row {bare.index[0]}, column {values.name!r}: {bare.iloc[0]!r} has no unit, and other "
+            f"cells are in {' and '.join(units.unique())}. Add its unit."
+        )
+    return numbers, unit
+
+
 def _lower(text: pd.Series) -> pd.Series:
     return text.map(str.casefold, na_action="ignore").astype(object)
 
@@ -111,22 +169,24 @@ def to_covariate(
     lenient = categorical or given is not None
     if (ordered := _ordered(text, source, lenient)) is not None:
         return ordered.cat.as_unordered() if categorical else ordered
-    if not lenient and 2 * parse_numbers(text, decimal_mark(text) or mark or ".").count() >= text.count():
+    quantities = parse_quantities(text, mark or ".")
+    exact = quantities["number"][quantities["bound"].isna()]  # Bounds alone, as in <50 and ≥50, are groups.
+    if not lenient and 2 * exact.count() >= text.count():
         remedy = " If these are categories, list the column under `categorical:`."
-        return to_numbers(values, source, mark, remedy)
+        return to_measurements(values, source, mark, remedy)[0]
     categories = to_categories(text)
     already_clean = given is not None and set(categories.cat.categories) <= set(given.categories)
     return categories.astype(object).astype(given).cat.as_unordered() if already_clean else categories
 
 
-def typed_like(cells: pd.Series, levels: list[str] | None) -> pd.Series:
-    """Type a covariate as it was typed in training, with these ``levels`` or as numbers, each cell by itself.
+def typed_like(cells: pd.Series, levels: list[str] | None, unit: str | None = None) -> pd.Series:
+    """Type a covariate as in training, with these ``levels`` or as numbers in this ``unit``, each cell by itself.
 
     Text that is none of the levels stays a category of its own, and text among numbers becomes infinite.
     """
     if levels is None:
         text = to_text(cells)
-        numbers = parse_numbers(text)
+        numbers = _measured(parse_quantities(text), cells.name, unit or _given_unit(cells.name))
         return numbers.mask(numbers.isna() & text.notna() & (text != "None"), np.inf)
     text = _lower(to_text(_signs_as_words(cells, {"positive", "negative"} <= set(levels))))
     for order, names in ORDERS.items():

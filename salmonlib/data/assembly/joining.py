@@ -1,7 +1,7 @@
 """Joining the clinical table, the layers and the burdens into a cohort."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import replace
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -14,21 +14,25 @@ from salmonlib.data.assembly.load_report import LoadReport
 from salmonlib.data.assembly.readings import Written
 from salmonlib.data.assembly.twins import duplicates_error, find_duplicates, refuse_samples_as_patients
 from salmonlib.data.cohort import Cohort
+from salmonlib.data.study.schema import CohortSpec
 
 
-def assemble(
-    clinical: Clinical,
-    layers: Mapping[str, pd.DataFrame],
-    report: LoadReport,
-    burdens: Mapping[str, pd.Series] | None = None,
-    kinds: Mapping[str, str] | None = None,
-    filtered: Iterable[str] = (),
-    **origin: Any,
-) -> Cohort:
-    """Keep, in the clinical table's order, the patients with a usable outcome and at least one layer."""
+@dataclass
+class Parts:
+    """What was read from a study's files, before the patients of each are matched."""
+
+    clinical: Clinical
+    layers: dict[str, pd.DataFrame]
+    burdens: dict[str, pd.Series]
+    report: LoadReport
+
+
+def assemble(parts: Parts, spec: CohortSpec, **origin: Any) -> Cohort:
+    """Keep, in the clinical table's order, the patients with a usable outcome and the layers that they need."""
+    clinical, layers, report = parts.clinical, parts.layers, parts.report
     has_outcome = "time" in clinical.outcome
-    patients = _usable_patients(clinical.outcome, layers, report)
-    burden_table = pd.DataFrame(burdens or {}, patients)
+    patients = _usable_patients(clinical.outcome, layers, spec.require, report)
+    burden_table = pd.DataFrame(parts.burdens, patients)
     if has_outcome:
         patients = _without_duplicates(clinical.outcome.loc[patients, ["time", "event"]], layers, report)
         refuse_samples_as_patients(clinical.outcome.loc[patients, ["time", "event"]], clinical.owners)
@@ -42,10 +46,10 @@ def assemble(
     cohort = Cohort(
         layers,
         _without_unused_categories(clinical.covariates.loc[patients]),
-        kinds=kinds,
+        kinds=spec.kinds,
         burdens=burden_table,
         annotations=_without_unused_categories(clinical.annotations.loc[patients]),
-        filtered=filtered,
+        filtered=[name for name, layer in spec.layers.items() if layer.filtered],
         endpoint=clinical.endpoint,
         known_at_baseline=clinical.known_at_baseline,
         categorical=clinical.categorical,
@@ -61,13 +65,14 @@ def assemble(
         event_values=tuple(clinical.event_values),
         layers={name: _sharing_memory(each, cohort.layers[name]) for name, each in report.layers.items()},
         covariates={name: replace(c, result=cohort.clinical[name]) for name, c in report.covariates.items()},
+        tmb_counts=spec.mutations and spec.mutations.count,
         **origin,
     )
     return cohort
 
 
 def _usable_patients(
-    outcome: pd.DataFrame, layers: Mapping[str, pd.DataFrame], report: LoadReport
+    outcome: pd.DataFrame, layers: Mapping[str, pd.DataFrame], required: list[str], report: LoadReport
 ) -> pd.Index:
     patients = outcome.index
     has_sample = pd.Series(not layers, patients)
@@ -81,6 +86,8 @@ def _usable_patients(
         faults["the follow-up time is negative"] = outcome["time"] < 0
         faults["censored, but has a time for the event"] = outcome["contradicted"]
     faults["has no sample in any layer"] = ~has_sample
+    for name in required:
+        faults[f"lacks the required layer {name}"] = pd.Series(~patients.isin(layers[name].index), patients)
     for reason, fault in faults.items():
         report.drop("patient", patients[fault[patients]], "clinical", reason)
         patients = patients[~fault[patients]]

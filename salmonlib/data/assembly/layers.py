@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from salmonlib.core.errors import InputError, some
+from salmonlib.data.assembly.assays import chosen_features
 from salmonlib.data.assembly.codes import check_layer_for_codes
 from salmonlib.data.assembly.copies import outcomes_in_layer
 from salmonlib.data.assembly.leaks import is_known_later, names_an_outcome
@@ -17,10 +18,12 @@ from salmonlib.data.assembly.readings import Reading, Written
 from salmonlib.data.assembly.scale import check_scale, choose_reading
 from salmonlib.data.frames import has_layer
 from salmonlib.data.genes.dates import from_serial
+from salmonlib.data.genes.probes import genes_of
 from salmonlib.data.genes.symbols import date_genes, feature_names, is_gene
 from salmonlib.data.study.schema import LayerSpec
 from salmonlib.data.tables.limits import check_limit
 from salmonlib.data.tables.matrices import Matrix
+from salmonlib.data.tables.reader import Table
 from salmonlib.data.tables.values import name_key, not_a_number_error
 
 GENE_LEVEL = ("mrna", "methylation", "cnv", "mutation")
@@ -44,28 +47,36 @@ def to_layer(
     spec: LayerSpec | None = None,
     clinical: Collection[str] = (),
     outcome: pd.DataFrame | None = None,
+    platform: Table | None = None,
 ) -> pd.DataFrame:
     """Return patients by features, for the patients of ``sample_map`` who have a usable sample.
 
     Features that are named in ``clinical``, are named like an outcome or copy the ``outcome`` are left out: one
     sheet often holds both. An ``outcome`` without columns marks patients who are only to be scored. Their
     scale and codes raise no question, since the model knows them. Codes are emptied in the matrix itself.
+    ``platform`` gives each probe's gene.
     """
     report.notes += matrix.notes
     spec = spec or LayerSpec(path=matrix.source)
-    values, samples, features = _oriented(matrix, name, sample_map, report)
+    to_score = outcome is not None and "time" not in outcome
+    values, samples, features = _oriented(matrix, name, sample_map, LoadReport() if spec.features else report)
     check_limit(matrix.source, "features", len(features))
+    if not to_score:
+        sample_map.ask_about_other_tumours(samples, matrix.source)
     chosen = sample_map.choose(samples, name, report).sort_values()
     if chosen.empty:
         raise InputError(
             f"{matrix.source} has no {' or '.join(sample_map.sample_types)} tumour among {some(samples)}. "
             "To use other tumours, list them, as in `sample_types: [primary, metastatic]`."
         )
-    kept = _measurements(features, name, kind, set(map(name_key, clinical)), report)
+    named = chosen_features(features, spec, kind, matrix.source)
+    named = _measurements(named, name, kind, set(map(name_key, clinical)), report)
+    if kind in GENE_LEVEL or platform:
+        named = _as_genes(named, matrix, platform, name, report)
+    kept, features = np.array(list(named), int), list(named.values())
     pairs = np.array(sample_map.replicates(samples)[:_COMPARED_PAIRS], int).reshape(-1, 2)
     replicates = values[np.ix_(pairs.ravel(), kept)]
     values = _select(values, chosen.to_numpy(), kept)
-    features = [features[i] for i in kept]
     if spec.missing:
         values[np.isin(values, np.array(spec.missing, values.dtype))] = np.nan
     if outcome is not None and "time" in outcome:
@@ -75,7 +86,6 @@ def to_layer(
             f"{matrix.source} has no value for any of the patients. Check that it is the right file."
         )
     written = pd.DataFrame(values, chosen.index, _named(features, name, kind, report), copy=False)
-    to_score = outcome is not None and "time" not in outcome
     reading = _reading(matrix, values, kind, spec, to_score).with_shares(written)
     if _differ_systematically(replicates, reading, kind):
         difference = "their values differ in the same way as those of other such pairs"
@@ -97,6 +107,10 @@ def _reading(matrix: Matrix, values: np.ndarray, kind: str, spec: LayerSpec, to_
         check_layer_for_codes(values, matrix.source)
     scale = "counts" if spec.scale == "auto" and matrix.holds_counts else spec.scale
     reading = choose_reading(values, kind, scale)
+    if (
+        matrix.platform and scale == "auto" and reading.scale == "counts"
+    ):  # An array's intensities may be whole.
+        reading = choose_reading(values, kind, "log" if reading.base else "linear")
     if not to_score and scale == "auto":
         check_scale(values, kind, reading.scale, matrix.source)
     return replace(reading, missing=tuple(map(str, spec.missing or ())))
@@ -138,11 +152,11 @@ def _select(values: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.nda
 
 
 def _measurements(
-    features: list[str], name: str, kind: str, clinical: set[str], report: LoadReport
-) -> np.ndarray:
-    """Return the positions of the features that are measurements, and record the rest."""
-    kept = []
-    for position, feature in enumerate(features):
+    features: dict[int, str], name: str, kind: str, clinical: set[str], report: LoadReport
+) -> dict[int, str]:
+    """Return, by position, the features that are measurements, and record the rest."""
+    kept = {}
+    for position, feature in features.items():
         if not feature:
             report.drop("feature", [f"number {position + 1}"], name, "has no name")
         elif _TALLY.fullmatch(feature):
@@ -152,8 +166,27 @@ def _measurements(
         elif not _ACCESSION.match(feature) and _is_clinical(feature, kind, clinical):
             report.drop("feature", [feature], name, "a clinical column or an outcome")
         else:
-            kept.append(position)
-    return np.array(kept, dtype=int)
+            kept[position] = feature
+    return kept
+
+
+def _as_genes(
+    probes: dict[int, str], matrix: Matrix, platform: Table | None, name: str, report: LoadReport
+) -> dict[int, str]:
+    """Name probes by their genes, where a table gives those, and leave out the probes that have no single gene."""
+    genes = genes_of(list(probes.values()), matrix, platform)
+    if genes is None:
+        # GEO's numbered probes would pass for Entrez ids.
+        prefix = f"{matrix.platform}_" if matrix.platform else ""
+        return {i: prefix + probe if probe.isdecimal() else probe for i, probe in probes.items()}
+    for reason, count in (("has no gene in the platform's table", 0), ("a probe of several genes", 2)):
+        report.drop(
+            "feature", [probe for probe, each in genes.items() if min(len(each), 2) == count], name, reason
+        )
+    report.notes.append(
+        f"{name}: probes were named by their genes, and the probes of one gene were averaged."
+    )
+    return {position: genes[probe][0] for position, probe in probes.items() if len(genes[probe]) == 1}
 
 
 def _is_clinical(feature: str, kind: str, clinical: set[str]) -> bool:

@@ -22,6 +22,7 @@ class LoadReport:
     covariates: dict[str, Written] = field(default_factory=dict)
     #: The layers from which copies of the outcome have been removed.
     without_outcomes: set[str] = field(default_factory=set)
+    scope: list[tuple[str, int]] = field(default_factory=list)
 
     def drop(self, what: str, ids: Iterable[object], source: str, reason: str) -> None:
         """Record that these patients, samples or features of a table are left out, and why."""
@@ -40,4 +41,5 @@ class LoadReport:
     def origin(self, **known: Any) -> Origin:
         """Return the record, with whatever else is known of the cohort."""
         dropped = pd.DataFrame(list(dict.fromkeys(self.dropped)), columns=DROPPED_COLUMNS)
-        return Origin(dropped=dropped, scales=self.scales, notes=tuple(dict.fromkeys(self.notes)), **known)
+        notes = tuple(dict.fromkeys(self.notes))
+        return Origin(dropped=dropped, scales=self.scales, notes=notes, scope=tuple(self.scope), **known)

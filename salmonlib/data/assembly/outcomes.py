@@ -1,4 +1,4 @@
-"""Events, follow-up times and what the endpoint is called."""
+"""Who had the event, and what the endpoint is called."""
 
 import re
 from dataclasses import replace
@@ -6,30 +6,20 @@ from dataclasses import replace
 import pandas as pd
 
 from salmonlib.core.errors import InputError, some, suggest
-from salmonlib.core.outcome_check import DAYS_PER_MONTH
+from salmonlib.data.assembly.usual_columns import without_legend
 from salmonlib.data.cohort import Endpoint
 from salmonlib.data.study.schema import ClinicalSpec, EndpointSpec
 from salmonlib.data.tables.reader import Table
 from salmonlib.data.tables.values import camel_case_key, name_key
 
-MONTHS_PER = {"days": 1 / DAYS_PER_MONTH, "weeks": 7 / DAYS_PER_MONTH, "months": 1.0, "years": 12.0}
-DEATH_DAYS = ("days_to_death", "death_days_to", "demographic_days_to_death")
-CONTACT_DAYS = (
-    "days_to_last_follow_up",
-    "days_to_last_followup",
-    "last_contact_days_to",
-    "diagnoses_days_to_last_follow_up",
-)
-
-_LONGEST_MONTHS = 1200
 _ASK = "Which value is the event? Say so with `event_value:` under `clinical:`"
-_UNITS = {"days": "days?|d", "weeks": "weeks?|wks?", "months": "months?|mos?|mths?", "years": "years?|yrs?"}
 _CODES = dict.fromkeys(("1", "true", "t", "yes", "y"), True)
 _CODES |= dict.fromkeys(("0", "false", "f", "no", "n"), False)
 _EVENT_WORDS = "dead|deceased|died|death|event|recurred|recurrence|relapsed?|progressed|progression"
 _CENSORED_WORDS = (
-    rf"alive|living|censored|disease ?-?free|(no|not) ({_EVENT_WORDS})|(progression|recurrence)[ -]?free"
+    rf"alive|living|censored|(no|not) ?({_EVENT_WORDS})|(disease|progression|recurrence|relapse) ?-?free"
 )
+_JOINED = "(/| | or | and )"
 #: In a column with one of these in its name, 1 or "yes" may well mean that the patient had no event.
 _CENSORED_NAME = re.compile(
     r"censor|alive|living|surviv(ed|or|ing|es?(_|$))|(^|_)(cens|cnsr|no|not|without)(_|$)"
@@ -48,9 +38,11 @@ _ENDPOINTS = {
     ),
     "dfi|disease_free_interval": Endpoint("disease-free interval", "recurrence", "recurrences", True),
     "pfs|progression": Endpoint("progression-free survival", "progression or death", "events"),
-    "dfs|disease_free": Endpoint("disease-free survival", "recurrence or death", "events"),
+    "dfs|disease_free|recurrence_or_death": Endpoint(
+        "disease-free survival", "recurrence or death", "events"
+    ),
     "rfs|recurrence|relapse": Endpoint("recurrence-free survival", "recurrence", "recurrences"),
-    "dmfs|mfs|metastasis_free": Endpoint("metastasis-free survival", "metastasis or death", "events"),
+    "dmfs|drfs|mfs|metastasis_free": Endpoint("metastasis-free survival", "metastasis or death", "events"),
     "efs|event_free": _EVENT_FREE,
     "os|overall|vital_status": Endpoint(),
 }
@@ -58,17 +50,8 @@ _ENDPOINTS = {
 
 def named_endpoint(name: str) -> Endpoint | None:
     """Return the endpoint that a name such as ``PFS_MONTHS`` speaks of."""
-    key = name_key(name)
+    key = name_key(without_legend(name))
     return next((each for words, each in _ENDPOINTS.items() if re.search(f"(^|_)({words})($|_)", key)), None)
-
-
-def named_unit(name: str) -> str | None:
-    """Return the unit of time in a column's name."""
-    key = name_key(name)
-    for unit, words in _UNITS.items():
-        if unit in key or re.search(f"(^|_)({words})($|_)", key):
-            return unit
-    return None
 
 
 def _spelling(value: str) -> str:
@@ -79,9 +62,28 @@ def _meaning(spelling: str) -> bool | None:
     code, colon, _ = spelling.partition(":")
     if colon or code in _CODES:
         return _CODES.get(code)
-    if re.fullmatch(_CENSORED_WORDS, spelling):
-        return False
-    return True if re.fullmatch(f"({_EVENT_WORDS})(/({_EVENT_WORDS}))?", spelling) else None
+    for words, meaning in ((_CENSORED_WORDS, False), (_EVENT_WORDS, True)):
+        if re.fullmatch(f"({words})({_JOINED}({words}))?", spelling.replace("_", " ")):
+            return meaning
+    return None
+
+
+def _legend(column: str, found: list[str]) -> dict[str, bool] | None:
+    """Return what the ``found`` codes mean, if the column's name explains them: ``Status (0=alive, 1=dead)``."""
+    name = column.casefold()
+    pairs = re.findall(r"(?<![\w.])(\d) ?[=:] ?([a-z][a-z -]*)", name)
+    pairs = pairs or [pair[::-1] for pair in re.findall(r"([a-z][a-z -]*)= ?(\d)\b", name)]
+    pairs = pairs or re.findall(r"_(\d)_([a-z]+)(?=_\d_[a-z]+$|$)", name_key(name))
+    meanings = {code: _meaning(" ".join(words.split()[:2])) for code, words in pairs}
+    known = {code: meaning for code, meaning in meanings.items() if meaning is not None}
+    is_worded = not any(
+        words.strip() in _CODES for _, words in pairs
+    )  # "1=yes" leaves open what is affirmed.
+    if len(meanings) != 2 or not (known and is_worded and set(found) <= set(meanings)):
+        return None
+    opposite = not next(iter(known.values()))
+    meanings = {code: known.get(code, opposite) for code in meanings}
+    return {code: bool(meanings[code]) for code in found} if len(set(meanings.values())) == 2 else None
 
 
 def _allows_either_reading(column: str, codes: list[str]) -> bool:
@@ -127,6 +129,8 @@ def read_events(table: Table, column: str, event_values: list[str]) -> tuple[pd.
             if not same:
                 raise InputError(f"{where} never holds the `event_value` {value!r}. {suggest(value, found)}")
             meanings |= dict.fromkeys(same, True)
+    elif explained := _legend(str(written.name), found):
+        meanings = explained
     else:
         understood = {spelling: _meaning(spelling) for spelling in found}
         unknown = written[text.isin([spelling for spelling in found if understood[spelling] is None])]
@@ -150,7 +154,7 @@ def choose_endpoint(table: Table, spec: ClinicalSpec, censored_values: list[str]
     elif spec.endpoint:
         endpoint = named_endpoint(spec.endpoint) or Endpoint(spec.endpoint, "event", "events")
     else:
-        endpoint = _endpoint_of_columns(table, spec.time[0], str(spec.event))
+        endpoint = _endpoint_of_columns(table, spec.time_columns[0], str(spec.event))
     # A third code beside censoring and the event is a competing event.
     competing = any(re.search("died|dead|deceased|death", value) for value in censored_values)
     competing |= sum(value.isdecimal() for value in censored_values) > 1
@@ -171,74 +175,3 @@ def _endpoint_of_columns(table: Table, time: str, event: str) -> Endpoint:
         )
     recurs = table.text(event).astype(str).str.contains("recur|relaps|progress", case=False).any()
     return by_event or by_time or (_EVENT_FREE if recurs else Endpoint())
-
-
-def time_columns(table: Table, names: list[str], endpoint: Endpoint) -> list[str]:
-    """Return the one column of time, or the column for events and then the one for the censored.
-
-    Either of GDC's two columns stands for the pair, since neither alone times all the patients.
-    """
-    key = name_key(names[0])
-    if len(names) == 1 and key in (*DEATH_DAYS, *CONTACT_DAYS) and endpoint.event.startswith("death"):
-        partner = table.find(*(CONTACT_DAYS if key in DEATH_DAYS else DEATH_DAYS))
-        names = [*names, partner] if partner else names
-    return sorted(names, key=lambda name: bool(re.search("follow|contact|alive|censor", name_key(name))))
-
-
-def read_months(
-    table: Table, columns: list[str], unit: str | None, events: pd.Series, endpoint: Endpoint
-) -> tuple[pd.Series, pd.Series]:
-    """Return follow-up in months, with NaN where it is missing, and who is censored although their event has a time."""
-    times = []
-    for name in columns:
-        where = f"{table.source}, column {name!r}"
-        named = named_unit(name)
-        if unit and named and unit != named:
-            raise InputError(
-                f"{where} is in {named} by its name, but `time_unit` is {unit}. Correct one of them."
-            )
-        if not (used := unit or named):
-            raise InputError(f"{where} has no unit in its name. Add `time_unit:` with days, months or years.")
-        times.append(table.numbers(name) * MONTHS_PER[used])
-        if times[-1].max() > _LONGEST_MONTHS:
-            raise InputError(
-                f"{where}, row {times[-1].idxmax()}: read as {used}, this is a follow-up of "
-                f"{times[-1].max() / 12:,.0f} years, over a century. Correct `time_unit`, or that value."
-            )
-    months, contradicted = times[0], pd.Series(False, events.index)
-    if len(times) == 2:
-        months, contradicted = _from_pair(times, events, endpoint, f"{table.source}: {' and '.join(columns)}")
-    for value, who in ((1, "had the event"), (0, "are censored")):
-        if (events == value).sum() >= 5 and months[events == value].isna().all():
-            raise InputError(
-                f"{table.source}: {some(columns)} gives no time for the patients who {who}. "
-                "Name a column that times everybody, or two, as in `time: [to_event, to_last_contact]`."
-            )
-    return months, contradicted
-
-
-def _from_pair(
-    times: list[pd.Series], events: pd.Series, endpoint: Endpoint, columns: str
-) -> tuple[pd.Series, pd.Series]:
-    """Time the events by the first column and the censored by the second, if that is what they hold."""
-    to_event, to_contact = times
-    censored = events == 0
-    timed = censored & (to_event > 0)
-    # The first column may time everybody, or hold one filler for all the censored.
-    if (to_event[timed] == to_contact[timed]).sum() > censored.sum() / 2:
-        timed &= to_event != to_contact
-    elif to_event[timed].nunique() == 1 and timed.sum() == censored.sum() > 2:
-        timed[:] = False
-    had_event = events == 1
-    one_time = had_event.sum() > 2 and to_event[had_event].nunique() == 1 < to_contact[had_event].nunique()
-    most = 0.9 if endpoint.cause_specific else 0.5
-    if one_time or timed.sum() > max(2, most * censored.sum()):
-        raise InputError(
-            f"{columns} are not the time of the event and the time of the last contact: the first is "
-            f"{'the same for every event' if one_time else 'filled in for the censored too'}. If they are entry and "
-            "exit, put their difference in a column of its own, and name that under `time:`."
-        )
-    months = to_event.where(had_event, to_contact)
-    if endpoint.cause_specific:  # Those are the deaths from other causes, which end the follow-up.
-        return months.mask(timed, to_event), pd.Series(False, events.index)
-    return months, timed

@@ -1,39 +1,55 @@
-"""Reading the files that a study file names."""
+"""From a study file's description of a cohort to the cohort."""
 
 import os
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 
-from salmonlib.core.errors import InputError
+from salmonlib.core.parallel import thread_map
 from salmonlib.data.assembly import burdens
-from salmonlib.data.assembly.clinical import patient_ids, read_clinical, wanted_columns, with_patients_in_rows
-from salmonlib.data.assembly.joining import assemble
+from salmonlib.data.assembly.clinical import read_clinical
+from salmonlib.data.assembly.clinical_tables import (
+    ClinicalTables,
+    PatientRows,
+    joined_rows,
+    named_rows,
+    recoded,
+    with_patients_in_rows,
+)
+from salmonlib.data.assembly.follow_up import CONTACT_DAYS, DEATH_DAYS
+from salmonlib.data.assembly.joining import Parts, assemble
 from salmonlib.data.assembly.layers import to_layer
 from salmonlib.data.assembly.load_report import LoadReport
 from salmonlib.data.assembly.patients import SampleMap
+from salmonlib.data.assembly.scope import ask_for_scope, narrowed
 from salmonlib.data.cohort import Cohort
-from salmonlib.data.portals.sample_files import expand, read_samples, sample_of
-from salmonlib.data.study.schema import CohortSpec, FileSpec
+from salmonlib.data.genes.probes import read_platform
+from salmonlib.data.portals import gdc, reading
+from salmonlib.data.portals.sample_files import expand
+from salmonlib.data.study.schema import CohortSpec
 from salmonlib.data.tables.files import sha256
-from salmonlib.data.tables.reader import Table, read_table
-from salmonlib.data.tables.values import name_key
+from salmonlib.data.tables.reader import read_table
 
 #: Smaller inputs are read again faster than the cache would answer.
 _CACHED_FROM_BYTES = 2_000_000
 
 
-def load_own(spec: CohortSpec, folder: Path, title: str) -> Cohort:
+def load_own(spec: CohortSpec, folder: Path, title: str, description: str = "") -> Cohort:
     """Return the cohort. Large files are parsed once, and found again by their contents."""
-    paths = [path for table in spec.files for path in expand(folder, table.path)]
-    listed = [(_label(path, folder), sha256(path)) for path in paths]
-    hashes = dict(listed)
+    paths = reading.files_read(spec, folder)
+    listed = list(zip((_label(path, folder) for path in paths), thread_map(sha256, paths), strict=True))
+
+    def read() -> Cohort:
+        return assemble(
+            read_parts(spec, folder), spec, name=title, description=description, hashes=dict(listed)
+        )
+
     if sum(path.stat().st_size for path in paths) < _CACHED_FROM_BYTES:
-        return _read(spec, folder, title, hashes)
+        return read()
     from salmonlib.core.cache import Cache
 
-    key = [spec.model_dump_json(), title, listed]
-    return Cache().get("cohort", repr(key), lambda: _read(spec, folder, title, hashes))
+    return Cache().get("cohort", repr([spec.model_dump_json(), title, description, listed]), read)
 
 
 def _label(path: Path, folder: Path) -> str:
@@ -44,34 +60,66 @@ def _label(path: Path, folder: Path) -> str:
     return Path(*path.parts[-2:]).as_posix()
 
 
-def _one_table(spec: FileSpec, folder: Path, expect: list[str]) -> Table:
-    path, *others = expand(folder, spec.path)
-    if others:
-        raise InputError(f"{spec.path!r} matches {len(others) + 1} files. Name one.")
-    return read_table(path, spec.sheet, expect, decimal=spec.mark)
+def read_parts(spec: CohortSpec, folder: Path) -> Parts:
+    """Read the patients, their layers and their burdens."""
+    report = LoadReport()
+    tables, sample_map = _patients(spec, folder, report)
+    clinical = read_clinical(tables, spec.clinical, report)
+    layers = {name: _layer(spec, name, folder, sample_map, report, clinical.outcome) for name in spec.layers}
+    if spec.clinical.event and spec.clinical.where is None and not spec.require:
+        ask_for_scope(tables, {patient for layer in layers.values() for patient in layer.index})
+    found = {}
+    if spec.segments:
+        segments = reading.read_listing(spec.segments, "segments", folder, sample_map, report)
+        found["CNB"] = burdens.copy_number_burden(segments, sample_map, report)
+    if spec.mutations:
+        mutations = reading.read_listing(spec.mutations, "mutations", folder, sample_map, report)
+        found["TMB"] = burdens.mutation_burden(mutations, sample_map, report, spec.mutations.count)
+    return Parts(clinical, layers, found, report)
 
 
-def _long_table(spec: FileSpec, folder: Path, sample_map: SampleMap, report: LoadReport) -> Table:
-    """Read segments or mutations, from one file or from one for each sample."""
+def _patients(spec: CohortSpec, folder: Path, report: LoadReport) -> tuple[ClinicalTables, SampleMap]:
+    """Read the tables that describe the patients, and keep the rows that are in the study's scope."""
+    clinical = spec.clinical
+    table = reading.read_patients(clinical, folder, [*filter(None, [clinical.id]), *clinical.columns])
+    rows = named_rows(with_patients_in_rows(table, clinical.columns), clinical)
+    report.drop("patient", [f"row {row}" for row in rows.ids.index[rows.ids.isna()]], "clinical", "has no id")
+    rows = rows.only(rows.ids.notna())
+    sample_map = SampleMap(rows.ids.unique(), spec.sample_types)
+    by_sample = []
+    if spec.samples:
+        table = reading.read_patients(spec.samples, folder, [])
+        samples = sample_map.add_samples(table, spec.samples)
+        owners = sample_map.patients_of(samples)
+        by_sample.append(PatientRows(table, owners, samples.to_frame()).only(owners.notna()))
+    else:
+        rows.samples = sample_map.add_clinical(rows.table, rows.ids)
+    joined = []
+    for join in clinical.join:
+        table = reading.read_patients(join, folder, [*filter(None, [join.id]), *clinical.columns])
+        joined.append(joined_rows(with_patients_in_rows(table, clinical.columns), join, sample_map))
+    report.notes += [note for part in (rows, *joined) for note in part.table.notes]
+    everybody = ClinicalTables(
+        [recoded(part, clinical, DEATH_DAYS + CONTACT_DAYS) for part in (rows, *joined, *by_sample)]
+    )
+    tables, steps = narrowed(everybody, clinical)
+    report.scope = [("In the files", len(everybody.patients)), *steps] if steps else []
+    sample_map.out_of_scope = _names(everybody) - _names(tables)
+    for part in tables.parts[1 : 1 + len(joined)]:
+        if lacking := len(tables.patients) - part.ids.nunique():
+            report.notes.append(f"{part.table.source} has no row for {lacking:,} of the patients.")
+    if by_sample:  # What the sample table says of a patient is what it says of the sample that is used.
+        part = tables.parts[-1]
+        chosen = sample_map.choose(part.samples.iloc[:, 0][part.ids.index].to_list(), "samples", LoadReport())
+        is_chosen = pd.Series(part.ids.index.isin(part.ids.index[chosen.to_numpy()]), part.ids.index)
+        tables = replace(tables, parts=[*tables.parts[:-1], part.only(is_chosen)])
+    return tables, sample_map
 
-    def is_needed(column: str) -> bool:
-        return name_key(column) in burdens.COLUMN_NAMES
 
-    tables = []
-    for path in expand(folder, spec.path):
-        table = read_table(path, spec.sheet, burdens.COLUMN_NAMES, is_needed, spec.mark)
-        column = table.find(*burdens.COLUMNS["sample"])
-        # GDC's segment files name the sample by a UUID, which only the sample sheet explains.
-        ids = table.text(column) if column else None
-        is_unexplained = ids is None or (ids.nunique() == 1 and not sample_map.count(ids[:1]))
-        if is_unexplained and sample_map.count([sample := sample_of(path, sample_map)]):
-            table.cells[column or "sample"] = sample
-        tables.append(table)
-    if len(tables) == 1:
-        report.notes += table.notes
-        return tables[0]
-    cells = pd.concat([table.cells.rename(columns=name_key) for table in tables], ignore_index=True)
-    return Table(cells, spec.path, tables[0].mark)
+def _names(tables: ClinicalTables) -> set[str]:
+    """Return the ids of the patients and of their samples."""
+    samples = (part.samples.reindex(part.ids.index).stack() for part in tables.parts)
+    return set(tables.patients).union(*samples)
 
 
 def _layer(
@@ -83,43 +131,24 @@ def _layer(
     outcome: pd.DataFrame,
 ) -> pd.DataFrame:
     layer, kind, clinical = spec.layers[name], spec.kinds[name], spec.clinical
-    paths = expand(folder, layer.path)
-    columns = read_table(paths[0], layer.sheet, rows=1).cells.columns if kind == "mutation" else []
-    if burdens.lists_mutations(columns):
-        mutations = _long_table(layer, folder, sample_map, report)
-        return burdens.mutation_layer(mutations, name, sample_map, report, to_score=not clinical.event)
-    if (layer.path, layer.sheet) == (clinical.path, clinical.sheet):
-        not_features = wanted_columns(clinical)
+    if kind == "mutation" and not layer.features:
+        first = gdc.files_for("mutations", expand(folder, layer.path))[0]
+        if burdens.lists_mutations(read_table(first, layer.sheet, rows=1, may_be_empty=True).cells.columns):
+            mutations = reading.read_listing(layer, "mutations", folder, sample_map, report)
+            return burdens.mutation_layer(mutations, name, sample_map, report, to_score=not clinical.event)
+    is_clinical_table = any(
+        (layer.path, layer.sheet) == (each.path, each.sheet) for each in (clinical, *clinical.join)
+    )
+    if is_clinical_table and not layer.features:
+        not_features = [*filter(None, [clinical.id]), *clinical.columns]
     else:  # In another table, a gene may well share its name with a covariate, as AR and PGR do.
-        not_features = [*clinical.time, clinical.event or "event", "batch"]
-    matrix = read_samples(paths, layer, sample_map)
-    return to_layer(matrix, name, kind, sample_map, report, layer, not_features, outcome)
-
-
-def _read(spec: CohortSpec, folder: Path, title: str, hashes: dict[str, str]) -> Cohort:
-    report = LoadReport()
-    wanted = wanted_columns(spec.clinical)
-    table = with_patients_in_rows(_one_table(spec.clinical, folder, wanted), spec.clinical)
-    ids = patient_ids(table, spec.clinical)
-    sample_map = SampleMap(ids.dropna().unique(), spec.sample_types)
-    by_sample = None
-    if spec.samples:
-        sample_table = _one_table(spec.samples, folder, [])
-        samples = sample_map.add_samples(sample_table, spec.samples)
-        if any(sample_table.find(name) and not table.find(name) for name in wanted):
-            chosen = sample_map.choose(samples.to_list(), "samples", LoadReport())
-            by_sample = (sample_table, pd.Series(chosen.index, sample_table.cells.index[chosen.to_numpy()]))
-    else:
-        sample_map.add_clinical(table, ids)
-    clinical = read_clinical(table, spec.clinical, report, by_sample)
-    layers = {name: _layer(spec, name, folder, sample_map, report, clinical.outcome) for name in spec.layers}
-    found = {}
-    if spec.segments:
-        segments = _long_table(spec.segments, folder, sample_map, report)
-        found["CNB"] = burdens.copy_number_burden(segments, sample_map, report)
-    if spec.mutations:
-        mutations = _long_table(spec.mutations, folder, sample_map, report)
-        found["TMB"] = burdens.mutation_burden(mutations, sample_map, report, spec.mutations.count)
-    filtered = [name for name, layer in spec.layers.items() if layer.filtered]
-    known = {"name": title, "hashes": hashes, "tmb_counts": spec.mutations and spec.mutations.count}
-    return assemble(clinical, layers, report, found, spec.kinds, filtered, **known)
+        not_features = [*clinical.time_columns, clinical.event or "event", "batch"]
+    matrix = reading.read_layer(layer, kind, folder, sample_map)
+    if (
+        matrix.platform or matrix.annotation
+    ):  # The file keeps the samples' descriptions apart from the features.
+        not_features = []
+    platform = None
+    if layer.platform:
+        platform = read_platform(reading.one_file(layer.platform, folder), layer.platform, matrix.platform)
+    return to_layer(matrix, name, kind, sample_map, report, layer, not_features, outcome, platform)

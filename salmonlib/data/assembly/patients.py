@@ -3,7 +3,7 @@
 import fnmatch
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 import pandas as pd
 
@@ -11,6 +11,7 @@ from salmonlib.core.errors import InputError, some
 from salmonlib.data.assembly import tissues
 from salmonlib.data.assembly.load_report import LoadReport
 from salmonlib.data.study.schema import SamplesSpec
+from salmonlib.data.tables.geo_records import ACCESSION
 from salmonlib.data.tables.reader import Table
 from salmonlib.data.tables.values import has_name, to_text
 
@@ -24,7 +25,8 @@ PATIENT_COLUMNS = (
 )
 SAMPLE_COLUMNS = ("sample_id", "sample_submitter_id", "submitter_id_samples", "sampleid", "sample", "barcode")
 
-_MOST_COLUMNS = 300
+#: A wide table's further columns are measurements, and say nothing of its samples.
+MOST_COLUMNS = 300
 #: TCGA's codes for tumours. From 10 up, they are normal tissue, controls and cell lines.
 _TYPE_CODES = {1: "primary", 3: "primary", 9: "primary", 6: "metastatic", 7: "metastatic"}
 
@@ -64,10 +66,13 @@ def _unambiguous(names: Iterable[str]) -> dict[str, str]:
 class SampleMap:
     """The patients of the clinical table, and the way from any sample's id to one of them."""
 
-    def __init__(self, patients: Iterable[str], sample_types: Sequence[str] = ("primary",)) -> None:
+    def __init__(self, patients: Iterable[str], sample_types: Sequence[str] | None = None) -> None:
         self.patients = list(patients)
-        self.sample_types = list(sample_types)
-        #: By file name, the sample in it, from a GDC sample sheet.
+        self.sample_types = list(sample_types or ["primary"])
+        self._types_named = sample_types is not None
+        #: The patients and samples that `where` puts outside the study.
+        self.out_of_scope: set[str] = set()
+        #: By a file's name or id, the sample in it, from a GDC sample sheet.
         self.files: dict[str, str] = {}
         self._patients = _unambiguous(self.patients)
         #: By the id of a sample that a table lists, its patient and its kind of tissue.
@@ -79,18 +84,17 @@ class SampleMap:
 
     def add_samples(self, table: Table, spec: SamplesSpec) -> pd.Series:
         """Learn whose each sample is from a sample table, and return the sample of each of its rows."""
-        samples = table.text(spec.id) if spec.id else table.text(*SAMPLE_COLUMNS)
+        samples = table.text(spec.id) if spec.id else table.text(*SAMPLE_COLUMNS, ACCESSION)
         if spec.patient:
             owners = table.text(spec.patient)
         elif not table.find(*PATIENT_COLUMNS) and samples.str.match(BARCODE).any():
             owners = samples
         else:
             owners = table.text(*PATIENT_COLUMNS)
-        if files := table.find("file_name"):
-            # A file made from a tumour and its matched normal lists both.
-            owners = owners.str.split(", ").str[0]
-            samples = samples.str.split(", ").map(min, na_action="ignore")
-            self.files = dict(zip(table.text(files), samples, strict=True))
+        if table.find("file_name"):
+            owners, samples = owners.str.split(", ").str[0], _tumours_of_files(table, samples)
+            for column in filter(None, map(table.find, ("file_name", "file_id"))):
+                self.files |= dict(zip(table.text(column), samples, strict=True))
         described = _described(table, samples, owners)
         if spec.tumour:
             kinds = _marked(table.text(spec.type) if spec.type else samples, spec.tumour, table.source)
@@ -101,21 +105,42 @@ class SampleMap:
         self._add(samples, owners, kinds, described, table.source)
         return samples
 
-    def add_clinical(self, table: Table, ids: pd.Series) -> None:
-        """Learn what the clinical table says of samples: their ids, or that some of its rows are normal tissue."""
-        column = next((name for name in SAMPLE_COLUMNS if has_name(table.cells.columns, name)), None)
-        samples = table.text(column) if column else ids
+    def add_clinical(self, table: Table, ids: pd.Series) -> pd.DataFrame:
+        """Learn what the clinical table says of samples: their ids, or that some of its rows are normal tissue.
+
+        Returns the columns that name the samples.
+        """
+        columns = [name for name in SAMPLE_COLUMNS if has_name(table.cells.columns, name)][:1]
+        # GEO's files name a sample by its accession or its title, and R's by the row's name.
+        others = [ACCESSION, "title", ""] if table.find(ACCESSION) else [""]
+        columns += [
+            name
+            for name in others
+            if (table.cells.columns == name).sum() == 1 and _are_names(table.text(name))
+        ]
+        names = [samples for samples in map(table.text, columns) if self._names_samples(samples, ids)] or [
+            ids
+        ]
+        described = _described(table, names[0], ids)
+        kinds = tissues.tissue_kinds(described, _type_columns(table), ids)
+        only_normal = (kinds == "normal").groupby(ids).transform("all")
+        for samples in names:
+            # Under a patient's own id, only normal tissue is passed over, and only if no row says otherwise.
+            is_patient = names[0] == ids
+            self._add(
+                samples,
+                ids,
+                kinds.mask(is_patient).mask(is_patient & only_normal, "normal"),
+                described,
+                table.source,
+            )
+        return pd.concat(names, axis=1)
+
+    def _names_samples(self, samples: pd.Series, ids: pd.Series) -> bool:
+        """A column that gives two patients one name, or a patient another's, holds something else."""
         pairs = pd.DataFrame({"sample": samples, "owner": ids}).dropna().drop_duplicates()
         another_patients = pairs["sample"].isin(self.patients) & (pairs["sample"] != pairs["owner"])
-        if pairs["sample"].duplicated().any() or another_patients.any():
-            samples = ids  # That column holds something else.
-        described = _described(table, samples, ids)
-        kinds = tissues.tissue_kinds(described, _type_columns(table), ids)
-        # Under a patient's own id, only normal tissue is passed over, and only if no row says otherwise.
-        is_patient = samples == ids
-        only_normal = (kinds == "normal").groupby(ids).transform("all")
-        kinds = kinds.mask(is_patient).mask(is_patient & only_normal, "normal")
-        self._add(samples, ids, kinds, described, table.source)
+        return not (pairs.empty or pairs["sample"].duplicated().any() or another_patients.any())
 
     def _add(
         self, samples: pd.Series, owners: pd.Series, kinds: pd.Series, described: pd.DataFrame, source: str
@@ -126,7 +151,9 @@ class SampleMap:
                 if self._owners.setdefault(sample, entry) != entry:
                     raise InputError(f"{source} gives sample {sample} two patients or two types. Keep one.")
         self._samples = _unambiguous(self._owners)
-        self._traits = tissues.sample_traits(described).set_axis(samples)[~samples.duplicated().to_numpy()]
+        traits = tissues.sample_traits(described).set_axis(samples)
+        traits = pd.concat([self._traits, traits]) if len(self._traits) else traits
+        self._traits = traits[~traits.index.duplicated()]
 
     def _listed_as(self, name: str) -> str | None:
         return self._samples.get(name) or self._samples.get(_loose(name))
@@ -139,6 +166,32 @@ class SampleMap:
     def count(self, names: Iterable[object]) -> int:
         """Count the names that belong to a patient."""
         return sum(isinstance(name, str) and self._identify(name)[0] is not None for name in names)
+
+    def patients_of(self, names: pd.Series) -> pd.Series:
+        """Return the patient whom each name belongs to, or NaN."""
+        return names.map({name: self._identify(name)[0] for name in names.dropna().unique()})
+
+    def mostly_other_tumours(self, names: Collection[object]) -> Counter[str]:
+        """Count by type the patients who have no primary tumour among ``names``, if those are most of them."""
+        kinds: dict[str, set[str]] = {}
+        for patient, kind in (self._identify(name) for name in names if isinstance(name, str)):
+            if (
+                patient
+                and patient not in self.out_of_scope
+                and kind in ("primary", "recurrent", "metastatic")
+            ):
+                kinds.setdefault(patient, set()).add(kind)
+        others = Counter(max(each) for each in kinds.values() if "primary" not in each)
+        return others if 2 * others.total() > len(kinds) else Counter()
+
+    def ask_about_other_tumours(self, names: Collection[object], source: str) -> None:
+        """Stop where the default of primary tumours alone would leave out most of the patients."""
+        if not self._types_named and (others := self.mostly_other_tumours(names)):
+            raise InputError(
+                f"{source}: most patients, {others.total():,}, have only a {' or '.join(others)} sample. Should "
+                f"those be used? Under `cohort:`, add `sample_types: [primary, {', '.join(others)}]`, or "
+                "`sample_types: [primary]` to leave them out."
+            )
 
     def choose(self, names: Sequence[object], source: str, report: LoadReport) -> pd.Series:
         """Return, by patient, the position in ``names`` of the sample to use. Report the others.
@@ -186,6 +239,8 @@ class SampleMap:
                 report.drop("sample", [f"number {position + 1}"], source, "has no id")
                 continue
             patient, kind = self._identify(name)
+            if patient in self.out_of_scope or self._listed_as(name) in self.out_of_scope:
+                continue
             if patient is None:
                 report.drop("sample", [name], source, "not in the clinical table")
             elif kind not in self.sample_types:
@@ -204,13 +259,30 @@ def which_tumour_error(first: str, second: str, source: str, difference: str) ->
     )
 
 
+def _tumours_of_files(sheet: Table, samples: pd.Series) -> pd.Series:
+    """Name each file of a GDC sample sheet by one sample. One made from a tumour and its normal lists both."""
+    column = sheet.find(*tissues.TYPE_COLUMNS)
+    types = sheet.text(column).fillna("") if column else pd.Series("", samples.index)
+
+    def tumour(listed: str, described: str) -> str:
+        names, normal = listed.split(", "), ["normal" in each.casefold() for each in described.split(", ")]
+        return min(zip(normal, names, strict=True))[1] if len(normal) == len(names) else min(names)
+
+    return samples.dropna().combine(types[samples.notna()], tumour).reindex(samples.index)
+
+
+def _are_names(text: pd.Series) -> bool:
+    """Rows that are just numbered could meet a layer's Entrez ids."""
+    return text.is_unique and not text.astype(str).str.isdecimal().all()
+
+
 def _type_columns(table: Table) -> list[str | None]:
     return [table.find(name) for name in tissues.TYPE_COLUMNS]
 
 
 def _described(table: Table, samples: pd.Series, owners: pd.Series) -> pd.DataFrame:
-    """Return, as text, what a table says of its samples. A wide one's further columns are measurements."""
-    cells = table.cells.loc[:, ~table.cells.columns.duplicated()].iloc[:, :_MOST_COLUMNS]
+    """Return, as text, what a table says of its samples."""
+    cells = table.cells.loc[:, ~table.cells.columns.duplicated()].iloc[:, :MOST_COLUMNS]
     cells = cells.drop(columns=[samples.name, owners.name], errors="ignore")
     described = {name: to_text(column) for name, column in cells.items()}
     described[tissues.ENDING] = tissues.id_endings(samples).mask(samples.str.match(BARCODE, na=False))

@@ -35,6 +35,8 @@ class Reading(Storable):
     shares: pd.Series | None = None
     #: For a list of mutations, the gene that each spelling was taken for.
     genes: Mapping[str, str] = field(default_factory=dict)
+    #: For a covariate whose cells have units, the one that they are converted to.
+    unit: str | None = None
 
     def describe(self) -> str:
         """Say what is done to a layer."""

@@ -6,13 +6,16 @@ import pandas as pd
 
 from salmonlib.data.tables.values import name_key
 
-TYPE_COLUMNS = ("sample_type", "tissue_type", "tumor_descriptor")
+TYPE_COLUMNS = (
+    *("sample_type", "tissue_type", "tumor_descriptor"),
+    *("sample_type_samples", "tissue_type_samples", "tumor_descriptor_samples"),  # Xena's
+)
 #: The name, beside those of a table's columns, of what `id_endings` finds.
 ENDING = "the ending of their ids"
 #: Where columns disagree, the earliest of these holds.
 _WORDS = {
     "normal": r"(?<!ab)normal|control|healthy|adjacent|germline|uninvolved"
-    r"|(non?|para|peri)_?(tumou?r|cancer|carcinom|malignan|neoplas)",
+    r"|(?<![a-z])(non?|para|peri)_?(tumou?r|cancer|carcinom|malignan|neoplas)",
     "metastatic": r"(?<!non)(?<!non_)metasta",
     "recurrent": r"(?<!non)(?<!non_)(recur|relapse)",
     "primary": r"tumou?r|primary|cancer|carcinoma|^(t|tp|pt|tum)$",
@@ -29,6 +32,10 @@ _TECHNICAL = re.compile(
     r"|specimen|project|id|date|purity|depth|rin)($|_)"
 )
 _ABOUT_TISSUE = re.compile("tissue|sample|specimen|source")
+#: In these, "cancer" and "no cancer" are no tissues.
+_ABOUT_PATIENT = re.compile(
+    "death|cause|history|prior|previous|family|follow|outcome|response|treatment|therapy"
+)
 _MOST_KINDS = 6
 
 
@@ -66,7 +73,7 @@ def tissue_kinds(described: pd.DataFrame, named: list[str | None], owners: pd.Se
     for name, column in described.items():
         if name in named:
             found.append(_kinds(column))
-        elif 1 < column.nunique() <= _MOST_KINDS:
+        elif 1 < column.nunique() <= _MOST_KINDS and not _ABOUT_PATIENT.search(name_key(name)):
             kinds = _kinds(column)
             is_type = {"primary", "normal"} <= set(kinds) or (kinds.groupby(owners).nunique() > 1).any()
             if is_type and kinds.count() == column.count():

@@ -1,4 +1,4 @@
-"""The omics layers that ship with the package."""
+"""The omics layers that ship with the package. They are packed as whole numbers, to keep it small."""
 
 import numpy as np
 import pandas as pd
@@ -8,6 +8,11 @@ from salmonlib.core.paths import asset
 
 CLINICAL = asset("data", "tcga-brca-clinical.csv")
 FILES = {name: asset("data", f"tcga-brca-{name}.parquet") for name in ("mrna", "mirna", "methylation")}
+SCALES = {
+    "mrna": "log2 of normalised RNA-seq counts, as in the source.",
+    "mirna": "log2 of normalised miRNA-seq counts, as in the source.",
+    "methylation": "Gene-level M-values, as in the source.",
+}
 
 
 def bundled_layers(source_names: bool = False) -> dict[str, pd.DataFrame]:

@@ -1,7 +1,9 @@
 """Gene symbols that a spreadsheet turned into dates."""
 
 import re
-from datetime import date, timedelta
+from datetime import timedelta
+
+from salmonlib.data.tables.dates import EXCEL_EPOCH
 
 _MONTHS = ("JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT", "NOV", "DEC")
 _NAMED = "|".join(_MONTHS)
@@ -22,8 +24,7 @@ _FORMS = tuple(
 )
 #: The stems that a spreadsheet reads as each month, among symbols that have been official.
 _STEMS = {"MAR": ("MARCH", "MARC"), "SEP": ("SEPT",), "DEC": ("DEC",), "OCT": ("OCT",)}
-#: Excel counts days from here. A date that loses its format shows that count.
-_EPOCH, _SERIALS = date(1899, 12, 30), range(36526, 51136)
+_SERIALS = range(36526, 51136)
 
 
 def former_symbols(name: str) -> list[str] | None:
@@ -41,4 +42,4 @@ def former_symbols(name: str) -> list[str] | None:
 def from_serial(number: str) -> str:
     """Write Excel's count of days as a date, if it falls in the years 2000 to 2039."""
     is_serial = len(number) == 5 and int(number) in _SERIALS
-    return (_EPOCH + timedelta(int(number))).isoformat() if is_serial else number
+    return (EXCEL_EPOCH + timedelta(int(number))).isoformat() if is_serial else number

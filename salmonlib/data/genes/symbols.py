@@ -1,6 +1,7 @@
 """Gene names: every style of identifier becomes the current human symbol."""
 
 import functools
+import itertools
 import re
 from collections import Counter
 from collections.abc import Iterable
@@ -49,6 +50,13 @@ def is_gene(name: str) -> bool:
     known = _names()
     has_symbol = any(part in known.symbols for part in re.split(r"[\W_]", name))
     return has_symbol or name.upper() in known.symbols or name.upper() in known.aliases
+
+
+def are_genes(names: Iterable[object]) -> bool:
+    """Tell whether most of a layer's names are human genes, in any style but bare numbers, which probes can be."""
+    sample = [str(name) for name in itertools.islice(names, 2000)]
+    found = [name.upper().startswith("ENSG") or "|" in name or is_gene(name) for name in sample]
+    return 2 * sum(found) > len(found)
 
 
 def to_symbols(names: Iterable[object]) -> list[str]:

@@ -1,22 +1,30 @@
 """Inputs that come as one file for each sample, as GDC's do."""
 
+import itertools
 import re
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+from pyarrow import csv
 
 from salmonlib.core.errors import InputError, some
+from salmonlib.core.parallel import thread_map
 from salmonlib.data.assembly.layers import row_names
 from salmonlib.data.assembly.patients import BARCODE, SampleMap
+from salmonlib.data.genes.symbols import are_genes
+from salmonlib.data.portals import gdc
 from salmonlib.data.study.schema import LayerSpec
-from salmonlib.data.tables.files import require_file
-from salmonlib.data.tables.limits import check_limit
+from salmonlib.data.tables.files import require_file, unpacked
+from salmonlib.data.tables.layout import is_text
+from salmonlib.data.tables.limits import LIMITS, check_limit
 from salmonlib.data.tables.matrices import Matrix, read_matrix
-from salmonlib.data.tables.values import name_key
+from salmonlib.data.tables.values import has_name, name_key, parse_numbers, to_text
 
 #: The column of values in STAR's, GDC's miRNA, Salmon's and RSEM's files.
-VALUE_COLUMNS = ("unstranded", "read_count", "numreads", "expected_count")
+COUNT_COLUMNS = ("unstranded", "read_count", "numreads", "expected_count")
 _COMPANIONS = ("manifest", "annotations.txt", "readme")
 
 
@@ -30,14 +38,16 @@ def expand(folder: Path, written: str) -> list[Path]:
     """Return the file that a study file's path names, or all the files in a folder or a pattern."""
     path = folder / Path(written.replace("\\", "/")).expanduser()
     if path.is_dir():
-        found = list(path.rglob("*"))
+        found = path.rglob("*")
     elif "*" in written and not path.exists():
         fixed = next(parent for parent in path.parents if "*" not in str(parent))
-        found = list(fixed.glob(re.sub(r"\*\*+(?!/)", "*", path.relative_to(fixed).as_posix())))
+        found = fixed.glob(re.sub(r"\*\*+(?!/)", "*", path.relative_to(fixed).as_posix()))
     else:
         require_file(path)
         return [path]
-    files = sorted(each for each in found if is_data_file(each) and "sample_sheet" not in each.name)
+    wanted = (each for each in found if is_data_file(each) and "sample_sheet" not in each.name)
+    files = sorted(itertools.islice(wanted, LIMITS["files"] + 1))
+    check_limit(written, "files", len(files))
     if not files:
         raise InputError(f"No file matches {written!r} in {folder}. Correct the path.")
     return files
@@ -45,8 +55,9 @@ def expand(folder: Path, written: str) -> list[Path]:
 
 def sample_of(path: Path, sample_map: SampleMap) -> str:
     """Name a file's sample by the sample sheet, or else by the name of the file or of its folder."""
-    listed = sample_map.files.get(path.name) or sample_map.files.get(path.name.removesuffix(".gz"))
-    listed = listed or sample_map.files.get(f"{path.name}.gz")
+    name = path.name.removesuffix(".gz")
+    keys = (path.parent.name, name, f"{name}.gz")  # GDC names each folder by its file's id.
+    listed = next(filter(None, map(sample_map.files.get, keys)), None)
     barcode = BARCODE.search(path.name)
     stem = path.name.split(".")[0]
     from_barcode = path.name[barcode.start() :] if barcode else None
@@ -54,33 +65,161 @@ def sample_of(path: Path, sample_map: SampleMap) -> str:
     return next((guess for guess in guesses if guess and sample_map.count([guess])), None) or listed or stem
 
 
-def read_samples(paths: list[Path], spec: LayerSpec, sample_map: SampleMap) -> Matrix:
-    """Read a layer's one table, or gather its files of one sample each into a table."""
-    columns: list[pd.Series] = []
-    for path in paths:
-        matrix = read_matrix(path, spec.sheet, spec.mark)
-        keys = [name_key(column) for column in matrix.columns]
-        usual = [name_key(spec.column)] if spec.column else VALUE_COLUMNS
-        position = next((keys.index(name) for name in usual if name in keys), None)
-        if position is None and len(paths) == 1 and not spec.column:
-            return matrix
-        if position is None and (spec.column or len(keys) > 1):
-            raise InputError(
-                f"{path.name} is read as one sample's file, and has the columns {some(matrix.columns, 8)}. "
-                "Name the one with the values in `column:`."
-            )
-        sample = matrix.columns[0] if sample_map.count(matrix.columns[:1]) else sample_of(path, sample_map)
-        features = pd.Index(row_names(matrix.labels))
-        if columns and not features.equals(columns[0].index):
-            if features.has_duplicates or set(features) != set(columns[0].index):
-                raise InputError(
-                    f"{path.name} and {paths[0].name} list different features. Use files of one release."
-                )
-            order = features.get_indexer(columns[0].index)
-            matrix.values = matrix.values[order]
-        index = columns[0].index if columns else features
-        columns.append(pd.Series(matrix.values[:, position or 0].copy(), index, name=sample))
-        check_limit(spec.path, "values in one table", len(columns) * len(index))
-    labels = pd.DataFrame({"feature": columns[0].index})
-    samples, holds_counts = [str(column.name) for column in columns], keys[position or 0] in VALUE_COLUMNS
-    return Matrix(np.column_stack(columns), samples, labels, spec.path, holds_counts=holds_counts)
+def value_columns(path: Path, spec: LayerSpec) -> list[str]:
+    """Return the names that the column of values may have in a file of one sample."""
+    documented = gdc.file_type(path)
+    named = spec.column or (documented and documented.values)
+    return [named] if named else list(COUNT_COLUMNS)
+
+
+def read_samples(
+    paths: list[Path], spec: LayerSpec, sample_map: SampleMap, first: Matrix | None = None
+) -> Matrix:
+    """Gather files of one sample each into a table. ``first`` is the first file, if that has been read."""
+    one = _one_sample(paths[0], spec, sample_map, first)
+    features = pd.Index(row_names(one.labels))
+    check_limit(spec.path, "values in one table", len(paths) * len(features))
+    shortcut = _Shortcut.like(paths[0], one)
+    values = np.empty((len(paths), len(features)), np.float32)
+    is_shared = np.ones(len(features), bool)
+
+    def read(position: int) -> str:
+        path = paths[position]
+        if shortcut and (same_layout := shortcut.read(path)) is not None:
+            values[position] = same_layout
+            return sample_of(path, sample_map)
+        sample = _one_sample(path, spec, sample_map)
+        column = _in_order(sample, features, paths[0], path)
+        values[position] = column.reindex(features) if len(column) != len(features) else column
+        is_shared[:] &= features.isin(column.index)
+        return sample.columns[0] if sample_map.count(sample.columns) else sample_of(path, sample_map)
+
+    samples = thread_map(read, range(len(paths)))
+    notes = _absent_files(paths, sample_map)
+    if not is_shared.all():
+        notes.append(
+            f"{spec.path}: the files are of several arrays, and the {is_shared.sum():,} probes on all were kept."
+        )
+        values, features = values[:, is_shared], features[is_shared]
+    labels = pd.DataFrame({"feature": features})
+    return Matrix(values.T, samples, labels, spec.path, notes, holds_counts=one.holds_counts)
+
+
+def _one_sample(path: Path, spec: LayerSpec, sample_map: SampleMap, matrix: Matrix | None = None) -> Matrix:
+    """Return a file's one column of values."""
+    usual, documented = value_columns(path, spec), gdc.file_type(path)
+
+    def keep(header: list[str]) -> list[str]:
+        return [name for name in header if has_name(usual, name)] or header
+
+    matrix = matrix or read_matrix(path, spec.sheet, spec.mark, keep=keep)
+    keys = [name_key(column) for column in matrix.columns]
+    position = next((keys.index(name) for name in map(name_key, usual) if name in keys), None)
+    if position is None and (spec.column or len(keys) > 1):
+        raise InputError(
+            f"{path.name} is read as one sample's file, and has the columns {some(matrix.columns, 8)}. "
+            "Name the one with the values in `column:`."
+        )
+    position = position or 0
+    holds_counts = keys[position] in COUNT_COLUMNS or bool(documented and documented.holds_counts)
+    matrix = replace(
+        matrix,
+        values=matrix.values[:, [position]],
+        columns=[matrix.columns[position]],
+        holds_counts=holds_counts,
+    )
+    if documented and documented.names in matrix.labels:
+        matrix.labels = matrix.labels[[documented.names]]
+    first_row = str(matrix.labels.columns[0]), matrix.columns[0]
+    is_data = documented or are_genes(first_row[:1]) or not sample_map.count(first_row[1:])
+    return _with_header_as_row(matrix) if is_data and not is_text(first_row[1]) else matrix
+
+
+def _with_header_as_row(matrix: Matrix) -> Matrix:
+    """GDC's methylation files and HTSeq's counts have no header, so what was taken for one is a feature."""
+    value = parse_numbers(to_text(pd.Series(matrix.columns, dtype=object))).to_numpy(np.float32)
+    names = [matrix.labels.columns[0], *matrix.labels.iloc[:, 0]]
+    labels = pd.DataFrame({"": names}, [matrix.labels.index[0] - 1, *matrix.labels.index])
+    return replace(matrix, values=np.vstack([value, matrix.values]), columns=[""], labels=labels)
+
+
+def _in_order(sample: Matrix, features: pd.Index, first: Path, path: Path) -> pd.Series:
+    """Return a sample's values in the order of the first file's features."""
+    column = pd.Series(sample.values[:, 0], row_names(sample.labels))
+    if column.index.equals(features):
+        return column
+    is_unique = column.index.is_unique and features.is_unique
+    if is_unique and set(features) == set(column.index):
+        return column[features]
+    # GDC mixes methylation arrays in one project. A file that is the beginning of another has been cut off.
+    shorter, longer = sorted((features, column.index), key=len)
+    documented = gdc.file_type(path)
+    if (
+        is_unique
+        and documented
+        and documented.role == "methylation"
+        and not longer[: len(shorter) - 1].equals(shorter[:-1])
+    ):
+        return column[features.intersection(column.index, sort=False)]
+    raise InputError(
+        f"{path.name} and {first.name} list different features, {len(column):,} and {len(features):,}. "
+        "Download any file that is cut off again, and use files of one release."
+    )
+
+
+def _absent_files(paths: list[Path], sample_map: SampleMap) -> list[str]:
+    """Note an incomplete download: files of this type that the sample sheet lists, and the folder lacks."""
+    documented, present = gdc.file_type(paths[0]), {path.name.removesuffix(".gz") for path in paths}
+    listed = {
+        name.removesuffix(".gz") for name in sample_map.files if gdc.file_type(Path(name)) == documented
+    }
+    absent = len(listed - present) if documented else 0
+    return (
+        [f"The sample sheet lists {absent:,} more {documented.role} files than were found."]
+        if documented and absent
+        else []
+    )
+
+
+@dataclass
+class _Shortcut:
+    """Reads only two columns, with Arrow, from files that list the first file's features in the same order.
+
+    On STAR's files that is about ten times as fast as the general reader, which gets whatever does not fit.
+    """
+
+    options: tuple[csv.ReadOptions, csv.ParseOptions, csv.ConvertOptions]
+    names: pa.ChunkedArray
+
+    @classmethod
+    def like(cls, path: Path, first: Matrix) -> "_Shortcut | None":
+        """Return the shortcut, if it reads the first file as the general reader did."""
+        name, value = str(first.labels.columns[0]), first.columns[0]
+        skipped = int(first.labels.index[0]) - 1
+        if value:
+            layout = csv.ReadOptions(use_threads=False, skip_rows=max(skipped - 1, 0))
+        else:
+            name, value = "name", "value"
+            layout = csv.ReadOptions(use_threads=False, skip_rows=skipped, column_names=[name, value])
+        columns = csv.ConvertOptions(
+            include_columns=[name, value], column_types={name: pa.string(), value: pa.float32()}
+        )
+        names = pa.chunked_array([first.labels.iloc[:, 0].fillna("").to_list()], pa.string())
+        shortcut = cls((layout, csv.ParseOptions(delimiter="\t"), columns), names)
+        values = shortcut.read(path)
+        return (
+            shortcut
+            if values is not None and np.array_equal(values, first.values[:, 0], equal_nan=True)
+            else None
+        )
+
+    def read(self, path: Path) -> np.ndarray | None:
+        """Return a file's values, or None if it is laid out in another way."""
+        with unpacked(path) as (plain, _):
+            try:
+                with plain.open("rb") as file:
+                    table = csv.read_csv(file, *self.options)
+            except pa.ArrowException:
+                return None
+        values = table[1].to_numpy()
+        return values if table[0].equals(self.names) and not np.isinf(values).any() else None

@@ -3,7 +3,16 @@
 from collections.abc import Callable
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Discriminator,
+    Field,
+    Tag,
+    ValidationError,
+    model_validator,
+)
 
 from salmonlib.core.errors import InputError, suggest
 from salmonlib.data.cohort import KINDS
@@ -23,12 +32,18 @@ _OneOrMore = Annotated[list[str], _InList]
 
 
 def _named_columns(value: Any) -> Any:
-    """Let covariates be listed, each as a column or as ``name: column``."""
+    """Let columns be listed, each as a column or as ``name: column``."""
     if not isinstance(value, str | list):
         return value
     items = [item.strip() for item in value.split(",") if item.strip()] if isinstance(value, str) else value
     pairs = (item if isinstance(item, dict) else {str(item): item} for item in items)
     return {name: column for pair in pairs for name, column in pair.items()}
+
+
+_NamedColumns = Annotated[dict[str, str], BeforeValidator(_named_columns)]
+#: Tells a list from a section where a key takes either, so that an error speaks of the one that was meant.
+_ListOrSection = Discriminator(lambda value: "Spec" if isinstance(value, dict | BaseModel) else "list[]")
+_LIST, _SECTION = Tag("list[]"), Tag("Spec")
 
 
 class _Section(BaseModel):
@@ -41,9 +56,10 @@ class _Section(BaseModel):
             return {"path": given}
         if not isinstance(given, dict):
             return given
+        known = [field.alias or name for name, field in cls.model_fields.items()]
         for key in given:
-            if name_key(key) not in cls.model_fields:
-                raise ValueError(f"there is no key {key!r}. {suggest(key, cls.model_fields)}")
+            if name_key(key) not in known:
+                raise ValueError(f"there is no key {key!r}. {suggest(key, known)}")
         return {name_key(key): value for key, value in given.items() if value is not None}
 
 
@@ -69,23 +85,93 @@ class EndpointSpec(_Section):
     cause_specific: bool = False
 
 
-class ClinicalSpec(FileSpec):
-    """The table with one row for each patient."""
+class DatesSpec(_Section):
+    """Follow-up as the time between dates."""
+
+    start: str = Field(alias="from")
+    #: The date on which follow-up ended, or the events' dates and then that of the last contact.
+    to: _OneOrMore = Field(min_length=1)
+    order: Annotated[Literal["day_first", "month_first"], _Word] | None = None
+
+    @property
+    def day_first(self) -> bool | None:
+        """Whether the day comes before the month, if that was given."""
+        return None if self.order is None else self.order == "day_first"
+
+
+class RangeSpec(_Section):
+    """Limits, which are included."""
+
+    min: str | None = None
+    max: str | None = None
+
+    @model_validator(mode="after")
+    def _has_a_limit(self) -> "RangeSpec":
+        if self.min is None and self.max is None:
+            raise ValueError("give `min`, `max` or both.")
+        return self
+
+
+class JoinSpec(FileSpec):
+    """A table with more columns for the same patients."""
 
     id: str | None = None
-    time: _OneOrMore = Field([], max_length=2)
+
+
+_Condition = Annotated[
+    Annotated[list[str], Field(min_length=1), _InList, _LIST] | Annotated[RangeSpec, _SECTION], _ListOrSection
+]
+
+
+class ClinicalSpec(FileSpec):
+    """The table of patients."""
+
+    id: str | None = None
+    join: Annotated[
+        list[JoinSpec], BeforeValidator(lambda value: value if isinstance(value, list) else [value])
+    ] = []
+    #: By column, the values or the range that the study's patients have. An empty one says that it has them all.
+    where: dict[str, _Condition] | None = None
+    time: Annotated[
+        Annotated[list[str], Field(max_length=2), _InList, _LIST] | Annotated[DatesSpec, _SECTION],
+        _ListOrSection,
+    ] = []
     time_unit: Annotated[Literal["days", "weeks", "months", "years"], _Plural] | None = None
     event: str | None = None
     event_value: _OneOrMore = []
     endpoint: EndpointSpec | str | None = None
     #: By the name that the covariate gets, its column.
-    covariates: Annotated[dict[str, str], BeforeValidator(_named_columns)] = {}
+    covariates: _NamedColumns = {}
     categorical: Names = []
     known_at_baseline: Names = []
-    annotations: Names = []
+    annotations: _NamedColumns = {}
     batch: str | None = None
     #: The codes for missing, for all columns or by column. An empty list says that there are none.
     missing: dict[str, Names] | Names | None = None
+    #: By column, what to read in place of some of its values.
+    recode: dict[str, dict[str, str]] = {}
+
+    @property
+    def time_columns(self) -> list[str]:
+        """The columns that follow-up is taken from."""
+        return [*self.time.to, self.time.start] if isinstance(self.time, DatesSpec) else self.time
+
+    @property
+    def columns(self) -> list[str]:
+        """Every column that is named here, other than the id."""
+        names = [
+            *self.time_columns,
+            self.event,
+            *self.covariates.values(),
+            *self.annotations.values(),
+            self.batch,
+        ]
+        return [name for name in (*names, *map(self.column_of, self.where or {})) if name]
+
+    def column_of(self, name: str) -> str:
+        """Return the column behind a covariate's or an annotation's name. Any other name is a column's own."""
+        named = (self.annotations | self.covariates).items()
+        return next((column for each, column in named if name_key(each) == name_key(name)), name)
 
     def codes(self, column: str) -> list[str]:
         """Return the codes for missing in a column."""
@@ -105,6 +191,9 @@ class ClinicalSpec(FileSpec):
             raise ValueError(
                 "give both `time` and `event`, or neither for patients who are only to be scored."
             )
+        for name in self.recode:
+            if not has_name(self.columns, self.column_of(name)):
+                raise ValueError(f"`recode` names {name!r}, which is not used. {suggest(name, self.columns)}")
         return self
 
 
@@ -118,6 +207,20 @@ class SamplesSpec(FileSpec):
     tumour: _OneOrMore = []
 
 
+class SpanSpec(_Section):
+    """A run of neighbouring columns, by the first and the last."""
+
+    first: str = Field(alias="from")
+    last: str = Field(alias="to")
+
+
+class PlatformSpec(FileSpec):
+    """The table of an array's probes. The usual column names need not be given."""
+
+    id: str | None = None
+    gene: str | None = None
+
+
 class LayerSpec(FileSpec):
     """An omics layer."""
 
@@ -128,6 +231,9 @@ class LayerSpec(FileSpec):
     filtered: bool = False
     #: In files of one sample each, the column of values.
     column: str | None = None
+    #: The features to read: names, in which a ``*`` stands for the part that is kept, or a run of columns.
+    features: Annotated[Annotated[_OneOrMore, _LIST] | Annotated[SpanSpec, _SECTION], _ListOrSection] = []
+    platform: PlatformSpec | None = None
 
 
 class MutationsSpec(FileSpec):
@@ -145,7 +251,9 @@ class CohortSpec(_Section):
     clinical: ClinicalSpec
     layers: dict[str, LayerSpec] = {}
     samples: SamplesSpec | None = None
-    sample_types: Annotated[list[SampleType], _InList] = Field(["primary"], min_length=1)
+    sample_types: Annotated[list[SampleType], _InList] | None = Field(None, min_length=1)
+    #: The layers that a patient must have.
+    require: Names = []
     segments: FileSpec | None = None
     mutations: MutationsSpec | None = None
 
@@ -154,6 +262,9 @@ class CohortSpec(_Section):
         for name, kind in self.kinds.items():
             if kind not in KINDS:
                 raise ValueError(f"layer {name!r} needs a `kind:` that is known. {suggest(kind, KINDS)}")
+        for name in self.require:
+            if name not in self.layers:
+                raise ValueError(f"`require` names {name!r}, which is no layer. {suggest(name, self.layers)}")
         return self
 
     @property
@@ -164,7 +275,8 @@ class CohortSpec(_Section):
     @property
     def files(self) -> list[FileSpec]:
         """Every table that the cohort is read from."""
-        tables = [self.clinical, self.samples, *self.layers.values(), self.segments, self.mutations]
+        layers = [table for layer in self.layers.values() for table in (layer, layer.platform)]
+        tables = [self.clinical, *self.clinical.join, self.samples, *layers, self.segments, self.mutations]
         return [table for table in tables if table is not None]
 
 
@@ -172,6 +284,7 @@ class StudySpec(_Section):
     """The top level. ``cohort`` is a name, or is checked as a ``CohortSpec``."""
 
     title: str | None = None
+    description: str = ""
     cohort: Any = "tcga-brca"
     parameters: dict[str, Any] = {}
 

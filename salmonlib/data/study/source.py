@@ -8,7 +8,7 @@ from typing import Any
 from salmonlib.core.errors import InputError, suggest
 from salmonlib.data.assembly.own_cohort import load_own
 from salmonlib.data.cohort import Cohort
-from salmonlib.data.datasets.cohorts import TITLES, load_builtin
+from salmonlib.data.datasets.cohorts import COHORTS, described, load_builtin
 from salmonlib.data.genes.gene_sets import LIBRARIES
 from salmonlib.data.study.schema import CohortSpec, StudySpec, validated
 from salmonlib.data.study.yaml_file import read_yaml
@@ -29,12 +29,13 @@ class Study:
     #: As given, except that paths are absolute.
     parameters: dict[str, Any] = field(default_factory=dict)
     spec: CohortSpec | None = None
+    description: str = ""
 
     def load(self) -> Cohort:
         """Read the cohort."""
         if self.spec is None:
             return load_builtin(str(self.builtin))
-        return load_own(self.spec, Path(self.source).parent, self.title)
+        return load_own(self.spec, Path(self.source).parent, self.title, self.description)
 
     def without_outcomes(self) -> "Study":
         """Return the study of the same patients, to be scored whatever is known of their follow-up."""
@@ -46,23 +47,23 @@ class Study:
 
 def read_study(source: str | Path = "tcga-brca") -> Study:
     """Read and check a study file, or describe the default study of a built-in cohort."""
-    if str(source) in TITLES:
-        return Study(str(source), TITLES[str(source)], str(source))
+    if str(source) in COHORTS:
+        return Study(str(source), str(described(str(source)).title), str(source))
     path = Path(source).expanduser().absolute()
     if not path.suffix and not path.exists():
         raise InputError(
-            f"{str(source)!r} is neither a study file nor a cohort. {suggest(str(source), TITLES)}"
+            f"{str(source)!r} is neither a study file nor a cohort. {suggest(str(source), COHORTS)}"
         )
     path = path.parent.resolve() / path.name
     study = validated(StudySpec, read_yaml(path), path.name)
     parameters = resolve_paths(study.parameters, path.parent)
     if not isinstance(study.cohort, str):
         spec = validated(CohortSpec, study.cohort, path.name, ("cohort",))
-        return Study(str(path), study.title or "Your cohort", None, parameters, spec)
+        return Study(str(path), study.title or "Your cohort", None, parameters, spec, study.description)
     name = study.cohort.casefold()
-    if name not in TITLES:
-        raise InputError(f"{path.name}: there is no cohort {study.cohort!r}. {suggest(name, TITLES)}")
-    return Study(str(path), study.title or TITLES[name], name, parameters)
+    if name not in COHORTS:
+        raise InputError(f"{path.name}: there is no cohort {study.cohort!r}. {suggest(name, COHORTS)}")
+    return Study(str(path), study.title or str(described(name).title), name, parameters)
 
 
 def resolve_paths(parameters: Mapping[str, Any], folder: Path) -> dict[str, Any]:

@@ -27,10 +27,20 @@ _SIGNATURES = {
     b"\x89HDF": "h5ad",
     b"\xd0\xcf\x11\xe0": "an old or password-protected Excel workbook",
     b"%PDF": "a PDF document",
-    b"RDX": "an R data file",
-    b"X\n\x00\x00": "an R data file",
+    b"RDX2\n": "r",
+    b"RDX3\n": "r",
+    b"RDA2\n": "r",
+    b"RDA3\n": "r",
+    b"X\n\x00\x00": "r",
+    b"\x28\xb5\x2f\xfd": "compressed with Zstandard",
     b"\x80\x04": "a Python pickle",
     b"\x80\x05": "a Python pickle",
+}
+#: What a failed download leaves under a table's name.
+_NOT_DOWNLOADED = {
+    b"<!doctype html": "a web page",
+    b"<html": "a web page",
+    b"version https://git-lfs": "a Git LFS pointer",
 }
 _STREAMS: dict[str, Any] = {"gzip": gzip.open, "bzip2": bz2.open, "xz": lzma.open}
 _DAMAGE = (EOFError, OSError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError, RuntimeError)
@@ -60,7 +70,7 @@ def sha256(path: Path) -> str:
 
 @contextmanager
 def unpacked(path: Path) -> Iterator[tuple[Path, str]]:
-    """Yield a plain file with the contents of ``path``, and its format: text, xlsx, parquet or h5ad.
+    """Yield a plain file with the contents of ``path``, and its format: text, xlsx, parquet, h5ad or r.
 
     The contents decide the format, not the name. An archive must hold one data file.
     """
@@ -83,7 +93,7 @@ def unpacked(path: Path) -> Iterator[tuple[Path, str]]:
                 raise InputError(
                     f"{path.name} is a truncated or damaged archive ({error}). Download or save it again."
                 ) from None
-        if form not in ("text", "xlsx", "parquet", "h5ad"):
+        if form not in ("text", "xlsx", "parquet", "h5ad", "r"):
             raise InputError(
                 f"{path.name} is {form}, which is not read. Save it as CSV, TSV, xlsx or Parquet."
             )
@@ -95,6 +105,9 @@ def _format(plain: Path, origin: Path) -> str:
         head = file.read(512)
     if head[257:262] == b"ustar":
         return "tar"
+    for start, found in _NOT_DOWNLOADED.items():
+        if head.lstrip().lower().startswith(start):
+            raise InputError(f"{origin.name} is {found}, and not the data. Download the file itself.")
     form = next((form for signature, form in _SIGNATURES.items() if head.startswith(signature)), "text")
     if form == "zip":
         with zipfile.ZipFile(plain) as archive:

@@ -33,6 +33,10 @@ class Layout:
     mark: str | None
     #: What was passed over. It is complete once ``body`` has been read.
     notes: list[str]
+    #: The rows above the header.
+    preamble: list[str]
+    #: GEO's accession of the platform, for a series matrix or a platform's table.
+    platform: str | None = None
 
 
 def is_text(cell: str) -> bool:
@@ -45,7 +49,12 @@ def _is_number(cell: str) -> bool:
 
 
 def find_layout(
-    rows: Iterator[Row], delimiter: str, source: str, expect: Collection[str], ragged: bool
+    rows: Iterator[Row],
+    delimiter: str,
+    source: str,
+    expect: Collection[str],
+    ragged: bool,
+    may_be_empty: bool = False,
 ) -> Layout:
     """Find the header: the row with the ``expect``-ed names, or else the first full one.
 
@@ -70,11 +79,12 @@ def find_layout(
     rows = itertools.chain(top[start:], rows)
     body = _body(rows, header, header_row, source, ragged or not delimiter, notes)
     first_rows = list(itertools.islice(body, TOP_ROWS))
-    if not first_rows:
+    if not (first_rows or may_be_empty):
         raise InputError(f"{source} has a header and no rows. Save or download it again.")
     seen = [cell for _, row in first_rows for cell in row.split(CELL, _WIDTH)[1:_WIDTH]]
     mark = choose_mark(pd.Series(seen, dtype=object), delimiter)
-    return Layout(header, subheaders, first_rows, itertools.chain(first_rows, body), mark, notes)
+    preamble = [row.replace(CELL, " ") for _, row in top[:at]]
+    return Layout(header, subheaders, first_rows, itertools.chain(first_rows, body), mark, notes, preamble)
 
 
 def _column_names(header_row: str, rows: list[str]) -> list[str]:

@@ -10,6 +10,8 @@ LIMITS = {
     "rows": 5_000_000,
     "characters in one line": 32_000_000,
     "bytes, unpacked": 8_000_000_000,
+    "bytes of R data, unpacked": 4_000_000_000,
+    "files": 100_000,
     "bytes of YAML": 200_000,
     "levels of nesting": 20,
     "items, with aliases expanded": 50_000,

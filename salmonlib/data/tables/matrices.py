@@ -8,7 +8,7 @@ import itertools
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +21,8 @@ from salmonlib.core.errors import InputError
 from salmonlib.core.parallel import parallel_map
 from salmonlib.data.tables.layout import Layout, is_text
 from salmonlib.data.tables.limits import check_limit
-from salmonlib.data.tables.reader import open_table, with_index_as_column
+from salmonlib.data.tables.r_tables import Stored
+from salmonlib.data.tables.reader import Keep, Table, from_frame, open_table, with_index_as_column
 from salmonlib.data.tables.rows import CELL, Row
 from salmonlib.data.tables.values import (
     MISSING,
@@ -37,6 +38,7 @@ from salmonlib.data.tables.values import (
 _LABEL = re.compile(
     r"(entrez|ncbi)(_?gene)?(_?id)?|(gene|locus|probe|cosmic)_?id|(patient|sample|case|subject)(_?id)?|id"
     r"|((hugo|gene)_)?symbol|gene(_name|_type)?|description|cytoband|chr|chrom(osome)?|start|end|strand|length"
+    r"|entity_stable_id|name|transcript_id"
 )
 _NAMES = re.compile(r"(gene|probe|feature|mirna|patient|sample|hugo)_?(id|symbol|name)?|id|symbol")
 #: Of the several columns that Firehose gives each sample, the one to take.
@@ -61,6 +63,10 @@ class Matrix:
     other_names: list[list[str]] = field(default_factory=list)
     #: Whether the name of the values' column says that they are read counts.
     holds_counts: bool = False
+    #: For a series matrix, GEO's accession of the platform whose probes the rows are.
+    platform: str | None = None
+    #: What a Bioconductor object says of each row, such as its gene.
+    annotation: Table | None = None
 
     def to_frame(self) -> pd.DataFrame:
         """Return the numbers, indexed by the first column of labels."""
@@ -68,18 +74,29 @@ class Matrix:
 
 
 def read_matrix(
-    path: str | Path, sheet: str | None = None, decimal: str | None = None, dtype: type = np.float32
+    path: str | Path,
+    sheet: str | None = None,
+    decimal: str | None = None,
+    dtype: type = np.float32,
+    keep: Keep | None = None,
 ) -> Matrix:
-    """Read numbers under one header, with names for the rows, in any form that ``read_table`` reads."""
+    """Read numbers under one header, with names for the rows, in any form that ``read_table`` reads.
+
+    ``keep`` chooses the columns of numbers. The others are not looked at, unless they label the rows.
+    """
     path = Path(path)
     with open_table(path, sheet, matrix=True) as content:
-        if isinstance(content, pd.DataFrame):
-            return matrix_from_frame(content, path.name, dtype)
-        content.mark = decimal or content.mark
-        return _from_rows(content, path.name, dtype)
+        if not isinstance(content, Stored):
+            content.mark = decimal or content.mark
+            return _from_rows(content, path.name, dtype, keep)
+        matrix = matrix_from_frame(content.frame, path.name, dtype, keep)
+    annotation = None if content.annotation is None else from_frame(content.annotation, path.name)
+    return replace(matrix, notes=content.notes, holds_counts=content.holds_counts, annotation=annotation)
 
 
-def matrix_from_frame(frame: pd.DataFrame, source: str, dtype: type = np.float32) -> Matrix:
+def matrix_from_frame(
+    frame: pd.DataFrame, source: str, dtype: type = np.float32, keep: Keep | None = None
+) -> Matrix:
     """Make a matrix of a DataFrame whose rows are named by its index or its first column."""
     frame = with_index_as_column(frame)
     is_textual = np.array([not pd.api.types.is_numeric_dtype(each) for each in frame.dtypes])
@@ -87,34 +104,46 @@ def matrix_from_frame(frame: pd.DataFrame, source: str, dtype: type = np.float32
     for position in np.flatnonzero(is_textual):
         cells[position] = frame.iloc[:, position].astype(str).to_list()
     is_label = _label_columns(list(frame), cells)
-    for i in np.flatnonzero(is_textual & ~is_label):
+    is_value = ~is_label & _is_kept(list(frame), keep)
+    _require_values(is_value, source)
+    for i in np.flatnonzero(is_textual & is_value):
         frame.isetitem(i, to_numbers(frame.iloc[:, i], source))
-    numbers = frame.loc[:, ~is_label]
+    numbers = frame.loc[:, is_value]
     with np.errstate(invalid="ignore", over="ignore"):  # R's NA is a signalling NaN
         values = numbers.to_numpy(dtype, na_value=np.nan, copy=True)
     _refuse_infinite(values, frame.index, numbers.columns, source)
     return Matrix(values, list(numbers), frame.loc[:, is_label].apply(to_text), source)
 
 
-def _from_rows(layout: Layout, source: str, dtype: type) -> Matrix:
+def _from_rows(layout: Layout, source: str, dtype: type, keep: Keep | None) -> Matrix:
     header = np.array(layout.header, dtype=object)
     first_rows = [row.split(CELL) for _, row in layout.first_rows[: 2 + 10**6 // len(header)]]
     cells = list(zip(*first_rows, strict=True))
     # A spreadsheet's margins, and a delimiter at the end of each row, make columns with nothing in them.
     is_filled = (header != "") | np.array([bool("".join(column).strip()) for column in cells])
     is_label = _label_columns(layout.header, cells, first=int(is_filled.argmax()))
-    is_value = is_filled & ~is_label
+    is_value = is_filled & ~is_label & _is_kept(layout.header, keep)
     measures = dict(enumerate(map(name_key, layout.subheaders[0]))) if layout.subheaders else {}
     measure = next((each for each in _MEASURES if each in measures.values()), None)
     if measure:
         is_value &= [measures.get(i) == measure for i in range(len(header))]
-    if not is_value.any():
-        raise InputError(f"{source} has no column of numbers. A layer needs one for each patient or feature.")
+    _require_values(is_value, source)
     values, labels = _read_body(layout, is_value, is_label, source, dtype)
     columns = header[is_value].tolist()
     other_names = [list(map(tidy, itertools.compress(row, is_value))) for row in layout.subheaders]
     other_names = [names for names in other_names if len(names) == len(columns)]
-    return Matrix(values, columns, labels, source, layout.notes, other_names, measure in _COUNTS)
+    return Matrix(
+        values, columns, labels, source, layout.notes, other_names, measure in _COUNTS, layout.platform
+    )
+
+
+def _is_kept(header: list[str], keep: Keep | None) -> np.ndarray:
+    return pd.Index(header).isin(keep(header) if keep else header)
+
+
+def _require_values(is_value: np.ndarray, source: str) -> None:
+    if not is_value.any():
+        raise InputError(f"{source} has no column of numbers. A layer needs one for each patient or feature.")
 
 
 def _label_columns(header: list[str], cells: Sequence[Sequence[str]], first: int = 0) -> np.ndarray:

@@ -10,11 +10,16 @@ from pathlib import Path
 import pandas as pd
 
 from salmonlib.core.errors import InputError, some, suggest
+from salmonlib.data.tables import geo_records
 from salmonlib.data.tables.files import unpacked
 from salmonlib.data.tables.layout import Layout, find_layout
 from salmonlib.data.tables.limits import check_limit
-from salmonlib.data.tables.rows import CELL, damage_reported, open_rows
+from salmonlib.data.tables.r_tables import Stored, read_r
+from salmonlib.data.tables.rows import CELL, SERIES, SOFT, Row, damage_reported, open_rows
 from salmonlib.data.tables.values import name_key, to_numbers, to_text
+
+#: Given a table's header, it returns the names of the columns to read.
+Keep = Callable[[list[str]], Collection[str]]
 
 
 @dataclass
@@ -27,6 +32,10 @@ class Table:
     #: The decimal mark, or None where the file leaves it open.
     mark: str | None = "."
     notes: list[str] = field(default_factory=list)
+    #: The lines above the header.
+    preamble: list[str] = field(default_factory=list)
+    #: For the table of one of GEO's platforms, its accession.
+    platform: str | None = None
 
     def find(self, *names: str) -> str | None:
         """Return the first of ``names`` that the table has, as the table spells it."""
@@ -65,37 +74,81 @@ class Table:
 
 @contextmanager
 def open_table(
-    path: Path, sheet: str | None = None, expect: Collection[str] = (), matrix: bool = False
-) -> Iterator[Layout | pd.DataFrame]:
-    """Yield the rows of a text file or a workbook, or the frame in a Parquet or AnnData file."""
+    path: Path,
+    sheet: str | None = None,
+    expect: Collection[str] = (),
+    matrix: bool = False,
+    may_be_empty: bool = False,
+    platform: str | None = None,
+) -> Iterator[Layout | Stored]:
+    """Yield the rows of a text file or a workbook, or the frame in any other format.
+
+    Where a file has both, ``matrix`` asks for the measurements instead of the table of samples.
+    """
     with unpacked(path) as (plain, form):
         if form == "parquet":
-            yield _read_parquet(plain, path.name)
+            yield Stored(_read_parquet(plain, path.name))
         elif form == "h5ad":
-            yield _read_h5ad(plain, path.name, matrix)
+            yield Stored(_read_h5ad(plain, path.name, matrix))
+        elif form == "r":
+            yield read_r(plain, path.name, sheet, expect, matrix)
         else:
             with open_rows(plain, form, path.name, sheet, expect) as (rows, delimiter):
-                yield find_layout(rows, delimiter, path.name, expect, ragged=not matrix)
+                top = list(itertools.islice(rows, 1))
+                first, rows = top[0][1] if top else "", itertools.chain(top, rows)
+                if SERIES.match(first):
+                    yield _in_series(rows, delimiter, path.name, matrix)
+                elif SOFT.match(first):
+                    yield _in_soft(rows, path.name, sheet or platform, matrix)
+                else:
+                    yield find_layout(rows, delimiter, path.name, expect, not matrix, may_be_empty)
+
+
+def _in_series(rows: Iterator[Row], delimiter: str, source: str, matrix: bool) -> Layout | Stored:
+    header = geo_records.series_header(rows, source)
+    if not matrix:
+        return Stored(geo_records.series_samples(header, source))
+    layout = find_layout(geo_records.series_values(rows, source), delimiter, source, ["ID_REF"], ragged=False)
+    layout.platform = "".join(geo_records.field(header, "!Sample_platform_id")[:1]) or "probe"
+    return layout
+
+
+def _in_soft(rows: Iterator[Row], source: str, platform: str | None, matrix: bool) -> Layout:
+    if matrix:
+        raise InputError(
+            f"{source} is a SOFT file, of which only the platform's table is read. Name it under `platform:`, and "
+            "the series matrix under `path:`."
+        )
+    accession, rows = geo_records.platform_rows(rows, source, platform and platform.upper())
+    layout = find_layout(rows, "\t", source, ["ID"], ragged=True)
+    layout.platform = accession
+    return layout
 
 
 def read_table(
     path: str | Path,
     sheet: str | None = None,
     expect: Collection[str] = (),
-    keep: Callable[[str], bool] | None = None,
+    keep: Keep | None = None,
     decimal: str | None = None,
     rows: int | None = None,
+    may_be_empty: bool = False,
+    platform: str | None = None,
 ) -> Table:
-    """Read CSV, TSV, xlsx, Parquet or AnnData's ``obs``, compressed or not, leaving every cell as text.
+    """Read a table in any format, compressed or not, leaving every cell as text.
 
-    ``expect`` holds column names that mark the header and the sheet. ``keep`` chooses columns by name,
-    which saves memory in a long table. ``decimal`` settles the decimal mark, and ``rows`` stops early.
+    ``expect`` holds column names that mark the header and the sheet. ``keep`` chooses columns, which saves
+    memory in a large table. ``decimal`` settles the decimal mark, and ``rows`` stops early.
+    ``platform`` chooses among the tables of a SOFT file.
     """
     path = Path(path)
-    with open_table(path, sheet, expect) as content:
-        if isinstance(content, pd.DataFrame):
-            return from_frame(content.iloc[:rows], path.name)
-        kept = [i for i, name in enumerate(content.header) if keep is None or keep(name)]
+    with open_table(path, sheet, expect, may_be_empty=may_be_empty, platform=platform) as content:
+        if isinstance(content, Stored):
+            frame = with_index_as_column(content.frame.iloc[:rows])
+            frame = frame.iloc[:, _kept(list(frame.columns), keep)]
+            check_limit(path.name, "cells of text in one table", frame.size)
+            return Table(frame.astype(object), path.name, decimal or ".")
+        kept = _kept(content.header, keep)
         numbers, body = [], []
         for number, row in itertools.islice(content.body, rows):
             cells = row.split(CELL)
@@ -103,7 +156,17 @@ def read_table(
             body.append(cells if keep is None else [cells[i] for i in kept])
             check_limit(path.name, "cells of text in one table", len(body) * len(kept))
     frame = pd.DataFrame(body, numbers, [content.header[i] for i in kept], dtype=object)
-    return Table(frame, path.name, decimal or content.mark, content.notes)
+    return Table(frame, path.name, decimal or content.mark, content.notes, content.preamble, content.platform)
+
+
+def _kept(header: list[str], keep: Keep | None) -> list[int]:
+    names = set(keep(header) if keep else header)
+    return [position for position, name in enumerate(header) if name in names]
+
+
+def columns_among(names: Collection[str]) -> Keep:
+    """Keep the columns that have one of these names, which are given as `name_key` writes them."""
+    return lambda header: [name for name in header if name_key(name) in names]
 
 
 def with_index_as_column(frame: pd.DataFrame) -> pd.DataFrame:

@@ -24,6 +24,10 @@ CELL = "\x1f"
 TOP_ROWS = 100
 Row = tuple[int, str]
 
+#: How GEO's series matrices and SOFT files begin.
+SERIES = re.compile(r'"?!Series_')
+SOFT = re.compile(r"\^(DATABASE|SERIES|PLATFORM|Annotation)")
+
 _QUOTED = re.compile(r'"[^"]*"')
 _FILLED = re.compile(rf"[^\s{CELL}\x1a]")
 
@@ -40,8 +44,15 @@ def open_rows(
         with open_text(plain, source) as file:
             lines = _lines(file, source)
             top = list(itertools.islice(lines, TOP_ROWS))
-            delimiter = _delimiter([line for _, line in top])
-            yield _checked(_text_rows(itertools.chain(top, lines), delimiter, source), source), delimiter
+            first = top[0][1] if top else ""
+            lines = itertools.chain(top, lines)
+            if SOFT.match(first) or (SERIES.match(first) and "\t" in first):
+                # GEO does not escape the quotation marks in what submitters wrote, and no cell holds a tab.
+                rows = ((number, line.replace('"', "").replace("\t", CELL)) for number, line in lines)
+                yield _checked(rows, source), "\t"
+            else:
+                delimiter = _delimiter([line for _, line in top])
+                yield _checked(_text_rows(lines, delimiter, source), source), delimiter
 
 
 def _checked(rows: Iterator[Row], source: str) -> Iterator[Row]:

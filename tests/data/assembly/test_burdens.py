@@ -5,7 +5,7 @@ from salmonlib import InputError, load_cohort
 from salmonlib.data.assembly.burdens import copy_number_burden
 from salmonlib.data.assembly.load_report import LoadReport
 from salmonlib.data.assembly.patients import SampleMap
-from salmonlib.data.datasets.cohorts import read_segments
+from salmonlib.data.tables.reader import read_table
 from salmonlib.data.datasets.downloads import fetch
 
 SEGMENTS = """
@@ -82,6 +82,8 @@ def test_refused_segments(load, write, rows, message):
 
 def test_burden_equals_the_authors_for_all_583(downloads):
     theirs = load_cohort("salmon-2019").burdens["CNB"]
-    ours = copy_number_burden(read_segments(fetch("tcga-brca-full")), SampleMap(theirs.index), LoadReport())
+    ours = copy_number_burden(
+        read_table(fetch("tcga-brca-full/BRCA.CNV.rda")), SampleMap(theirs.index), LoadReport()
+    )
     assert len(ours) == 583
     np.testing.assert_allclose(ours[theirs.index], theirs, rtol=0, atol=1e-6)

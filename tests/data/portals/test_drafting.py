@@ -80,7 +80,7 @@ def test_xena_files(drafted):
         }
     )
     cohort = load_cohort(study)
-    assert "time_unit: days  # DECIDE" in text
+    assert "time_unit: days\n" in text and "DECIDE:" not in text
     assert cohort.clinical.to_numpy().tolist() == [["male", "I"], ["female", "IV"]]
     assert list(cohort.layers["mrna"]) == ["TP53"]
 
