@@ -1,6 +1,7 @@
 import json
 
 import numpy as np
+import pandas as pd
 import pytest
 from typer.testing import CliRunner
 
@@ -48,6 +49,19 @@ def test_check_shows_what_was_understood(study):
         "A build would be refused",
     ):
         assert expected in shown
+
+
+def test_check_fails_if_a_build_would_and_init_asks_for_no_more_folds_than_the_events_allow(
+    cohort, patients, write_study, tmp_path
+):
+    few = pd.concat([patients[patients["status"] == 1][:7], patients[patients["status"] == 0][:20]])
+    study = write_study(tmp_path, few, {"mrna": cohort.layers["mrna"]})
+    refused = CliRunner().invoke(app, ["check", str(study), "--json"])
+    assert refused.exit_code == 1
+    assert "5 folds need at least 10 events" in json.loads(refused.stdout)["problems"][0]
+    run("init", tmp_path, "--force")
+    assert "folds: 3  # 7 events allow no more" in study.read_text(encoding="utf-8")
+    assert CliRunner().invoke(app, ["check", str(study)]).exit_code == 0
 
 
 def test_check_as_json(study):

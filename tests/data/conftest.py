@@ -34,7 +34,7 @@ def load(write):
         spec = {"id": "patient", "time": "months", "event": "status", "path": path("clinical.csv", clinical)}
         layers = {} if mrna is None else {"mrna": {"path": path("mrna.csv", mrna), **dict(layer)}}
         study = {"cohort": {"clinical": spec | columns, "layers": layers, **dict(cohort)}}
-        return load_cohort(write("study.yml", yaml.safe_dump(study)))
+        return load_cohort(write("study.yml", yaml.safe_dump(study, sort_keys=False)))
 
     return load
 

@@ -103,7 +103,7 @@ def to_layer(
 
 def _reading(matrix: Matrix, values: np.ndarray, kind: str, spec: LayerSpec, to_score: bool) -> Reading:
     """Decide how the values are converted. Stop if that is in doubt, unless a model is to decide."""
-    if not to_score and spec.missing != []:
+    if matrix.may_hold_codes and not to_score and spec.missing != []:
         check_layer_for_codes(values, matrix.source)
     scale = "counts" if spec.scale == "auto" and matrix.holds_counts else spec.scale
     reading = choose_reading(values, kind, scale)

@@ -73,7 +73,9 @@ def _legend(column: str, found: list[str]) -> dict[str, bool] | None:
     name = column.casefold()
     pairs = re.findall(r"(?<![\w.])(\d) ?[=:] ?([a-z][a-z -]*)", name)
     pairs = pairs or [pair[::-1] for pair in re.findall(r"([a-z][a-z -]*)= ?(\d)\b", name)]
-    pairs = pairs or re.findall(r"_(\d)_([a-z]+)(?=_\d_[a-z]+$|$)", name_key(name))
+    if not pairs:  # Without signs, a word could belong to the code on either side, unless it ends the name.
+        joined = re.findall(r"_(\d)_([a-z]+)(?=_\d_[a-z]+$|$)", name_key(name))
+        pairs = [(code, word) for code, word in joined if _meaning(word) is not None]
     meanings = {code: _meaning(" ".join(words.split()[:2])) for code, words in pairs}
     known = {code: meaning for code, meaning in meanings.items() if meaning is not None}
     is_worded = not any(

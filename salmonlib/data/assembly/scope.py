@@ -115,7 +115,9 @@ def _range_in_words(limits: RangeSpec) -> str:
 
 def _values_in_words(rows: PatientRows, column: str, values: list[str]) -> str:
     """These words are published, so values that single out patients, as ids do, are only counted."""
-    if len(values) > _MOST_SHOWN or 2 * rows.table.text(column).nunique() > rows.ids.nunique():
+    text = rows.table.text(column)
+    singles_out = 2 * text.nunique() > rows.ids.nunique() and not ranks_among(text, values[0])
+    if len(values) > _MOST_SHOWN or singles_out:
         return f"one of {len(values):,} listed" if len(values) > 1 else "as listed"
     return " or ".join(filter(None, [", ".join(values[:-1]), values[-1]]))
 

@@ -99,8 +99,7 @@ def find(files: list[Path]) -> Iterator[Find]:
     for each, paths in families.items():
         packed = {path.suffix == ".gz" for path in paths}
         pattern = f"*{each.ending}{'*' if len(packed) > 1 else '.gz' if all(packed) else ''}"
-        keys = {"missing": list[str]()} if each.role == "cnv" else {}  # An amplification is no code.
-        yield Find(paths, each.role, keys, each.remark, _TYPES.index(each), pattern)
+        yield Find(paths, each.role, {}, each.remark, _TYPES.index(each), pattern)
 
 
 def _clinical_keys(path: Path) -> dict[str, object]:

@@ -102,7 +102,10 @@ def read_samples(
         )
         values, features = values[:, is_shared], features[is_shared]
     labels = pd.DataFrame({"feature": features})
-    return Matrix(values.T, samples, labels, spec.path, notes, holds_counts=one.holds_counts)
+    is_gdc = gdc.file_type(paths[0]) is not None
+    return Matrix(
+        values.T, samples, labels, spec.path, notes, holds_counts=one.holds_counts, may_hold_codes=not is_gdc
+    )
 
 
 def _one_sample(path: Path, spec: LayerSpec, sample_map: SampleMap, matrix: Matrix | None = None) -> Matrix:

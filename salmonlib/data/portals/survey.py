@@ -11,7 +11,7 @@ from salmonlib.data.tables.limits import LIMITS, check_limit
 
 _NOT_TABLES = re.compile(
     r"(^|/)(\.|licen[cs]e|_build/|results/|logs/|__macosx/)"
-    r"|\.(ya?ml|md|json|xml|html?|pdf|png|jpe?g|svg|docx?|pptx?|py|r|rmd|ipynb|gmt|log|md5|cel|idat|bam|svs)(\.gz)?$"
+    r"|\.(ya?ml|md|json|xml|html?|pdf|png|jpe?g|svg|docx?|pptx?|py|r|rmd|ipynb|gmt|log|lock|md5|cel|idat|bam|svs)(\.gz)?$"
 )
 
 

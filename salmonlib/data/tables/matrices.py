@@ -67,6 +67,8 @@ class Matrix:
     platform: str | None = None
     #: What a Bioconductor object says of each row, such as its gene.
     annotation: Table | None = None
+    #: False where the source documents that every number is a measurement.
+    may_hold_codes: bool = True
 
     def to_frame(self) -> pd.DataFrame:
         """Return the numbers, indexed by the first column of labels."""

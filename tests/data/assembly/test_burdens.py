@@ -5,8 +5,8 @@ from salmonlib import InputError, load_cohort
 from salmonlib.data.assembly.burdens import copy_number_burden
 from salmonlib.data.assembly.load_report import LoadReport
 from salmonlib.data.assembly.patients import SampleMap
-from salmonlib.data.tables.reader import read_table
 from salmonlib.data.datasets.downloads import fetch
+from salmonlib.data.tables.reader import read_table
 
 SEGMENTS = """
 A1 1 1000 21000 10 0.2

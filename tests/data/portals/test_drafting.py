@@ -8,17 +8,6 @@ from salmonlib.data.genes.symbols import to_symbols
 from salmonlib.data.portals.drafting import draft_study
 
 
-@pytest.fixture
-def drafted(write, tmp_path):
-    def drafted(files):
-        for name, text in files.items():
-            write(f"data/{name}", text)
-        text = draft_study(tmp_path / "data", tmp_path)
-        return text, write("study.yml", text)
-
-    return drafted
-
-
 def test_a_cbioportal_study(drafted):
     header = "Hugo_Symbol\tEntrez_Gene_Id\ts1\ts2\n"
     text, study = drafted(
