@@ -13,6 +13,7 @@ from benchmarks.cohorts import expression
 from benchmarks.reading import load_uncached
 
 SMALL = {"patients": 40, "genes": 300}
+MOST = {"seconds": 30, "GB": 2}
 STUDY = """
 cohort:
   clinical: {path: clinical.tsv, time: days_to_death, event: vital_status}

@@ -1,6 +1,7 @@
 """Time each heavy step beside its peer, and check that the answers agree: ``make bench``.
 
-A case is a module with ``make_input``, ``ours``, ``peer``, ``agree`` and ``SMALL``. Each side runs in its own process,
+A case is a module with ``make_input``, ``ours``, ``peer``, ``agree`` and ``SMALL``, and perhaps ``MOST``.
+Each side runs in its own process,
 first on the small input, so that neither pays for imports or compiling. It then runs for five seconds or at least
 once, and the median counts. Memory is the process's peak, imports and input included.
 """
@@ -74,6 +75,10 @@ def main():
         inputs = case.make_input(**case.SMALL), case.make_input(**size)
         ours, seconds, memory = measure(sys.executable, module, "ours", inputs)
         line = f"{name:22} {seconds:8.3g} s {memory:5.2f} GB"
+        if most := getattr(case, "MOST", None):
+            within = seconds <= most["seconds"] and memory <= most["GB"]
+            line += f" (at most {most['seconds']} s, {most['GB']} GB) {'ok' if within else 'OVER'}"
+            failed |= not within
         if must and options.peers:
             python = sys.executable if hasattr(case, "PEER_NEEDS_PROJECT") else options.peers
             theirs, slower, more = measure(python, module, "peer", inputs)

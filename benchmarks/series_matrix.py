@@ -10,6 +10,7 @@ from benchmarks.cohorts import expression
 from benchmarks.reading import load_uncached
 
 SMALL = {"patients": 40, "probes": 300}
+MOST = {"seconds": 30, "GB": 2}
 STUDY = """
 cohort:
   clinical: {path: GSE1_series_matrix.txt.gz, time: os months, event: death}

@@ -94,7 +94,9 @@ class Readings(Storable):
         reread = copy.copy(cohort)
         reread.clinical = cohort.clinical.copy()
         for name, levels in encoder.levels_.items():
-            if not self.recorded or not (written := _written_covariate(cohort, name)):
+            written = _written_covariate(cohort, name)
+            # Format 1 recorded no readings, and took cells such as "10 mg" for categories.
+            if not written or not (self.recorded or (levels and written.reading.unit)):
                 continue
             reading = self.covariates.get(name, Reading())
             typed = typed_like(

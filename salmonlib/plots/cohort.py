@@ -57,12 +57,15 @@ def patient_flow(table: pd.DataFrame) -> Axes:
     axes = new_axes(rows_height(len(table)) + 0.1 * len(table))
     stages = table.groupby((~table["lost"]).cumsum())["patients"]
     left = (2 * stages.transform("first") - stages.cumsum()) * table["lost"]
-    bars = axes.barh(
-        range(len(table)), table["patients"], 0.6, left, color=np.where(table["lost"], GREY, BLUE)
-    )
-    axes.bar_label(bars, [f"{number:,}" for number in table["patients"]], padding=3)
+    counts, labels = table["patients"].to_numpy(float), [f"{number:,}" for number in table["patients"]]
+    if (
+        len(counts) > 1 and not table["lost"].iloc[1] and counts[0] > 3 * counts[1]
+    ):  # A narrow scope in a large file
+        counts[0], labels[0] = 1.3 * counts[1], f"{labels[0]}\n(cut short)"
+    bars = axes.barh(range(len(table)), counts, 0.6, left, color=np.where(table["lost"], GREY, BLUE))
+    axes.bar_label(bars, labels, padding=3)
     axes.set_yticks(range(len(table)), [shorten(step, 42) for step in table["step"]])
-    axes.set(xlabel="Patients (count)", xlim=(0, 1.15 * table["patients"].max()))
+    axes.set(xlabel="Patients (count)", xlim=(0, 1.25 * counts.max()))
     axes.invert_yaxis()
     axes.grid(axis="y", visible=False)
     return axes

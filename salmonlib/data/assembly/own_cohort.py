@@ -102,8 +102,7 @@ def _patients(spec: CohortSpec, folder: Path, report: LoadReport) -> tuple[Clini
     everybody = ClinicalTables(
         [recoded(part, clinical, DEATH_DAYS + CONTACT_DAYS) for part in (rows, *joined, *by_sample)]
     )
-    tables, steps = narrowed(everybody, clinical)
-    report.scope = [("In the files", len(everybody.patients)), *steps] if steps else []
+    tables = narrowed(everybody, clinical, report)
     sample_map.out_of_scope = _names(everybody) - _names(tables)
     for part in tables.parts[1 : 1 + len(joined)]:
         if lacking := len(tables.patients) - part.ids.nunique():

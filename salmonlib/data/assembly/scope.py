@@ -9,6 +9,7 @@ import pandas as pd
 from salmonlib.core.errors import InputError, some, suggest
 from salmonlib.data.assembly.clinical_tables import ClinicalTables, PatientRows, equals
 from salmonlib.data.assembly.covariates import DAYS_PER_YEAR, are_ages_in_days, ranks_among, to_measurements
+from salmonlib.data.assembly.load_report import LoadReport
 from salmonlib.data.assembly.usual_columns import cancer_column, columns_for
 from salmonlib.data.study.schema import ClinicalSpec, RangeSpec
 from salmonlib.data.tables.dates import looks_like_dates, to_days
@@ -18,12 +19,14 @@ from salmonlib.data.tables.values import parse_numbers
 _MOST_SHOWN = 6
 
 
-def narrowed(tables: ClinicalTables, spec: ClinicalSpec) -> tuple[ClinicalTables, list[tuple[str, int]]]:
-    """Return the rows that are in scope, and each condition in words with the number of patients left after it.
+def narrowed(tables: ClinicalTables, spec: ClinicalSpec, report: LoadReport) -> ClinicalTables:
+    """Return the rows that are in scope, and report how many patients each condition leaves.
 
     A patient needs a row that meets each condition. A row that has another value is left out, and so is its sample.
     """
-    whole, steps = tables, []
+    whole = tables
+    if spec.where:
+        report.scope.append(("In the files", len(tables.patients)))
     for name, condition in (spec.where or {}).items():
         column = _column(tables, spec.column_of(name))
         rows, everybody = tables.rows_with(column), whole.rows_with(column)
@@ -33,6 +36,10 @@ def narrowed(tables: ClinicalTables, spec: ClinicalSpec) -> tuple[ClinicalTables
             meets = _among(everybody.table, column, condition, to_score=not spec.event)[rows.ids.index]
             words = _values_in_words(everybody, column, condition)
         patients = rows.ids[meets]
+        if unknown := len(tables.patients) - rows.ids[meets | _is_known(rows.table.text(column))].nunique():
+            report.notes.append(
+                f"{name} is missing or unclear for {unknown:,} of the patients, who are outside the scope."
+            )
         agreeing = rows.only(meets | rows.table.text(column).isna())
         parts = [agreeing if part is rows else part for part in tables.parts]
         tables = ClinicalTables([part.only(part.ids.isin(patients)) for part in parts])
@@ -40,8 +47,13 @@ def narrowed(tables: ClinicalTables, spec: ClinicalSpec) -> tuple[ClinicalTables
             raise InputError(
                 f"No patient is left once {name} is {words}. Correct that condition under `where:`."
             )
-        steps.append((f"{name} is {words}", len(tables.patients)))
-    return tables, steps
+        report.scope.append((f"{name} is {words}", len(tables.patients)))
+    return tables
+
+
+def _is_known(text: pd.Series) -> pd.Series:
+    level = ranks_among(text, "I")
+    return (level[0] if level else text).notna()
 
 
 def _column(tables: ClinicalTables, name: str) -> str:

@@ -76,6 +76,8 @@ def genes_of(probes: list[str], matrix: Matrix, platform: Table | None) -> dict[
             return None
         platform = own
     listed = platform.cells.iloc[:, 0].astype(str).str.strip()
+    spelt = {probe.casefold(): probe for probe in probes}
+    listed = listed.str.casefold().map(spelt).fillna(listed)
     _check_fit(probes, listed, matrix, platform)
     columns = _gene_columns(platform)
     if not columns:

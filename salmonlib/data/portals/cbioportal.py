@@ -88,7 +88,7 @@ def _described(data: Path, meta: dict[str, str]) -> Find:
         held = meta.get("generic_assay_type") or meta.get("genetic_alteration_type")
         return Find.unused([data], f"its meta file says {held} {datatype}".strip())
     role, rank = known
-    if datatype != "Z-SCORE" and "normal" in re.split(r"[\W_]|s\b", f"{name} {data.parent.name}"):
+    if data.parent.name == "normals" or (datatype != "Z-SCORE" and re.search(r"_normals?(_|$)", name)):
         return Find.unused([data], "it is of normal tissue")
     if role == "mrna" and name.startswith("mirna"):
         role = "mirna"

@@ -11,7 +11,7 @@ from pathlib import Path
 import pandas as pd
 
 from salmonlib.core.errors import InputError
-from salmonlib.data.portals.finds import UNUSED, Find
+from salmonlib.data.portals.finds import UNREAD, UNUSED, Find
 from salmonlib.data.tables.reader import Table, columns_among, read_table
 
 _CASE = ("cases_submitter_id", "case_submitter_id")
@@ -21,6 +21,7 @@ _VISIT = ("follow_ups_days_to_follow_up", "days_to_follow_up")
 _OTHER_TABLES = re.compile(
     r"(follow_up|exposure|family_history|pathology_detail|sample|aliquot|analyte|portion|slide)\.tsv"
 )
+_ARCHIVE = re.compile(r"(gdc_download_|clinical\.(cart|project|cohort)|biospecimen\.).*\.tar(\.gz)?")
 
 
 @dataclass(frozen=True)
@@ -95,6 +96,18 @@ def find(files: list[Path]) -> Iterator[Find]:
             yield Find([path], "clinical", keys)
             yield Find.unused(
                 [each for each in files if each.parent == path.parent and _OTHER_TABLES.match(each.name)]
+            )
+    for path in files:
+        if _ARCHIVE.fullmatch(path.name):
+            is_unpacked = (
+                bool(families)
+                if path.name.startswith("gdc")
+                else any(each.name == "clinical.tsv" for each in files)
+            )
+            yield (
+                Find.unused([path])
+                if is_unpacked
+                else Find([path], UNREAD, remark=f"unpack {path.name} here.")
             )
     for each, paths in families.items():
         packed = {path.suffix == ".gz" for path in paths}

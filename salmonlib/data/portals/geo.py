@@ -30,6 +30,9 @@ def find(files: list[Path]) -> Iterator[Find]:
     platforms = [path for path in files if path not in series and _PLATFORM.fullmatch(path.name)]
     for path in platforms:
         yield Find([path], "platform")
+    for path in files:
+        if path.name.endswith("_RAW.tar"):
+            yield Find.unused([path], "it is an archive. If the samples' values are in it, unpack it")
     for path in series:
         try:
             yield from _series(path, platforms)

@@ -70,7 +70,8 @@ def plan_study(finds: list[Find]) -> Plan:
             others += layers or [
                 replace(each, role=UNUSED, remark="it holds no measurements under the patients' ids")
             ]
-    plan.others = sorted(others, key=lambda each: each.rank)
+    own = plan.clinical[0].files if plan.clinical else []  # Of a GEO series' platforms, that of the patients.
+    plan.others = sorted(others, key=lambda each: (each.rank, each.files != own))
     _add_platform(plan.others, [each for each in finds if each.role == "platform"])
     used = {each.role: each for each in reversed(plan.others) if each.role in KINDS}
     plan.measured = [name for layer in used.values() for name in _samples_in(layer, plan)]

@@ -204,17 +204,16 @@ class _Shortcut:
         else:
             name, value = "name", "value"
             layout = csv.ReadOptions(use_threads=False, skip_rows=skipped, column_names=[name, value])
-        columns = csv.ConvertOptions(
-            include_columns=[name, value], column_types={name: pa.string(), value: pa.float32()}
-        )
         names = pa.chunked_array([first.labels.iloc[:, 0].fillna("").to_list()], pa.string())
-        shortcut = cls((layout, csv.ParseOptions(delimiter="\t"), columns), names)
-        values = shortcut.read(path)
-        return (
-            shortcut
-            if values is not None and np.array_equal(values, first.values[:, 0], equal_nan=True)
-            else None
-        )
+        for number in (pa.int64(), pa.float32()):  # Among whole numbers, 1.234 has a thousands mark.
+            columns = csv.ConvertOptions(
+                include_columns=[name, value], column_types={name: pa.string(), value: number}
+            )
+            shortcut = cls((layout, csv.ParseOptions(delimiter="\t"), columns), names)
+            values = shortcut.read(path)
+            if values is not None and np.array_equal(values, first.values[:, 0], equal_nan=True):
+                return shortcut
+        return None
 
     def read(self, path: Path) -> np.ndarray | None:
         """Return a file's values, or None if it is laid out in another way."""
@@ -224,5 +223,5 @@ class _Shortcut:
                     table = csv.read_csv(file, *self.options)
             except pa.ArrowException:
                 return None
-        values = table[1].to_numpy()
+        values = table[1].to_numpy().astype(np.float32)
         return values if table[0].equals(self.names) and not np.isinf(values).any() else None

@@ -46,7 +46,7 @@ def find(files: list[Path]) -> Iterator[Find]:
         try:
             if (rank := next(fitting, None)) is not None:
                 yield _matrix(path, rank)
-            elif _TABLES.search(name) and path.suffix in ("", ".tsv", ".txt", ".gz"):
+            elif _TABLES.search(name) and path.suffix.casefold() not in (".xlsx", ".rds", ".rda", ".rdata"):
                 yield from _table(Find([path], None))
         except InputError:
             continue  # It is reported with the loose files.

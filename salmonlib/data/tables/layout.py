@@ -81,8 +81,8 @@ def find_layout(
     first_rows = list(itertools.islice(body, TOP_ROWS))
     if not (first_rows or may_be_empty):
         raise InputError(f"{source} has a header and no rows. Save or download it again.")
-    seen = [cell for _, row in first_rows for cell in row.split(CELL, _WIDTH)[1:_WIDTH]]
-    mark = choose_mark(pd.Series(seen, dtype=object), delimiter)
+    seen = [row.split(CELL, _WIDTH)[1:_WIDTH] for _, row in first_rows]
+    mark = choose_mark(pd.DataFrame(seen, dtype=object), delimiter)
     preamble = [row.replace(CELL, " ") for _, row in top[:at]]
     return Layout(header, subheaders, first_rows, itertools.chain(first_rows, body), mark, notes, preamble)
 

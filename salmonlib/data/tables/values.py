@@ -74,8 +74,9 @@ def decimal_mark(cells: pd.Series) -> str | None:
     return max(votes, key=lambda mark: votes[mark]) if any(votes.values()) else None
 
 
-def choose_mark(cells: pd.Series, delimiter: str) -> str | None:
+def choose_mark(table: pd.DataFrame, delimiter: str) -> str | None:
     """Choose a file's decimal mark, or None if ``1,234`` or ``1.234`` in it could be read both ways."""
+    cells = pd.Series(table.to_numpy().ravel(), dtype=object)
     if proven := decimal_mark(cells):
         return proven
     distinct = pd.Series(cells.unique(), dtype=object).str.strip()
@@ -88,6 +89,14 @@ def choose_mark(cells: pd.Series, delimiter: str) -> str | None:
         return "," if commas else "."
     if commas and not (hundreds and delimiter == ","):
         return None
+    if (
+        points and hundreds and delimiter != ","
+    ):  # Nothing that writes three decimals puts 1.234 in one column with 850.
+        has = (
+            table.apply(lambda column, form=form: column.str.strip().str.fullmatch(form)).any()
+            for form in (_GROUPED[","], r"\d{3}")
+        )
+        return None if np.logical_and(*has).any() else "."
     return "."
 
 

@@ -225,3 +225,10 @@ def test_recode(load_columns):
 )
 def test_a_diagnosis_or_a_cause_of_death_is_no_normal_tissue(load, column, values):
     assert len(load(f"patient,months,status,{column}\nA1,10,1,{values[0]}\nB2,20,1,{values[1]}\n")) == 2
+
+
+def test_points_that_may_mark_thousands_are_asked_about(load_columns):
+    with pytest.raises(InputError, match=r"'1.250' could hold a decimal mark or a thousands mark"):
+        load_columns({"days": ["400", "1.250"]}, time="days")
+    assert days(load_columns({"days": ["400", "1.250"]}, time="days", decimal="comma")) == [400, 1250]
+    assert load_columns({"n": ["400", "850"], "months": ["7.125", "1.250"]}).time.tolist() == [7.125, 1.25]

@@ -1,3 +1,4 @@
+import pandas as pd
 import pytest
 
 from salmonlib import InputError, patient_flow, plot
@@ -71,6 +72,20 @@ def test_patients_out_of_scope_are_in_the_flow_chart_and_not_dropped(load):
     assert [bar.get_x() for bar in plot.patient_flow(flow).patches] == [0, 0, 0, 2, 0]
     assert "3 of the 6 in the files" in chapter.answer(cohort)[1]
     assert "33.3% of those in its scope" in chapter.dropped_finding(cohort)
+
+
+def test_a_file_far_larger_than_the_scope_does_not_squash_the_chart():
+    flow = pd.DataFrame({"step": ["In the files", "type is A"], "patients": [11_160, 100], "lost": False})
+    axes = plot.patient_flow(flow)
+    assert axes.get_xlim()[1] < 200
+    assert axes.texts[0].get_text() == "11,160\n(cut short)"
+
+
+def test_patients_whose_value_is_unknown_are_counted(load):
+    cohort = load(CLINICAL.replace("Stage IIB", "Stge IIB"), MRNA, where={"stage": ["I", "II"]})
+    assert cohort.origin.notes == (
+        "stage is missing or unclear for 2 of the patients, who are outside the scope.",
+    )
 
 
 def test_listed_ids_are_not_published(load):

@@ -200,6 +200,15 @@ def test_the_quick_reader_agrees_with_the_general_one_and_leaves_it_odd_files(ca
     assert 2 ** quick["TP53"].iloc[5] - 1 == pytest.approx(1e6 * 105 / 405, 1e-5)
 
 
+def test_a_later_files_thousands_marks_are_not_taken_for_decimals(cart):
+    def resaved(i):
+        return star(i).replace("300", "3.000").replace("1.5", "1,5") if i == 5 else star(i)
+
+    assert 2 ** load_cohort(cart({STAR: resaved})[1]).layers["mrna"]["TP53"].iloc[5] - 1 == pytest.approx(
+        1e6 * 105 / 3105, 1e-5
+    )
+
+
 @pytest.mark.parametrize("kept", [-9, -len("ENSG00000091831.2\tESR1\tx\t300\t2\n"), 0])
 def test_a_cut_off_file_is_refused_by_name(cart, kept):
     with pytest.raises(InputError, match=f"000000000007{STAR}"):
@@ -217,3 +226,14 @@ def test_too_many_files_are_refused(cart, monkeypatch):
     monkeypatch.setitem(limits.LIMITS, "files", 11)
     with pytest.raises(InputError, match="over the limit of 11 files"):
         load_cohort(study)
+
+
+def test_an_archive_is_asked_to_be_unpacked_unless_it_has_been(drafted, twelve):
+    text, _ = drafted(
+        {
+            "clinical.tsv": clinical_2025(twelve),
+            "clinical.cart.2025.tar.gz": "x",
+            "gdc_download_1.tar.gz": "x",
+        }
+    )
+    assert "DECIDE: not read: unpack gdc_download_1.tar.gz" in text and "clinical.cart" not in text

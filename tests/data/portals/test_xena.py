@@ -74,3 +74,28 @@ def test_counts_lose_their_depth_whether_or_not_they_are_still_logarithms(
         "mrna"
     ]
     np.testing.assert_allclose(2**layer - 1, np.tile(np.arange(1, 26) * 1e6 / 325, (12, 1)), 1e-4)
+
+
+def test_the_tcga_hub(drafted, twelve, expression):
+    samples = twelve.index + "-01"
+    survival = {
+        "sample": samples,
+        "_PATIENT": twelve.index,
+        "OS": twelve["dead"] * 1,
+        "OS.time": twelve["days"],
+    }
+    phenotype = {"sampleID": samples, "_PATIENT": twelve.index, "patient_id": twelve.index.str[-4:]}
+    text, study = drafted(
+        {
+            "survival%2FZZ_survival.txt": pd.DataFrame(survival),
+            "TCGA.ZZ.sampleMap%2FZZ_clinicalMatrix": pd.DataFrame(
+                phenotype | {"pathologic_stage": twelve["stage"]}
+            ),
+            "TCGA.ZZ.sampleMap%2FHiSeqV2.gz": expression(samples),
+            "TCGA.ZZ.sampleMap%2FHiSeqV2_percentile.gz": expression(samples) * 9,
+        }
+    )
+    cohort = load_cohort(study)
+    assert "DECIDE:" not in text
+    assert (cohort.event.sum(), cohort.clinical["pathologic_stage"].count()) == (6, 12)
+    assert cohort.layers["mrna"].iloc[0, 0] == pytest.approx(expression(samples).iloc[0, 0])
