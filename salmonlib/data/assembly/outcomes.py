@@ -17,7 +17,8 @@ _CODES = dict.fromkeys(("1", "true", "t", "yes", "y"), True)
 _CODES |= dict.fromkeys(("0", "false", "f", "no", "n"), False)
 _EVENT_WORDS = "dead|deceased|died|death|event|recurred|recurrence|relapsed?|progressed|progression"
 _CENSORED_WORDS = (
-    rf"alive|living|censored|(no|not) ?({_EVENT_WORDS})|(disease|progression|recurrence|relapse) ?-?free"
+    rf"alive|living|survival|survived|censored|(no|not) ?({_EVENT_WORDS})"
+    "|(disease|progression|recurrence|relapse) ?-?free"
 )
 _JOINED = "(/| | or | and )"
 #: In a column with one of these in its name, 1 or "yes" may well mean that the patient had no event.
@@ -158,7 +159,9 @@ def choose_endpoint(table: Table, spec: ClinicalSpec, censored_values: list[str]
     else:
         endpoint = _endpoint_of_columns(table, spec.time_columns[0], str(spec.event))
     # A third code beside censoring and the event is a competing event.
-    competing = any(re.search("died|dead|deceased|death", value) for value in censored_values)
+    competing = any(
+        re.search("(?<!no )(?<!not )(died|dead|deceased|death)", value) for value in censored_values
+    )
     competing |= sum(value.isdecimal() for value in censored_values) > 1
     if competing and endpoint == Endpoint():
         return Endpoint("cause-specific survival", "death from this cause", "deaths from this cause", True)

@@ -32,7 +32,11 @@ def _r_file(path: Path) -> Iterator[Find]:
     for name, content in contents.items():
         keys = {"sheet": name} if len(contents) > 1 else {}
         if isinstance(content, Experiment):
-            yield Find([path], "clinical", keys)
+            patients = Find([path], "clinical", keys)
+            patients.top = patients.whole = from_frame(
+                content.samples, path.name
+            )  # Parsing again would be slow.
+            yield patients
             features = list(map(str, content.features.index[:TOP_ROWS]))
             assays = f"the first of the assays {', '.join(content.assays)}" if len(content.assays) > 1 else ""
             yield Find([path], kind_of(features, [name, path.name]) or "mrna", dict(keys), assays)

@@ -50,6 +50,11 @@ class Find:
         """The first rows of the first file."""
         return read_table(self.files[0], self.keys.get("sheet"), rows=TOP_ROWS)
 
+    @cached_property
+    def whole(self) -> Table:
+        """The whole of the first file."""
+        return read_table(self.files[0], self.keys.get("sheet"))
+
     @property
     def columns(self) -> list[str]:
         """The names of the table's columns."""

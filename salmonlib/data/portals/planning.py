@@ -21,7 +21,7 @@ from salmonlib.data.portals.proposal import propose_covariates, propose_outcomes
 from salmonlib.data.portals.reading import as_documented
 from salmonlib.data.portals.sample_files import sample_of
 from salmonlib.data.study.schema import JoinSpec, SamplesSpec
-from salmonlib.data.tables.reader import Table, read_table
+from salmonlib.data.tables.reader import Table
 
 
 @dataclass
@@ -95,7 +95,7 @@ def _prepared(found: Find, table: Table) -> Table:
 
 
 def _whole(found: Find) -> Table:
-    return _prepared(found, read_table(found.files[0], found.keys.get("sheet")))
+    return _prepared(found, found.whole)
 
 
 def _rows(found: Find, table: Table) -> PatientRows:

@@ -17,7 +17,7 @@ from salmonlib.data.tables.values import camel_case_key, name_key
 
 _BATCH = r"batch(_id|_number)?|(study_|collecti(on|ng)_|tissue_source_)?site|cent(er|re)|hospital|institution"
 _TIME_WORDS = r"(^|_)(time|futime|months?|days?|years?|weeks?)($|_)|follow_?up"
-_EVENT_WORDS = r"(^|_)(status|fustat|event|dead|died|death|deceased|alive|outcome|cens|ind|indicator|"
+_EVENT_WORDS = r"(^|_)(status|fustat|event|dead|died|death|deceased|alive|vital|outcome|cens|ind|indicator|"
 _EVENT_WORDS += r"os|pfs|pfi|dfs|dfi|dss|rfs|dmfs)($|_)|censor|event"
 _PLAIN_WORDS = r"surviv|follow_?up|vital|death|dead|died|deceased|alive|censor|^fu|^event_ind|"
 _PLAIN_WORDS += r"^(time|event|status|outcome|months|days|years)(_(in_)?(days|months|years|0_1|1_\w+))?$"
@@ -40,7 +40,7 @@ def propose_outcomes(table: Table) -> list[dict[str, Any]]:
         times, events = offers.setdefault(endpoint, ([], []))
         is_numeric = 2 * parse_quantities(text, table.mark or ".")["number"].count() > text.count()
         values = text.str.casefold().nunique()
-        if is_numeric and re.search(_TIME_WORDS, key) and not key.endswith("status"):
+        if is_numeric and re.search(_TIME_WORDS, key) and not (key.endswith("status") and values <= 4):
             times.append(name)
         elif (re.search(_EVENT_WORDS, key) and values <= 4) or ("surviv" in key and values == 2 < len(text)):
             events.append(name)

@@ -11,7 +11,8 @@ from salmonlib.data.tables.limits import LIMITS, check_limit
 
 _NOT_TABLES = re.compile(
     r"(^|/)(\.|licen[cs]e|_build/|results/|logs/|__macosx/)"
-    r"|\.(ya?ml|md|json|xml|html?|pdf|png|jpe?g|svg|docx?|pptx?|py|r|rmd|ipynb|gmt|log|lock|md5|cel|idat|bam|svs)(\.gz)?$"
+    r"|\.(ya?ml|md|json|xml|html?|pdf|png|jpe?g|svg|docx?|pptx?|py|r|rmd|ipynb|gmt|log|lock|md5|safetensors)$"
+    r"|\.(cel|idat|bam|svs)(\.gz)?$"
 )
 
 
@@ -19,9 +20,8 @@ def survey(folder: Path) -> list[Find]:
     """Return what is under ``folder``. A table whose role is None has yet to be set beside the patients."""
     paths = list(itertools.islice(filter(is_data_file, folder.rglob("*")), LIMITS["files"] + 1))
     check_limit(folder.name, "files", len(paths))
-    files = sorted(
-        path for path in paths if not _NOT_TABLES.search(path.relative_to(folder).as_posix().casefold())
-    )
+    files = [path for path in paths if not _NOT_TABLES.search(path.relative_to(folder).as_posix().casefold())]
+    files.sort(key=lambda path: (len(path.parts), path))  # Of equal tables, the one nearest the top is used.
     finds = []
     for source in (cbioportal, gdc, xena, geo, bioconductor, loose):
         found = list(source.find(files))

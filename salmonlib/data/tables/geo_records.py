@@ -2,6 +2,7 @@
 
 import itertools
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 
 import numpy as np
@@ -98,7 +99,11 @@ def _by_key(cells: pd.DataFrame) -> pd.DataFrame:
     samples = []
     for row in cells.fillna("").astype(str).itertuples(index=False):
         sample: dict[str, str] = {}
-        for key, value in _characteristics(row):
+        pairs = list(_characteristics(row))
+        uses = Counter(key for key, _ in pairs)
+        for key, value in pairs:
+            if uses[key] > 1 and ": " in value:  # A heading, as in "Clinical info: Stage: 2".
+                key, _, value = value.partition(": ")
             first = spellings.setdefault(name_key(key), key)
             names = itertools.chain([first], (f"{first} ({number})" for number in itertools.count(2)))
             sample[next(name for name in names if sample.get(name, value) == value)] = value

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from salmonlib import InputError, load_cohort
+from salmonlib import InputError, find_modules, load_cohort
 from salmonlib.data.datasets.downloads import fetch
 from salmonlib.data.tables.reader import read_table
 
@@ -35,6 +35,7 @@ def test_a_real_series_with_genes_from_its_soft_file(downloads, drafted):
     assert (len(cohort), cohort.event.sum(), cohort.time["GSM475065"]) == (61, 32, 66)
     assert cohort.layers["mrna"].loc["GSM475065", "PAX8"] == pytest.approx(10.03559303)
     assert not cohort.layers["mrna"].columns.str.endswith("_at").any()
+    assert any({"COL3A1", "SPARC"} <= set(genes) for genes in find_modules(cohort).genes("mrna").values())
 
 
 def test_a_real_series_with_its_patients_in_the_second_channel(downloads, drafted):
@@ -68,6 +69,24 @@ def test_characteristics_are_read_by_key(write):
     assert cells["grade"].tolist() == ["1", "2", "3", ""]
     assert cells.iloc[2]["note"] == "fit, well"
     assert cells.iloc[3][["ER (0: no; 1: yes)", "characteristics"]].tolist() == ["1", "biopsy"]
+
+
+@pytest.mark.parametrize(
+    ("time", "event", "values"),
+    [
+        ("overall survival follow-up months", "overall_event (death from any cause)", ["no death", "death"]),
+        ("Clinical info: Follow up months", "Clinical info: Follow up status", ["ALIVE", "DEAD"]),
+        ("months to determined death status", "dead", ["no", "yes"]),
+        ("survival month", "overall survival", ["survival", "death"]),
+        ("os.delay (months)", "os.event", "01"),
+        ("fu months", "vital", ["Alive", "Dead"]),
+    ],
+)
+def test_outcomes_as_submitters_name_them(drafted, time, event, values):
+    lines = [[f"{time}: {7 * i + 5}" for i in range(12)], [f"{event}: {values[i % 2]}" for i in range(12)]]
+    cohort = load_cohort(drafted({NAME: series(lines)})[1])
+    assert (cohort.time.iloc[1], cohort.event.tolist()) == (12, [False, True] * 6)
+    assert cohort.endpoint.name == "overall survival"
 
 
 def test_characteristics_in_a_table_from_geoquery(load):
