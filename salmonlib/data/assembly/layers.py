@@ -70,7 +70,7 @@ def to_layer(
             "To use other tumours, list them, as in `sample_types: [primary, metastatic]`."
         )
     named = chosen_features(features, spec, kind, matrix.source)
-    named = _measurements(named, name, kind, set(map(name_key, clinical)), report)
+    named = _measurements(named, features, name, kind, set(map(name_key, clinical)), report)
     if kind in GENE_LEVEL or platform:
         named = _as_genes(named, matrix, platform, name, report)
     kept, features = np.array(list(named), int), list(named.values())
@@ -152,9 +152,9 @@ def _select(values: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.nda
 
 
 def _measurements(
-    features: dict[int, str], name: str, kind: str, clinical: set[str], report: LoadReport
+    features: dict[int, str], written: list[str], name: str, kind: str, clinical: set[str], report: LoadReport
 ) -> dict[int, str]:
-    """Return, by position, the features that are measurements, and record the rest."""
+    """Return, by position, the features that are measurements, and record the rest. ``written`` has the file's names."""
     kept = {}
     for position, feature in features.items():
         if not feature:
@@ -163,7 +163,7 @@ def _measurements(
             report.drop("feature", [feature], name, "a tally of unassigned reads")
         elif feature.endswith("_PAR_Y"):
             report.drop("feature", [feature], name, "the Y chromosome's empty copy of a gene on X")
-        elif not _ACCESSION.match(feature) and _is_clinical(feature, kind, clinical):
+        elif not _ACCESSION.match(feature) and _is_clinical(written[position], kind, clinical):
             report.drop("feature", [feature], name, "a clinical column or an outcome")
         else:
             kept[position] = feature

@@ -1,7 +1,6 @@
 """From a study file's description of a cohort to the cohort."""
 
 import os
-from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -107,12 +106,16 @@ def _patients(spec: CohortSpec, folder: Path, report: LoadReport) -> tuple[Clini
     for part in tables.parts[1 : 1 + len(joined)]:
         if lacking := len(tables.patients) - part.ids.nunique():
             report.notes.append(f"{part.table.source} has no row for {lacking:,} of the patients.")
-    if by_sample:  # What the sample table says of a patient is what it says of the sample that is used.
-        part = tables.parts[-1]
-        chosen = sample_map.choose(part.samples.iloc[:, 0][part.ids.index].to_list(), "samples", LoadReport())
-        is_chosen = pd.Series(part.ids.index.isin(part.ids.index[chosen.to_numpy()]), part.ids.index)
-        tables = replace(tables, parts=[*tables.parts[:-1], part.only(is_chosen)])
+    if by_sample:
+        tables.parts[-1] = _of_used_samples(tables.parts[-1], sample_map)
     return tables, sample_map
+
+
+def _of_used_samples(rows: PatientRows, sample_map: SampleMap) -> PatientRows:
+    """What the sample table says of a patient is what it says of the sample that is used."""
+    numbers = rows.ids.index.to_series()
+    chosen = sample_map.choose(rows.samples.iloc[:, 0][numbers].to_list(), "samples", LoadReport())
+    return rows.only(numbers.isin(numbers.iloc[chosen.to_numpy()]))
 
 
 def _names(tables: ClinicalTables) -> set[str]:
@@ -135,18 +138,14 @@ def _layer(
         if burdens.lists_mutations(read_table(first, layer.sheet, rows=1, may_be_empty=True).cells.columns):
             mutations = reading.read_listing(layer, "mutations", folder, sample_map, report)
             return burdens.mutation_layer(mutations, name, sample_map, report, to_score=not clinical.event)
-    is_clinical_table = any(
-        (layer.path, layer.sheet) == (each.path, each.sheet) for each in (clinical, *clinical.join)
-    )
-    if is_clinical_table and not layer.features:
+    matrix = reading.read_layer(layer, kind, folder, sample_map)
+    clinical_tables = [(each.path, each.sheet) for each in (clinical, *clinical.join)]
+    if matrix.platform or matrix.annotation:  # GEO and Bioconductor keep the clinical columns apart.
+        not_features = []
+    elif (layer.path, layer.sheet) in clinical_tables:
         not_features = [*filter(None, [clinical.id]), *clinical.columns]
     else:  # In another table, a gene may well share its name with a covariate, as AR and PGR do.
         not_features = [*clinical.time_columns, clinical.event or "event", "batch"]
-    matrix = reading.read_layer(layer, kind, folder, sample_map)
-    if (
-        matrix.platform or matrix.annotation
-    ):  # The file keeps the samples' descriptions apart from the features.
-        not_features = []
     platform = None
     if layer.platform:
         platform = read_platform(reading.one_file(layer.platform, folder), layer.platform, matrix.platform)

@@ -58,9 +58,8 @@ def plan_study(finds: list[Find]) -> Plan:
             tables = [each for each in tables if not _is_same_table(each, plan.samples[0])]
         else:
             plan.sample_map.add_clinical(rows.table, rows.ids)
-        if found.role is None and _is_wide(
-            found
-        ):  # One sheet can hold the outcome and the genes side by side.
+        # One sheet can hold the outcome and the genes side by side.
+        if found.role is None and _is_wide(found):
             others += loose.layers_in(found, plan.sample_map)
     for each in tables:
         layers = [] if each.role else loose.layers_in(each, plan.sample_map)
@@ -99,8 +98,8 @@ def _whole(found: Find) -> Table:
 
 
 def _rows(found: Find, table: Table) -> PatientRows:
-    column = found.keys.get("id") if found.role == "clinical" else id_column(table)
-    if column is None and (column := id_column(table)) is None:
+    column = found.keys["id"] if found.role == "clinical" and "id" in found.keys else id_column(table)
+    if column is None:
         column = table.cells.columns[0]
     rows = named_rows(table, JoinSpec(path="", id=column))
     return rows.only(rows.ids.notna())

@@ -21,10 +21,9 @@ from salmonlib.data.tables.reader import Table, columns_among, read_table
 from salmonlib.data.tables.values import has_name, name_key, parse_numbers, to_text
 
 #: What a table of genes says of one that is not mutated, and of one that was not sequenced.
-_WILD_TYPE, _NOT_SEQUENCED = (
-    r"wt|wild.?type|no(ne| mutation)?|n|false|neg(ative)?",
-    r"n[sp]|not (profiled|sequenced)",
-)
+_WILD_TYPE = r"wt|wild.?type|no(ne| mutation)?|n|false|neg(ative)?"
+_NOT_SEQUENCED = r"n[sp]|not (profiled|sequenced)"
+#: How many columns from the left may name the patients there.
 _ID_COLUMNS = 10
 
 
@@ -32,11 +31,9 @@ def files_read(spec: CohortSpec, folder: Path) -> list[Path]:
     """Return every file that the cohort depends on: those that are named, and those that a portal puts beside them."""
     paths = [path for table in spec.files for path in expand(folder, table.path)]
     paths += gdc.follow_up_files(one_file(spec.clinical, folder))
-    for listing in (
-        spec.mutations,
-        *(spec.layers[name] for name, kind in spec.kinds.items() if kind == "mutation"),
-    ):
-        paths += cbioportal.sequenced_lists(expand(folder, listing.path)[0]) if listing else []
+    layers = [spec.layers[name] for name, kind in spec.kinds.items() if kind == "mutation"]
+    for listing in filter(None, [spec.mutations, *layers]):
+        paths += cbioportal.sequenced_lists(expand(folder, listing.path)[0])
     return list(dict.fromkeys(paths))
 
 
@@ -83,12 +80,9 @@ def read_listing(spec: FileSpec, role: str, folder: Path, sample_map: SampleMap,
         if role == "mutations" and len(paths) == 1:
             sequenced += cbioportal.sequenced_samples(path, table)
         if sequenced:
-            rows = pd.DataFrame({column: sequenced}, np.arange(len(sequenced)) - len(sequenced))
-            table.cells = (
-                pd.concat([table.cells, rows])
-                if len(table.cells)
-                else rows.reindex(columns=table.cells.columns.union([column]))
-            )
+            rows = pd.DataFrame({column: sequenced}, range(-len(sequenced), 0))
+            rows = rows.reindex(columns=table.cells.columns.union([column])).astype(object)
+            table.cells = pd.concat([table.cells, rows])
         tables.append(table)
     if len(tables) == 1:
         report.notes += table.notes
@@ -119,10 +113,8 @@ def read_layer(spec: LayerSpec, kind: str, folder: Path, sample_map: SampleMap) 
 
     if kind == "mutation" and spec.features and (marks := _mutation_marks(path, spec, sample_map)):
         return marks
-    # Eigengenes are few, and are used as they are.
-    matrix = read_matrix(
-        path, spec.sheet, spec.mark, np.float64 if kind == "eigengenes" else np.float32, keep
-    )
+    dtype = np.float64 if kind == "eigengenes" else np.float32  # Those are few, and are used as they are.
+    matrix = read_matrix(path, spec.sheet, spec.mark, dtype, keep)
     is_one_sample = any(has_name(matrix.columns, name) for name in value_columns(path, spec))
     return read_samples(paths, spec, sample_map, matrix) if is_one_sample else matrix
 
@@ -146,11 +138,8 @@ def _mutation_marks(path: Path, spec: LayerSpec, sample_map: SampleMap) -> Matri
         return None
     cells = table.cells.loc[:, table.cells.columns.isin(genes)]
     text = to_text(pd.Series(cells.to_numpy().ravel())).str.casefold()
-    spelt = (
-        (~text.str.fullmatch(_WILD_TYPE, na=False))
-        .astype(float)
-        .mask(text.str.fullmatch(_NOT_SEQUENCED, na=True))
-    )
+    is_mutated = ~text.str.fullmatch(_WILD_TYPE, na=False)
+    spelt = is_mutated.astype(float).mask(text.str.fullmatch(_NOT_SEQUENCED, na=True))
     marks = parse_numbers(text, table.mark).fillna(spelt).to_numpy().reshape(cells.shape)
     ids = pd.Index(max(labels, key=sample_map.count), name="id")
     return matrix_from_frame(pd.DataFrame(marks, ids, cells.columns), path.name)

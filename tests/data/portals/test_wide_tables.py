@@ -62,6 +62,12 @@ def test_features_by_pattern_name_or_run(load, features, names):
     assert list(load(mrna=WIDE, layer={"features": features, "kind": "other"}).layers["mrna"]) == names
 
 
+@pytest.mark.parametrize(("features", "names"), [("*", ["PGR_rna"]), ("*_rna", ["PGR"])])
+def test_a_covariate_is_no_feature_and_a_gene_of_its_name_is(load, write, features, names):
+    both = write("all.csv", "patient,months,status,pgr,PGR_rna\nA1,10,1,0,2.5\nB2,20,0,1,3.5\n")
+    assert list(load(both, both, {"features": features}, covariates="pgr").layers["mrna"]) == names
+
+
 def test_features_in_rows(load):
     cohort = load(mrna="id,A1,B2,C3\nAKT_p,1,2,3\nTP53_g,4,5,6\nESR1_g,7,8,9\n", layer={"features": "*_g"})
     assert cohort.layers["mrna"].to_dict("list") == {"TP53": [4, 5, 6], "ESR1": [7, 8, 9]}
