@@ -154,7 +154,7 @@ def _select(values: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.nda
 def _measurements(
     features: dict[int, str], written: list[str], name: str, kind: str, clinical: set[str], report: LoadReport
 ) -> dict[int, str]:
-    """Return, by position, the features that are measurements, and record the rest. ``written`` has the file's names."""
+    """Return, by position, the measurements, and record the other features. ``written`` has the file's names."""
     kept = {}
     for position, feature in features.items():
         if not feature:

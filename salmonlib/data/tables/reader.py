@@ -155,7 +155,7 @@ def read_table(
             numbers.append(number)
             body.append(cells if keep is None else [cells[i] for i in kept])
             check_limit(path.name, "cells of text in one table", len(body) * len(kept))
-    frame = pd.DataFrame(body, numbers, [content.header[i] for i in kept], dtype=object)
+    frame = pd.DataFrame(body, pd.Index(numbers, int), [content.header[i] for i in kept], dtype=object)
     return Table(frame, path.name, decimal or content.mark, content.notes, content.preamble, content.platform)
 
 
