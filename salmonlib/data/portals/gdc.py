@@ -90,7 +90,7 @@ def find(files: list[Path]) -> Iterator[Find]:
             families.setdefault(found, []).append(path)
         elif path.name.startswith("gdc_sample_sheet"):
             yield Find([path], "samples")
-        elif path.name.startswith(("gdc_manifest", "metadata.")):
+        elif path.name.startswith("gdc_manifest"):
             yield Find.unused([path])
         elif path.name == "clinical.tsv" and (keys := _clinical_keys(path)):
             yield Find([path], "clinical", keys)

@@ -110,3 +110,8 @@ def test_init_proposes_dates(drafted, expression):
         [365, 730, 0],
         [True, False, True],
     )
+
+
+def test_a_table_called_metadata_is_not_taken_for_gdcs(drafted, twelve, expression):
+    files = {"metadata.tsv": twelve.rename_axis("patient"), "genes.tsv": expression(twelve.index)}
+    assert len(load_cohort(drafted(files)[1])) == 12
