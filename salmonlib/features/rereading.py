@@ -15,7 +15,7 @@ import pandas as pd
 from salmonlib.core.errors import InputError, some, suggest
 from salmonlib.core.storable import Storable
 from salmonlib.data.assembly.codes import without_codes
-from salmonlib.data.assembly.covariates import DAYS_PER_YEAR, OLDEST, is_age, typed_like
+from salmonlib.data.assembly.covariates import DAYS_PER_YEAR, OLDEST, OLDEST_IN_YEARS, is_age, typed_like
 from salmonlib.data.assembly.readings import Reading, Written
 from salmonlib.data.assembly.scale import detect_scale, refuse_amounts
 from salmonlib.data.cohort import Cohort
@@ -25,7 +25,6 @@ from salmonlib.features.eligibility import marked
 
 #: Counts may lack genes that make up this share of the training totals. Beyond it, every gene would shift.
 _MOST_UNCOUNTED = 0.01
-_OLDEST_IN_YEARS = 150
 
 
 @dataclass
@@ -172,5 +171,5 @@ def _unconvertible(name: str, written: pd.DataFrame, reading: Reading) -> dict[i
 def _days_above(reading: Reading, youngest: float, oldest: float) -> float:
     """Return the value above which an age is in days, and must be converted to be like the training ages."""
     if reading.scale == "days":
-        return 0 if youngest < 1 else _OLDEST_IN_YEARS
+        return 0 if youngest < 1 else OLDEST_IN_YEARS
     return OLDEST if oldest <= OLDEST else np.inf

@@ -33,7 +33,7 @@ def answer(cohort: Cohort) -> tuple[str, str]:
 
 
 def _among(cohort: Cohort) -> str:
-    return "in that scope" if cohort.origin.scope else "in the files"
+    return "in its scope" if cohort.origin.scope else "in the files"
 
 
 def _lost(cohort: Cohort) -> int:
@@ -132,7 +132,7 @@ def dropped_finding(cohort: Cohort) -> Prose:
     others = [count(n, str(what)) for what, n in dropped["what"].value_counts().items() if what != "patient"]
     return sentences(
         f"The analysis leaves out {count(lost, 'patient')}, which is {lost / (lost + len(cohort)):.1%} of those "
-        f"{'in its scope' if cohort.origin.scope else 'in the files'}."
+        f"{_among(cohort)}."
         if lost
         else "No patient was left out.",
         f"Reading the files also set aside {' and '.join(others)}." if others else "",

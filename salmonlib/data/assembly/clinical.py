@@ -14,7 +14,7 @@ from salmonlib.data.assembly.covariates import (
     is_age,
     to_annotation,
     to_covariate,
-    to_measurements,
+    unit_of,
 )
 from salmonlib.data.assembly.leaks import refuse_later
 from salmonlib.data.assembly.load_report import LoadReport
@@ -102,8 +102,8 @@ def _covariate(
     typed = to_covariate(cells, table.source, table.mark, has_name(spec.categorical, column))
     reading = Reading(missing=tuple(spec.codes(column)))
     if is_number := pd.api.types.is_numeric_dtype(typed):
-        reading = replace(reading, unit=to_measurements(cells, table.source, table.mark)[1])
-        cells = _plain_numbers(name, cells, typed, reading.unit, report)
+        cells, unit = _plain_numbers(name, cells, typed, table.mark, report)
+        reading = replace(reading, unit=unit)
     by_gap = typed.isna().sort_values(kind="stable").index  # Of a patient's rows, one that has the value.
     cells = cells[by_gap].groupby(rows.ids).first().reindex(patients)
     typed = rows.per_patient(typed, column).reindex(patients)
@@ -116,11 +116,15 @@ def _covariate(
 
 
 def _plain_numbers(
-    name: str, cells: pd.Series, numbers: pd.Series, unit: str | None, report: LoadReport
-) -> pd.Series:
-    """Note how bounds and units were read, and put numbers in the other cells, which then need no decimal mark."""
+    name: str, cells: pd.Series, numbers: pd.Series, mark: str | None, report: LoadReport
+) -> tuple[pd.Series, str | None]:
+    """Put numbers in the cells that have no unit, which then need no decimal mark. Return them, and the unit.
+
+    How bounds and units were read is noted.
+    """
     text = to_text(cells)
-    quantities = parse_quantities(text)
+    quantities = parse_quantities(text, mark)
+    unit = unit_of(quantities, cells.name)
     is_bound, has_unit = quantities["bound"].notna(), quantities["unit"].notna()
     if is_bound.any():
         readings = dict.fromkeys(
@@ -129,7 +133,7 @@ def _plain_numbers(
         report.notes.append(f"{name}: bounds were read as numbers: {some(readings, 4)}.")
     if unit:
         report.notes.append(f"{name}: cells with a unit were read in {unit}.")
-    return cells.mask(numbers.notna() & ~has_unit, numbers)
+    return cells.mask(numbers.notna() & ~has_unit, numbers), unit
 
 
 def _check_for_codes(tables: ClinicalTables, spec: ClinicalSpec) -> None:

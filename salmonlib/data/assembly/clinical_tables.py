@@ -7,7 +7,7 @@ import pandas as pd
 from salmonlib.core.errors import InputError, some, suggest
 from salmonlib.data.assembly.codes import without_codes
 from salmonlib.data.assembly.patients import PATIENT_COLUMNS, SAMPLE_COLUMNS, SampleMap, patient_id
-from salmonlib.data.study.schema import ClinicalSpec, JoinSpec
+from salmonlib.data.study.schema import ClinicalSpec
 from salmonlib.data.tables.geo_records import ACCESSION
 from salmonlib.data.tables.limits import check_limit
 from salmonlib.data.tables.reader import Table
@@ -65,9 +65,9 @@ class ClinicalTables:
         raise InputError(f"{self.parts[0].table.source} has no column {column!r}. {suggest(column, columns)}")
 
 
-def named_rows(table: Table, spec: ClinicalSpec | JoinSpec) -> PatientRows:
-    """Return a table's rows with the patient that each names, or NaN."""
-    name = id_column(table) if spec.id is None else spec.id
+def named_rows(table: Table, column: str | None) -> PatientRows:
+    """Return a table's rows with the patient that each names in ``column``, by default the usual one, or NaN."""
+    name = id_column(table) if column is None else column
     if name is None:
         raise InputError(
             f"{table.source}: say with `id:` which of {some(table.cells, 8)} names the patients."
@@ -82,9 +82,9 @@ def named_rows(table: Table, spec: ClinicalSpec | JoinSpec) -> PatientRows:
     return PatientRows(table, ids)
 
 
-def joined_rows(table: Table, spec: JoinSpec, sample_map: SampleMap) -> PatientRows:
+def joined_rows(table: Table, column: str | None, sample_map: SampleMap) -> PatientRows:
     """Return the rows of a further table that name one of the patients, or one of their samples."""
-    named = named_rows(table, spec).ids
+    named = named_rows(table, column).ids
     ids = sample_map.patients_of(named)
     if ids.isna().all():
         raise InputError(
@@ -107,9 +107,8 @@ def id_column(table: Table) -> str | None:
 def holds_patients(table: Table, column: str) -> bool:
     """Tell whether a column can name the patients, whatever it is called."""
     ids = table.text(column)
-    if table.find(
-        ACCESSION
-    ):  # GEO's submitters use `patient` and `case` for groups too, or fill them in for a few.
+    # GEO's submitters use `patient` and `case` for groups too, or fill them in for a few.
+    if table.find(ACCESSION):
         return 2 * ids.count() > len(ids) and 4 * ids.nunique() > len(ids)
     # In TCGA's own forms, `patient_id` is just the barcode's last four characters.
     barcodes = table.find("submitter_id", "submitter_id_samples", "_patient", "sampleid")

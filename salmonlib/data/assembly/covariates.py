@@ -8,10 +8,12 @@ import pandas as pd
 from salmonlib.core.errors import InputError
 from salmonlib.data.assembly.usual_columns import without_legend
 from salmonlib.data.tables.quantities import in_unit, named_unit, parse_quantities
-from salmonlib.data.tables.values import name_key, not_a_number_error, to_categories, to_text
+from salmonlib.data.tables.values import is_unread, name_key, refuse_text, to_categories, to_text
 
 #: Above any age in years or months.
 OLDEST = 1500
+#: Above any age in years.
+OLDEST_IN_YEARS = 150
 DAYS_PER_YEAR = 365.25
 #: Fixed for all cohorts, so that a category's code is the same number in training and in prediction.
 ORDERS = {
@@ -122,24 +124,26 @@ def _given_unit(name: object) -> str | None:
     return named_unit(name) or ("years" if is_age(name) else None)
 
 
-def to_measurements(
-    values: pd.Series, source: str, mark: str | None = ".", remedy: str = ""
-) -> tuple[pd.Series, str | None]:
-    """Convert a column to numbers, and return their unit if cells give one: that in its name, or the commonest."""
+def unit_of(quantities: pd.DataFrame, name: object) -> str | None:
+    """Return a column's unit, if its cells give any: that in its name, or else the commonest."""
+    units = quantities["unit"].dropna()
+    return (_given_unit(name) or units.mode()[0]) if len(units) else None
+
+
+def to_measurements(values: pd.Series, source: str, mark: str | None = ".", remedy: str = "") -> pd.Series:
+    """Convert a column to numbers in one unit."""
     text = to_text(values)
     quantities = parse_quantities(text, mark)
+    numbers = _measured(quantities, values.name, unit_of(quantities, values.name))
+    refuse_text(text, numbers, source, remedy)
     units = quantities["unit"].dropna()
-    unit = (_given_unit(values.name) or units.mode()[0]) if len(units) else None
-    numbers = _measured(quantities, values.name, unit)
-    if len(bad := text[numbers.isna() & text.notna() & (text != "None")]):
-        raise not_a_number_error(source, bad.index[0], values.name, bad.iloc[0], remedy)
     bare = text[numbers.notna() & quantities["unit"].isna()]
     if units.nunique() > 1 and len(bare) and not _given_unit(values.name):
         raise InputError(
             f"{source}, row {bare.index[0]}, column {values.name!r}: {bare.iloc[0]!r} has no unit, and other "
             f"cells are in {' and '.join(units.unique())}. Add its unit."
         )
-    return numbers, unit
+    return numbers
 
 
 def _lower(text: pd.Series) -> pd.Series:
@@ -173,7 +177,7 @@ def to_covariate(
     exact = quantities["number"][quantities["bound"].isna()]  # Bounds alone, as in <50 and ≥50, are groups.
     if not lenient and 2 * exact.count() >= text.count():
         remedy = " If these are categories, list the column under `categorical:`."
-        return to_measurements(values, source, mark, remedy)[0]
+        return to_measurements(values, source, mark, remedy)
     categories = to_categories(text)
     already_clean = given is not None and set(categories.cat.categories) <= set(given.categories)
     return categories.astype(object).astype(given).cat.as_unordered() if already_clean else categories
@@ -187,7 +191,7 @@ def typed_like(cells: pd.Series, levels: list[str] | None, unit: str | None = No
     if levels is None:
         text = to_text(cells)
         numbers = _measured(parse_quantities(text), cells.name, unit or _given_unit(cells.name))
-        return numbers.mask(numbers.isna() & text.notna() & (text != "None"), np.inf)
+        return numbers.mask(is_unread(text, numbers), np.inf)
     text = _lower(to_text(_signs_as_words(cells, {"positive", "negative"} <= set(levels))))
     for order, names in ORDERS.items():
         if levels and set(levels) <= set(names):

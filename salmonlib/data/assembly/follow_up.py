@@ -10,7 +10,7 @@ from salmonlib.data.cohort import Endpoint
 from salmonlib.data.study.schema import ClinicalSpec, DatesSpec
 from salmonlib.data.tables.dates import looks_like_dates, to_days
 from salmonlib.data.tables.quantities import MONTHS_PER, in_unit, named_time_unit, parse_quantities
-from salmonlib.data.tables.values import name_key, not_a_number_error, parse_numbers
+from salmonlib.data.tables.values import name_key, parse_numbers, refuse_text
 
 #: The pair of columns in GDC's old and new layouts, TCGA's own forms, and Xena's.
 DEATH_DAYS = (
@@ -80,8 +80,7 @@ def _duration(tables: ClinicalTables, name: str, unit: str | None, events: pd.Se
         raise InputError(f"{where} has no unit in its name. Add `time_unit:` with days, months or years.")
     used = unit or named or "months"
     months = in_unit(quantities, used) * MONTHS_PER[used]
-    if len(bad := text[months.isna() & text.notna() & (text != "None")]):
-        raise not_a_number_error(table.source, bad.index[0], text.name, bad.iloc[0])
+    refuse_text(text, months, table.source)
     if len(bad := text[quantities["bound"].isin([">", "≥"]) & (rows.ids.map(events) == 1)]):
         raise InputError(
             f"{where}, row {bad.index[0]}: the event came at {bad.iloc[0]!r}, which is no time. Give the time, or "

@@ -107,9 +107,8 @@ def _reading(matrix: Matrix, values: np.ndarray, kind: str, spec: LayerSpec, to_
         check_layer_for_codes(values, matrix.source)
     scale = "counts" if spec.scale == "auto" and matrix.holds_counts else spec.scale
     reading = choose_reading(values, kind, scale)
-    if (
-        matrix.platform and scale == "auto" and reading.scale == "counts"
-    ):  # An array's intensities may be whole.
+    # An array's intensities may be whole numbers, but are no counts.
+    if matrix.platform and scale == "auto" and reading.scale == "counts":
         reading = choose_reading(values, kind, "log" if reading.base else "linear")
     if not to_score and scale == "auto":
         check_scale(values, kind, reading.scale, matrix.source)

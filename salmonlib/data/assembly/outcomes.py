@@ -79,9 +79,8 @@ def _legend(column: str, found: list[str]) -> dict[str, bool] | None:
         pairs = [(code, word) for code, word in joined if _meaning(word) is not None]
     meanings = {code: _meaning(" ".join(words.split()[:2])) for code, words in pairs}
     known = {code: meaning for code, meaning in meanings.items() if meaning is not None}
-    is_worded = not any(
-        words.strip() in _CODES for _, words in pairs
-    )  # "1=yes" leaves open what is affirmed.
+    # "1=yes" leaves open what is affirmed.
+    is_worded = not any(words.strip() in _CODES for _, words in pairs)
     if len(meanings) != 2 or not (known and is_worded and set(found) <= set(meanings)):
         return None
     opposite = not next(iter(known.values()))

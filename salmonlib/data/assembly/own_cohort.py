@@ -81,7 +81,7 @@ def _patients(spec: CohortSpec, folder: Path, report: LoadReport) -> tuple[Clini
     """Read the tables that describe the patients, and keep the rows that are in the study's scope."""
     clinical = spec.clinical
     table = reading.read_patients(clinical, folder, [*filter(None, [clinical.id]), *clinical.columns])
-    rows = named_rows(with_patients_in_rows(table, clinical.columns), clinical)
+    rows = named_rows(with_patients_in_rows(table, clinical.columns), clinical.id)
     report.drop("patient", [f"row {row}" for row in rows.ids.index[rows.ids.isna()]], "clinical", "has no id")
     rows = rows.only(rows.ids.notna())
     sample_map = SampleMap(rows.ids.unique(), spec.sample_types)
@@ -96,7 +96,7 @@ def _patients(spec: CohortSpec, folder: Path, report: LoadReport) -> tuple[Clini
     joined = []
     for join in clinical.join:
         table = reading.read_patients(join, folder, [*filter(None, [join.id]), *clinical.columns])
-        joined.append(joined_rows(with_patients_in_rows(table, clinical.columns), join, sample_map))
+        joined.append(joined_rows(with_patients_in_rows(table, clinical.columns), join.id, sample_map))
     report.notes += [note for part in (rows, *joined) for note in part.table.notes]
     everybody = ClinicalTables(
         [recoded(part, clinical, DEATH_DAYS + CONTACT_DAYS) for part in (rows, *joined, *by_sample)]

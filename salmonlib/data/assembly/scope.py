@@ -8,7 +8,13 @@ import pandas as pd
 
 from salmonlib.core.errors import InputError, some, suggest
 from salmonlib.data.assembly.clinical_tables import ClinicalTables, PatientRows, equals
-from salmonlib.data.assembly.covariates import DAYS_PER_YEAR, are_ages_in_days, ranks_among, to_measurements
+from salmonlib.data.assembly.covariates import (
+    DAYS_PER_YEAR,
+    OLDEST_IN_YEARS,
+    are_ages_in_days,
+    ranks_among,
+    to_measurements,
+)
 from salmonlib.data.assembly.load_report import LoadReport
 from salmonlib.data.assembly.usual_columns import cancer_column, columns_for
 from salmonlib.data.study.schema import ClinicalSpec, RangeSpec
@@ -115,8 +121,10 @@ def _comparable(table: Table, column: str, limit: str) -> tuple[pd.Series, float
         raise InputError(
             f"`where:` has the limit {limit!r} for {column!r}. Give a number, a stage, or a date as 2021-03-28."
         )
-    numbers, _ = to_measurements(table.column(column), table.source, table.mark)
-    return numbers / DAYS_PER_YEAR if are_ages_in_days(column, numbers) and number < 150 else numbers, number
+    numbers = to_measurements(table.column(column), table.source, table.mark)
+    if are_ages_in_days(column, numbers) and number < OLDEST_IN_YEARS:
+        return numbers / DAYS_PER_YEAR, number
+    return numbers, number
 
 
 def _range_in_words(limits: RangeSpec) -> str:

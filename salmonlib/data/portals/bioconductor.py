@@ -5,7 +5,7 @@ from pathlib import Path
 
 from salmonlib.core.errors import InputError
 from salmonlib.data.portals.finds import UNREAD, Find
-from salmonlib.data.portals.loose import kind_of
+from salmonlib.data.portals.loose import kind_of, with_listing_role
 from salmonlib.data.tables.files import unpacked
 from salmonlib.data.tables.matrices import read_matrix
 from salmonlib.data.tables.r_tables import Experiment, r_contents
@@ -43,4 +43,4 @@ def _r_file(path: Path) -> Iterator[Find]:
         else:
             found = Find([path], None, keys)
             found.top = from_frame(content.iloc[:TOP_ROWS], path.name)
-            yield found
+            yield with_listing_role(found)

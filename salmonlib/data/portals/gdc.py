@@ -37,6 +37,7 @@ class FileType:
     remark: str = ""
 
 
+_NO_RATIOS = "they hold copy numbers, and the burden needs the Masked Copy Number Segments"
 #: A file is of the first type that fits it, and of each role the first type that is present is used.
 _TYPES = (
     FileType("star_gene_counts.tsv", "mrna"),
@@ -58,21 +59,16 @@ _TYPES = (
     FileType(".nocnv_grch38.seg.v2.txt", "segments"),  # Germline variation is masked in these.
     FileType(".grch38.seg.v2.txt", "segments"),
     FileType(".cr.igv.reheader.seg.txt", "segments"),
-    FileType(
-        ".seg.txt",
-        UNUSED,
-        remark="they hold copy numbers, and the burden needs the Masked Copy Number Segments",
-    ),
+    FileType("allelic_specific.seg.txt", UNUSED, remark=_NO_RATIOS),
+    FileType("copy_number_variation.seg.txt", UNUSED, remark=_NO_RATIOS),
     FileType(".aliquot_ensemble_masked.maf", "mutations"),
 )
-_ASCAT_SEGMENTS = re.compile(r"(allelic_specific|copy_number_variation)\.seg\.txt")
 
 
 def file_type(path: Path) -> FileType | None:
     """Tell from its name which of GDC's files this is."""
     name = path.name.removesuffix(".gz")
-    found = next((each for each in _TYPES if name.endswith(each.ending)), None)
-    return None if found and found.ending == ".seg.txt" and not _ASCAT_SEGMENTS.search(name) else found
+    return next((each for each in _TYPES if name.endswith(each.ending)), None)
 
 
 def files_for(role: str, paths: list[Path]) -> list[Path]:
@@ -97,13 +93,10 @@ def find(files: list[Path]) -> Iterator[Find]:
             yield Find.unused(
                 [each for each in files if each.parent == path.parent and _OTHER_TABLES.match(each.name)]
             )
+    has_clinical = any(path.name == "clinical.tsv" for path in files)
     for path in files:
         if _ARCHIVE.fullmatch(path.name):
-            is_unpacked = (
-                bool(families)
-                if path.name.startswith("gdc")
-                else any(each.name == "clinical.tsv" for each in files)
-            )
+            is_unpacked = bool(families) if path.name.startswith("gdc") else has_clinical
             yield (
                 Find.unused([path])
                 if is_unpacked

@@ -40,9 +40,8 @@ def find(files: list[Path]) -> Iterator[Find]:
     families: dict[tuple[int, str], list[Path]] = {}
     for path in files:
         ending = re.sub(r"^(.*[0-9a-f]{12}|TCGA[-\w]*|[^._]*)", "", path.name)
-        if path.name.startswith(
-            "GSM"
-        ):  # GEO's supplementary files have each sample's title after its accession.
+        # GEO's supplementary files have each sample's title after its accession.
+        if path.name.startswith("GSM"):
             ending = path.name[path.name.find(".") :]
         families.setdefault((len(path.parts), f"*{ending}"), []).append(path)
     for (_, pattern), paths in families.items():
@@ -110,9 +109,8 @@ def layers_in(found: Find, sample_map: SampleMap) -> list[Find]:
             at_top = sample_map.count(
                 str(cell).strip() for cell in cells.iloc[:, :ID_COLUMNS].to_numpy().ravel()
             )
-            is_wide = (
-                is_numeric and len(cells.columns) > FEWEST_GENES
-            )  # Its first rows may be of other patients.
+            # A wide table's first rows may be of other patients.
+            is_wide = is_numeric and len(cells.columns) > FEWEST_GENES
             if not (at_top or (is_wide and any(map(sample_map.count, found.row_names)))):
                 return []
             if assays := _assays(found):

@@ -20,7 +20,7 @@ from salmonlib.data.portals.finds import UNUSED, Find
 from salmonlib.data.portals.proposal import propose_covariates, propose_outcomes
 from salmonlib.data.portals.reading import as_documented
 from salmonlib.data.portals.sample_files import sample_of
-from salmonlib.data.study.schema import JoinSpec, SamplesSpec
+from salmonlib.data.study.schema import SamplesSpec
 from salmonlib.data.tables.reader import Table
 
 
@@ -101,7 +101,7 @@ def _rows(found: Find, table: Table) -> PatientRows:
     column = found.keys["id"] if found.role == "clinical" and "id" in found.keys else id_column(table)
     if column is None:
         column = table.cells.columns[0]
-    rows = named_rows(table, JoinSpec(path="", id=column))
+    rows = named_rows(table, column)
     return rows.only(rows.ids.notna())
 
 
@@ -116,7 +116,7 @@ def _under_shared_ids(rows: PatientRows, others: list[Find]) -> PatientRows:
         names = {name for header in headers for name in header if not name.isdecimal()}
         for name, cells in rows.table.cells.iloc[:, :MOST_COLUMNS].items():
             if cells.is_unique and 2 * cells.isin(names).sum() > len(cells):
-                return named_rows(rows.table, JoinSpec(path="", id=str(name)))
+                return named_rows(rows.table, str(name))
     return rows
 
 
@@ -168,7 +168,7 @@ def _joined(found: Find, sample_map: SampleMap) -> PatientRows | None:
     with suppress(InputError):
         if found.role == "clinical" or propose_covariates([_prepared(found, found.top)])[0]:
             table = _whole(found)
-            return joined_rows(table, JoinSpec(path="", id=_rows(found, table).ids.name), sample_map)
+            return joined_rows(table, _rows(found, table).ids.name, sample_map)
     return None
 
 

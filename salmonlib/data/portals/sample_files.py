@@ -172,15 +172,14 @@ def _in_order(sample: Matrix, features: pd.Index, first: Path, path: Path) -> pd
 
 def _absent_files(paths: list[Path], sample_map: SampleMap) -> list[str]:
     """Note an incomplete download: files of this type that the sample sheet lists, and the folder lacks."""
-    documented, present = gdc.file_type(paths[0]), {path.name.removesuffix(".gz") for path in paths}
+    if not (documented := gdc.file_type(paths[0])):
+        return []
     listed = {
         name.removesuffix(".gz") for name in sample_map.files if gdc.file_type(Path(name)) == documented
     }
-    absent = len(listed - present) if documented else 0
+    absent = len(listed - {path.name.removesuffix(".gz") for path in paths})
     return (
-        [f"The sample sheet lists {absent:,} more {documented.role} files than were found."]
-        if documented and absent
-        else []
+        [f"The sample sheet lists {absent:,} more {documented.role} files than were found."] if absent else []
     )
 
 
@@ -188,7 +187,7 @@ def _absent_files(paths: list[Path], sample_map: SampleMap) -> list[str]:
 class _Shortcut:
     """Reads only two columns, with Arrow, from files that list the first file's features in the same order.
 
-    On STAR's files that is about ten times as fast as the general reader, which gets whatever does not fit.
+    The general reader splits every column, and is kept for whatever does not fit.
     """
 
     options: tuple[csv.ReadOptions, csv.ParseOptions, csv.ConvertOptions]

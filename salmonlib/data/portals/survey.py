@@ -28,4 +28,4 @@ def survey(folder: Path) -> list[Find]:
         taken = {path for each in found for path in each.files}
         files = [path for path in files if path not in taken]
         finds += found
-    return [loose.with_listing_role(each) if each.role is None else each for each in finds]
+    return finds

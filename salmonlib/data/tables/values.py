@@ -130,9 +130,19 @@ def to_numbers(values: pd.Series, source: str, mark: str | None = ".", remedy: s
     text = to_text(values)
     # A column's own evidence wins, since one file can hold columns pasted from several.
     numbers = parse_numbers(text, decimal_mark(text) or mark)
-    if len(bad := text[numbers.isna() & text.notna() & (text != "None")]):
-        raise not_a_number_error(source, bad.index[0], values.name, bad.iloc[0], remedy)
+    refuse_text(text, numbers, source, remedy)
     return numbers
+
+
+def is_unread(text: pd.Series, numbers: pd.Series) -> pd.Series:
+    """Mark the cells that gave no number, although they are not missing."""
+    return numbers.isna() & text.notna() & (text != "None")
+
+
+def refuse_text(text: pd.Series, numbers: pd.Series, source: str, remedy: str = "") -> None:
+    """Name the first cell of a column that is neither a number nor missing."""
+    if len(bad := text[is_unread(text, numbers)]):
+        raise not_a_number_error(source, bad.index[0], text.name, bad.iloc[0], remedy)
 
 
 def category_key(spelling: str) -> str:
