@@ -3,6 +3,7 @@ description: >-
   The Cancer Genome Atlas patients of Huang et al. (2019), with the eigengenes that the authors computed from all of
   them.
 cohort:
+  cancer: BRCA
   clinical:
     path: salmon-2019/clinical.csv
     time: os_months

@@ -4,6 +4,7 @@ description: >-
   status added to the bundled layers. The source had already kept only the 5,000 most variable genes of mRNA and of
   methylation.
 cohort:
+  cancer: BRCA
   clinical:
     path: tcga-brca-clinical.csv
     join:

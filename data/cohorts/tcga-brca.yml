@@ -3,6 +3,7 @@ description: >-
   Women with invasive breast cancer from The Cancer Genome Atlas. The source had already kept only the 5,000 most
   variable genes of mRNA and of methylation.
 cohort:
+  cancer: BRCA
   clinical:
     path: tcga-brca-clinical.csv
     time: [days_to_death, days_to_last_followup]

@@ -15,6 +15,7 @@ from salmonlib.data.assembly.covariates import describe, to_covariate
 from salmonlib.data.assembly.leaks import refuse_leaks
 from salmonlib.data.assembly.readings import Written
 from salmonlib.data.assembly.twins import duplicates_error, find_duplicates
+from salmonlib.data.cancers import barcode_cancers, cancer_code
 
 KINDS = ("mrna", "mirna", "methylation", "protein", "cnv", "mutation", "eigengenes", "other")
 DROPPED_COLUMNS = ["what", "id", "source", "reason"]
@@ -90,6 +91,9 @@ class Cohort:
         Covariates to accept although their names or values look like part of the outcome.
     categorical : collection of str, optional
         Covariates that get an effect for each level, although they hold numbers or stages.
+    cancer : str, optional
+        TCGA's code for the cancer, such as ``KIRC``, or ``other`` if TCGA has none. The pan-cancer prior leaves
+        that cancer out. TCGA barcodes override it; with neither, the prior is off.
 
     Attributes
     ----------
@@ -105,6 +109,8 @@ class Cohort:
         Every layer's kind.
     filtered, known_at_baseline, categorical : frozenset
         As given.
+    cancer : str or None
+        As given. `cancers` tells what the barcodes say.
     endpoint : Endpoint
         Its ``name``, and the words for one ``event`` and for several ``events``.
     origin : Origin
@@ -142,6 +148,7 @@ class Cohort:
         origin: Origin | None = None,
         known_at_baseline: Iterable[str] = (),
         categorical: Iterable[str] = (),
+        cancer: str | None = None,
     ) -> None:
         indexed = [t for t in (time, clinical, *layers.values()) if isinstance(t, pd.Series | pd.DataFrame)]
         if not indexed:
@@ -163,6 +170,7 @@ class Cohort:
         self.annotations = self._aligned("annotations", annotations)
         self.kinds = {name: name if name in KINDS else "other" for name in layers} | dict(kinds or {})
         self.filtered = frozenset(filtered)
+        self.cancer = cancer_code(cancer)
         self.endpoint = endpoint or Endpoint()
         self.origin = origin or Origin()
         for name, kind in self.kinds.items():
@@ -316,6 +324,22 @@ class Cohort:
         """
         present = {name: frames.has_layer(table) for name, table in self.layers.items()}
         return pd.DataFrame(present, self.patients, dtype=bool)
+
+    def cancers(self) -> pd.Series:
+        """Tell each patient's cancer: by their TCGA barcode, or else by ``cancer``.
+
+        Returns
+        -------
+        Series
+            By patient, TCGA's code or ``other``. It is missing where neither tells.
+
+        Examples
+        --------
+        >>> cohort.replace(cancer="KIRC").cancers().unique().tolist()
+        ['BRCA']
+        """
+        by_barcode = barcode_cancers(self.patients)
+        return by_barcode.where(by_barcode.notna(), self.cancer)
 
     def _headline(self) -> str:
         events = "no outcomes" if self.event is None else f"{self.event.sum()} {self.endpoint.events}"

@@ -53,6 +53,7 @@ def assemble(parts: Parts, spec: CohortSpec, **origin: Any) -> Cohort:
         endpoint=clinical.endpoint,
         known_at_baseline=clinical.known_at_baseline,
         categorical=clinical.categorical,
+        cancer=spec.cancer,
     )
     if has_outcome:
         # Given the outcome, `Cohort` would search again for the duplicates and copies that are gone already.

@@ -10,15 +10,12 @@ import pandas as pd
 from salmonlib.core.errors import InputError, some
 from salmonlib.data.assembly import tissues
 from salmonlib.data.assembly.load_report import LoadReport
+from salmonlib.data.cancers import BARCODE
 from salmonlib.data.study.schema import SamplesSpec
 from salmonlib.data.tables.geo_records import ACCESSION
 from salmonlib.data.tables.reader import Table
 from salmonlib.data.tables.values import has_name, to_text
 
-BARCODE = re.compile(
-    r"TCGA[-._](?P<site>[A-Z\d]{2})[-._](?P<person>[A-Z\d]{4})(?![A-Z\d])([-._](?P<sample>\d\d))?",
-    re.IGNORECASE,
-)
 PATIENT_COLUMNS = (
     *("bcr_patient_barcode", "patient_id", "case_submitter_id", "cases_submitter_id", "patient"),
     *("submitter_id", "case_id", "subject_id", "participant_id", "patientid", "subject", "case"),

@@ -1,14 +1,18 @@
 """The cohorts that have names. Each is a study file in ``data/cohorts``, whose paths are those of the registry."""
 
+import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from salmonlib.core.paths import asset
 from salmonlib.data.assembly.joining import Parts, assemble
 from salmonlib.data.assembly.own_cohort import read_parts
 from salmonlib.data.cohort import Cohort
 from salmonlib.data.datasets import bundled
+from salmonlib.data.datasets.relabelling import relabelled
 from salmonlib.data.genes.gene_sets import read_gmt
 from salmonlib.data.genes.symbols import to_symbols
 from salmonlib.data.registry import registry
@@ -29,11 +33,16 @@ def described(name: str) -> StudySpec:
     return study
 
 
+def files_named(name: str) -> list[str]:
+    """Return the paths, in the registry or among the bundled data, of a named cohort's files."""
+    named = [table.path for table in CohortSpec.model_validate(described(name).cohort).files]
+    return list(dict.fromkeys([*named, *registry().query("data_set == @name")["file"]]))
+
+
 def load_builtin(name: str) -> Cohort:
     """Load a named cohort, downloading what it needs. The downloaded ones are converted once."""
-    study = described(name)
-    named = [table.path for table in CohortSpec.model_validate(study.cohort).files]
-    downloads = registry().query("data_set == @name or file in @named").set_index("file")["sha256"].to_dict()
+    study, named = described(name), files_named(name)
+    downloads = registry().query("file in @named").set_index("file")["sha256"].to_dict()
     paths = {file: asset("data", file) for file in named if file not in downloads}
     hashes = {file: sha256(path) for file, path in paths.items()} | downloads
     if not downloads:
@@ -46,14 +55,11 @@ def load_builtin(name: str) -> Cohort:
 
 
 def _read(name: str, study: StudySpec, paths: dict[str, Path], hashes: dict[str, str]) -> Cohort:
-    spec = CohortSpec.model_validate(_located(study.cohort, paths))
-    packed = {
-        key: Path(layer.path)
-        for key, layer in spec.layers.items()
-        if Path(layer.path) in bundled.FILES.values()
-    }
-    others = {key: layer for key, layer in spec.layers.items() if key not in packed}
-    parts = read_parts(spec.model_copy(update={"layers": others}), asset("data"))
+    with tempfile.TemporaryDirectory() as folder:
+        spec = CohortSpec.model_validate(_located(study.cohort, relabelled(paths, Path(folder))))
+        packed = [key for key, layer in spec.layers.items() if Path(layer.path) in bundled.FILES.values()]
+        others = {key: layer for key, layer in spec.layers.items() if key not in packed}
+        parts = read_parts(spec.model_copy(update={"layers": others}), asset("data"))
     if packed:
         parts.layers = bundled.bundled_layers() | parts.layers
         parts.report.scales = bundled.SCALES | parts.report.scales
@@ -81,6 +87,13 @@ def _without_rare_mutations(parts: Parts, _: dict[str, Path]) -> dict[str, Any]:
     return {}
 
 
+def _without_a_repeated_array(parts: Parts, _: dict[str, Path]) -> dict[str, Any]:
+    """Two patients have one profile. It is negative for ESR1, and only GSM615787's tumour stained so."""
+    parts.layers["mrna"].loc["GSM615786"] = np.nan
+    parts.report.drop("sample", ["GSM615786"], "mrna", "repeats another patient's array")
+    return {}
+
+
 def _as_published(parts: Parts, paths: dict[str, Path]) -> dict[str, Any]:
     """Add the burdens that the SALMON paper's authors computed, and the genes of their modules."""
     for name, file, column in (("CNB", "CNV.csv", "length_kb"), ("TMB", "TMB.csv", "all_somatic_mutations")):
@@ -99,4 +112,5 @@ def _as_published(parts: Parts, paths: dict[str, Path]) -> dict[str, Any]:
 _PECULIAR: dict[str, Callable[[Parts, dict[str, Path]], dict[str, Any]]] = {
     "tcga-brca-full": _without_rare_mutations,
     "salmon-2019": _as_published,
+    "gse25066": _without_a_repeated_array,
 }

@@ -15,6 +15,7 @@ from pydantic import (
 )
 
 from salmonlib.core.errors import InputError, suggest
+from salmonlib.data.cancers import cancer_code
 from salmonlib.data.cohort import KINDS
 from salmonlib.data.study.parameters.base import Listed, Names
 from salmonlib.data.tables.values import has_name, name_key
@@ -248,6 +249,8 @@ SampleType = Annotated[Literal["primary", "recurrent", "metastatic"], _Word]
 class CohortSpec(_Section):
     """A user's own cohort."""
 
+    #: TCGA's code, or ``other``.
+    cancer: Annotated[str | None, BeforeValidator(cancer_code)] = None
     clinical: ClinicalSpec
     layers: dict[str, LayerSpec] = {}
     samples: SamplesSpec | None = None
