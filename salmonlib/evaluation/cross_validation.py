@@ -91,7 +91,8 @@ def cross_validate(
         splits = patient_splits(cohort, cv, repeats, seed, split)
 
     with workers(n_jobs, scheduler):
-        key = [model, cohort, [part.astype("int64").tobytes() for pair in splits for part in pair]]
+        rows = [part.astype("int64").tobytes() for pair in splits for part in pair]
+        key = [model, cohort, rows, model._downloaded(cohort)]
         folds = recalled("folds", key, lambda: model._fit_folds(cohort, splits, cache), cache)
 
     if isinstance(cohort, DrugScreen):

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from salmonlib.core.errors import InputError
+from salmonlib.core.errors import InputError, some
 from salmonlib.data.cohort import Cohort, Endpoint, check_cohort
 from salmonlib.data.study import defaults
 from salmonlib.evaluation.overlap import training_patients
@@ -119,7 +119,8 @@ def validate(
     """Score a fitted model on patients whom it has not seen. Nothing is refitted before it is scored.
 
     Its training patients, under any ids, and those whom it cannot score are left out and counted. On another
-    endpoint than its own, only its ranking is judged.
+    endpoint than its own, only its ranking is judged. Patients of a cancer that its pan-cancer prior was
+    learnt from are refused.
 
     Parameters
     ----------
@@ -154,6 +155,7 @@ def validate(
     _require_events(cohort)
     if not hasattr(model, "clinical_"):
         raise InputError("Validation takes a model from `fit`, which keeps the clinical model beside it.")
+    _refuse_cancers_in_prior(model, cohort)
     in_training, overlap_checked = training_patients(model, cohort)
     cohort = cohort.subset(cohort.patients.difference(in_training.index, sort=False))
     _require_events(cohort, in_training)
@@ -200,6 +202,15 @@ def validate(
         left_out=left_out,
         overlap_checked=overlap_checked,
     )
+
+
+def _refuse_cancers_in_prior(model: SurvivalModel, cohort: Cohort) -> None:
+    prior = model.design_.prior
+    if prior and (seen := sorted(set(prior.cancers) & set(cohort.cancers()))):
+        raise InputError(
+            f"The model's pan-cancer prior was learnt from TCGA's patients with {some(seen)}, so it may have seen "
+            f"these patients' outcomes. Train it with `Salmon(prior_without={seen})`, or with `prior: false`."
+        )
 
 
 def _require_events(cohort: Cohort, left_out: pd.Series | None = None) -> None:

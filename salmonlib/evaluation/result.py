@@ -12,6 +12,7 @@ from salmonlib.core.cache_keys import cache_key
 from salmonlib.core.errors import InputError
 from salmonlib.core.matching import ROW_NUMBER, selected
 from salmonlib.data.cohort import Cohort
+from salmonlib.features.prior import Prior
 from salmonlib.stats import measures
 from salmonlib.stats.concordance import concordance_index
 from salmonlib.stats.curves import kaplan_meier
@@ -80,6 +81,11 @@ class CrossValidation:
     def held_out(self) -> pd.DataFrame:
         """The first repeat's `predictions`: one row for each patient, indexed by patient."""
         return self.predictions.query("repeat == 0").set_index("patient")
+
+    @property
+    def prior(self) -> Prior | None:
+        """The pan-cancer prior of the folds' models, which says why if it was off. None if they take none."""
+        return getattr(self.models[0], "prior_", None) if self.models else None
 
     def named(self, name: str) -> Self:
         """Give the result another name.
@@ -171,13 +177,16 @@ class CrossValidation:
         """Hash everything that an analysis of the result can depend on."""
         return cache_key([self.model, self.cohort, self.splits, self.predictions.to_csv()])
 
+    def _heading(self) -> str:
+        heading = f"{self.name}, cross-validated over {len(self.splits)} splits"
+        return f"{heading}. {self.prior!r}" if self.prior is not None and self.prior.unavailable else heading
+
     def __repr__(self) -> str:
-        return f"{self.name}, cross-validated over {len(self.splits)} splits\n{self.summary().round(3)}"
+        return f"{self._heading()}\n{self.summary().round(3)}"
 
     def _repr_html_(self) -> str:
         table = self.summary().reset_index().to_html(index=False, border=0, float_format="{:.3f}".format)
-        heading = f"{escape(self.name)}, cross-validated over {len(self.splits)} splits"
-        return f'<p class="tex2jax_ignore mathjax_ignore">{heading}</p>{table}'
+        return f'<p class="tex2jax_ignore mathjax_ignore">{escape(self._heading())}</p>{table}'
 
 
 def score_folds(

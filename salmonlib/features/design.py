@@ -17,6 +17,7 @@ from salmonlib.data.cohort import Cohort, check_cohort
 from salmonlib.features.covariates import Column, CovariateEncoder, as_columns
 from salmonlib.features.eligibility import Eligible, marked
 from salmonlib.features.layer import LayerFeatures
+from salmonlib.features.prior import PRIOR, Prior
 from salmonlib.features.rereading import Readings
 from salmonlib.features.standardiser import centre_and_scale
 
@@ -34,6 +35,7 @@ class Recipe:
     logged: Sequence[str] = ()
     scaling: str = "standard"
     device: str = "cpu"
+    prior: Prior | None = None
 
 
 class Group(NamedTuple):
@@ -47,7 +49,7 @@ class Group(NamedTuple):
 
 @dataclass
 class Design(Storable):
-    """What turns a cohort into a matrix. Its columns are each layer's outputs, the burdens, then the clinic."""
+    """What turns a cohort into a matrix: each layer's outputs, the burdens, the clinic, then any prior score."""
 
     layers: dict[str, LayerFeatures]
     covariates: CovariateEncoder
@@ -56,6 +58,7 @@ class Design(Storable):
     centre: np.ndarray
     scale: np.ndarray
     readings: Readings
+    prior: Prior | None = None
 
     def span(self, layer: str | None) -> np.ndarray:
         """Return the columns of a layer, or with None those of the burdens and covariates."""
@@ -66,8 +69,13 @@ class Design(Storable):
             start += len(features.names_)
         return start + np.arange(len(self.covariates.names_))
 
+    @property
+    def prior_span(self) -> np.ndarray:
+        """The column of the prior score, if there is one."""
+        return np.array([len(self.centre) - 1] if self.prior else [], int)
+
     def inputs(self) -> pd.DataFrame:
-        """Describe the columns: ``source``, ``name`` and ``kind`` (module, component, burden or covariate)."""
+        """Describe the columns: ``source``, ``name`` and ``kind`` (module, component, burden, covariate or prior)."""
         rows = [
             (layer, name, "module" if name in features.modules_ else "component")
             for layer, features in self.layers.items()
@@ -75,6 +83,8 @@ class Design(Storable):
         ]
         for source, name in zip(self.covariates.sources_, self.covariates.names_, strict=True):
             rows.append((source, name, "burden" if source in self.burdens else "covariate"))
+        if self.prior:
+            rows.append((PRIOR, PRIOR, "prior"))
         return pd.DataFrame(rows, columns=["source", "name", "kind"])
 
     def eligible(self, cohort: Cohort) -> Eligible:
@@ -98,26 +108,34 @@ class Design(Storable):
         parts = [
             each.inputs(each.standardiser_.align(cohort.layers[name])) for name, each in self.layers.items()
         ]
-        return (_joined(parts, self.covariates, columns, len(cohort)) - self.centre) / self.scale
+        x = _joined(parts, self.covariates, columns, _prior_column(self.prior, self.layers, cohort))
+        return (x - self.centre) / self.scale
 
     def share(self, cohort: Cohort, x: np.ndarray, group: Group) -> tuple[np.ndarray, np.ndarray]:
         """Return the columns of ``x`` that a group feeds, and how much of them it accounts for.
 
-        Every step from genes to inputs is linear, so shuffling or removing that share is exactly what
-        passing shuffled or average genes through the pipeline gives.
+        Every step from clipped genes to inputs is linear, so shuffling or removing that share is exactly what
+        passing shuffled or average genes through the pipeline gives. That includes their part of the prior score.
         """
         if not group.is_layer:
-            columns = self.span(None)[np.array(self.covariates.sources_, dtype=object) == group.source]
+            is_own = np.array(self.covariates.sources_, dtype=object) == group.source
+            columns = self.prior_span if group.source == PRIOR else self.span(None)[is_own]
             return columns, x[:, columns]
         columns, features = self.span(group.source), self.layers[group.source]
+        prior = self.prior if self.prior and self.prior.layer == group.source else None
+        if prior:
+            columns = np.r_[columns, self.prior_span]
         if group.members is None:
             return columns, x[:, columns]
         kept = features.columns.get_indexer(group.members)
         kept = kept[kept >= 0]
         if features.loadings_ is None:
             return columns[kept], x[:, columns[kept]]
-        values = cohort.layers[group.source].reindex(columns=features.columns[kept]).to_numpy()
-        return columns, features.project(values, kept) / self.scale[columns]
+        table = cohort.layers[group.source].reindex(columns=features.columns[kept])
+        share = features.project(table.to_numpy(), kept)
+        if prior:
+            share = np.c_[share, prior.score(features, table, kept)]
+        return columns, share / self.scale[columns]
 
     def standardised_on(self, cohort: Cohort) -> "Design":
         """Return a copy that standardises each gene by this cohort's own mean and standard deviation."""
@@ -126,8 +144,9 @@ class Design(Storable):
         design.readings = replace(self.readings, layers=own.layers, recorded=True)
         for name, features in design.layers.items():
             table, _ = own.layer(cohort, name, features.columns)
-            old = features.standardiser_
-            new = features.standardiser_ = old.relearnt(name, table, features.kind)
+            old = features.standardiser_.applied
+            features.standardiser_ = features.standardiser_.relearnt(name, table, features.kind)
+            new = features.standardiser_.applied
             if features.loadings_ is None:
                 # These inputs keep their units, so the design's own scaling moves.
                 columns = self.span(name)
@@ -150,18 +169,18 @@ def fit_designs(
     available = _direct_columns(cohort, burdens, logged)
     columns = {name: available[name] for name in (*burdens, *recipe.clinical)}
 
+    by_train = [{name: fits[k][0] for name, fits in by_layer.items()} for k in range(len(trains))]
+    scores = [_prior_column(recipe.prior, layers, cohort) for layers in by_train]
+
     designs = []
-    for k, train in enumerate(trains):
-        layers, parts = {}, []
-        for name, fits in by_layer.items():
-            layers[name], inputs = fits[k]
-            parts.append(inputs)
+    for k, (train, layers) in enumerate(zip(trains, by_train, strict=True)):
+        parts = [fits[k][1] for fits in by_layer.values()]
         covariates = CovariateEncoder().fit(columns, train)
-        x = _joined(parts, covariates, columns, len(cohort))
+        x = _joined(parts, covariates, columns, scores[k])
         centre, scale = centre_and_scale(x[train], recipe.scaling)
         x -= centre
         x /= scale
-        designs.append((Design(layers, covariates, burdens, logged, centre, scale, readings), x))
+        designs.append((Design(layers, covariates, burdens, logged, centre, scale, readings, recipe.prior), x))
     return designs
 
 
@@ -199,10 +218,18 @@ def _fit_layer(
     return fitted, fitted.inputs(values)
 
 
+def _prior_column(prior: Prior | None, layers: Mapping[str, LayerFeatures], cohort: Cohort) -> np.ndarray:
+    """Return the prior score as one column, or no column."""
+    if prior is None or prior.layer is None:
+        return np.zeros((len(cohort), 0))
+    return prior.score(layers[prior.layer], cohort.layers[prior.layer])[:, None]
+
+
 def _joined(
-    parts: list[np.ndarray], covariates: CovariateEncoder, columns: dict[str, Column], size: int
+    parts: list[np.ndarray], covariates: CovariateEncoder, columns: dict[str, Column], prior: np.ndarray
 ) -> np.ndarray:
-    return np.hstack([*parts, covariates.transform(columns) if covariates.names_ else np.zeros((size, 0))])
+    direct = [covariates.transform(columns)] if covariates.names_ else []
+    return np.hstack([*parts, *direct, prior])
 
 
 def _direct_columns(cohort: Cohort, burdens: Sequence[str], logged: Sequence[str]) -> dict[str, Column]:

@@ -1,4 +1,4 @@
-"""One layer's way from measurements to a model's inputs: filters, imputation, modules and components."""
+"""One layer's way from measurements to a model's inputs: filters, clipping, imputation, modules and components."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -11,8 +11,9 @@ from salmonlib.core.errors import some
 from salmonlib.core.storable import Storable
 from salmonlib.data.frames import has_layer
 from salmonlib.data.study import defaults
+from salmonlib.features.clipping import Clipping
 from salmonlib.features.filters import KEPT, feature_status
-from salmonlib.features.modules.eigengenes import principal_axes
+from salmonlib.features.modules.eigengenes import eigengene_loadings, principal_axes
 from salmonlib.features.standardiser import Standardiser
 
 
@@ -56,6 +57,7 @@ class LayerFeatures(Storable):
     max_missing: float = defaults.MAX_MISSING
     mean_filter: float = defaults.MEAN_FILTER
     variance_filter: float = defaults.VARIANCE_FILTER
+    clip: float = defaults.CLIP
 
     def fit(self, values: np.ndarray, columns: pd.Index, device: str = "cpu") -> Self:
         """Learn from training patients, of shape (patients, features). Those who lack the layer are ignored."""
@@ -69,27 +71,32 @@ class LayerFeatures(Storable):
         self.standardiser_ = Standardiser.of_kept(values, columns, self.kind, kept, mean, deviation)
         if len(kept) < len(columns):
             values = values[:, kept]
+        if self.clip and len(kept):
+            self.standardiser_.clipping = Clipping.of(values, self.clip)
         self.loadings_: np.ndarray | None = None
         self.spread_ = np.zeros(0)
         if self.kind == "eigengenes" or not len(kept):
             self.names_ = self.standardiser_.columns.tolist()
             self.modules_ = {name: np.array([k]) for k, name in enumerate(self.names_)}
         else:
-            self._summarise(self.standardiser_.apply(values, values.dtype.type), device)
+            self._summarise(values, device)
         return self
 
-    def _summarise(self, z: np.ndarray, device: str) -> None:
+    def _summarise(self, values: np.ndarray, device: str) -> None:
+        """Find the modules in the values as they are, and summarise the clipped ones."""
         from salmonlib.features.modules.lmqcm import LmQCM
 
-        lmqcm = LmQCM(self.gamma, self.beta, self.min_size, self.correlation, device=device).fit(z)
-        self.modules_ = dict(zip(lmqcm.get_feature_names_out(), lmqcm.members_, strict=True))
+        lmqcm = LmQCM(self.gamma, self.beta, self.min_size, self.correlation, device=device)
+        members = lmqcm.find_members(np.where(np.isnan(values), self.standardiser_.mean.astype(values.dtype), values))
+        self.modules_ = {f"module_{k + 1}": each for k, each in enumerate(members)}
+        z = self.standardiser_.apply(values, values.dtype.type)
         axes, singular = principal_axes(z, self.components)
         self.spread_ = singular / singular[:1]
         self.names_ = [*self.modules_, *(f"component_{k + 1}" for k in range(len(singular)))]
         self.loadings_ = np.zeros((z.shape[1], len(self.names_)), np.float32)
         self.loadings_[:, len(self.modules_) :] = axes / singular
-        for k, members in enumerate(lmqcm.members_):
-            self.loadings_[members, k] = lmqcm.loadings_[k] / lmqcm.scales_[k]
+        for k, genes in enumerate(members):
+            self.loadings_[genes, k] = eigengene_loadings(z[:, genes].astype(float))
 
     @property
     def columns(self) -> pd.Index:
@@ -108,7 +115,7 @@ class LayerFeatures(Storable):
     def inputs(self, values: np.ndarray) -> np.ndarray:
         """Return `project` for a model, in blocks to bound the memory. Given eigengenes keep their units."""
         if self.loadings_ is None:
-            return np.where(np.isnan(values), self.standardiser_.mean, values)
+            return np.where(np.isnan(values), self.standardiser_.applied.mean, self.standardiser_.clipped(values))
         return np.vstack([self.project(values[start : start + 256]) for start in range(0, len(values), 256)])
 
     def transform(self, table: pd.DataFrame) -> pd.DataFrame:

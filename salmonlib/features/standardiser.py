@@ -10,6 +10,7 @@ from salmonlib.core.errors import InputError, some, suggest
 from salmonlib.core.storable import Storable
 from salmonlib.data.assembly.codes import is_usual_code
 from salmonlib.data.frames import has_layer
+from salmonlib.features.clipping import Clipping
 from salmonlib.features.eligibility import marked
 from salmonlib.features.filters import moments
 from salmonlib.features.usual_range import COHORT_LIMIT, PATIENT_LIMIT, UsualRange
@@ -68,6 +69,8 @@ class Standardiser(Storable):
     range: UsualRange | None = None
     #: Of cell lines: whether the layer holds calls, such as mutated or not, and not measurements.
     calls: bool = False
+    #: The limits that `z_scores` holds each feature to. The checks of new data see the values as they are.
+    clipping: Clipping | None = None
 
     @classmethod
     def of(cls, values: np.ndarray, columns: pd.Index, kind: str) -> Self:
@@ -111,14 +114,28 @@ class Standardiser(Storable):
             raise InputError(
                 f"Standardising on a cohort needs {SELF_STANDARDISED} patients, and {patients} have {name!r}."
             )
-        return self.of(values, self.columns, kind)
+        relearnt = self.of(values, self.columns, kind)
+        if self.clipping:
+            relearnt.clipping = Clipping.of(values, self.clipping.share)
+        return relearnt
+
+    @property
+    def applied(self) -> "Standardiser | Clipping":
+        """What holds the ``mean`` and the ``scale`` that `z_scores` uses."""
+        return self.clipping or self
+
+    def clipped(self, values: np.ndarray, features: np.ndarray | slice = slice(None)) -> np.ndarray:
+        """Hold values, whose columns are as for `z_scores`, to the limits, if there are any."""
+        if self.clipping is None:
+            return values
+        return np.clip(values, self.clipping.low[features], self.clipping.high[features])
 
     def z_scores(
         self, values: np.ndarray, dtype: type = np.float64, features: np.ndarray | slice = slice(None)
     ) -> np.ndarray:
-        """Standardise values whose columns are in the training order, or are the given ``features`` of it."""
-        z = values - self.mean[features].astype(dtype)
-        z /= self.scale[features].astype(dtype)
+        """Clip and standardise values whose columns are in the training order, or are some ``features`` of it."""
+        z = self.clipped(values, features) - self.applied.mean[features].astype(dtype)
+        z /= self.applied.scale[features].astype(dtype)
         return z
 
     def apply(

@@ -17,6 +17,7 @@ from salmonlib.evaluation.result import CrossValidation
 from salmonlib.evaluation.within import enough_events
 from salmonlib.features.design import Group, fit_layer
 from salmonlib.features.groups import NO_MODULE, WHOLE_LAYER, input_groups
+from salmonlib.features.prior import PRIOR
 from salmonlib.models.base import SurvivalModel
 from salmonlib.stats.concordance import concordance_index
 from salmonlib.stats.difference import corrected_test, holm
@@ -48,7 +49,8 @@ def importance(
         The patients who were cross-validated, whom the result holds anyway.
     groups : dict, or list of Group, optional
         Lists of features, each under ``(layer, name)``. By default the whole cohort's modules, each layer's
-        other genes, each layer and each covariate.
+        other genes, each layer, the pan-cancer prior's score and each covariate. Genes take their part of that
+        score with them.
     method : {"permutation", "zeroing"}
         Shuffle a group among the test patients, or set it to zero on the model's scale, as the paper does.
     permutations, seed : int
@@ -102,8 +104,8 @@ def rank_inputs(
     Returns
     -------
     DataFrame
-        A row for each group, the largest loss first: ``source``, ``name``, ``kind`` (module, other genes, layer
-        or covariate), the ``mean`` loss of concordance with its corrected 95% interval from ``low`` to ``high``,
+        A row for each group, the largest loss first: ``source``, ``name``, ``kind`` (module, other genes, layer,
+        prior or covariate), the ``mean`` loss of concordance with its corrected 95% interval from ``low`` to ``high``,
         the ``median``, and the number of ``patients`` scored. A loss is ``clear`` if it is above zero after
         Holm's adjustment: among the layers and covariates, or among the parts of layers.
 
@@ -134,7 +136,7 @@ def rank_inputs(
 
     columns = ["source", "name", "kind", "mean", "low", "high", "p", "median", "patients"]
     table = pd.DataFrame([rows[group.source, group.name, _kind(group)] for group in groups], columns=columns)
-    is_whole = table["kind"].isin(["layer", "covariate"])
+    is_whole = table["kind"].isin(["layer", "prior", "covariate"])
     adjusted = table.pop("p").groupby(is_whole).transform(holm)
     table["clear"] = (table["low"] > 0) & (adjusted < 0.05)
     return table.sort_values("mean", ascending=False, kind="stable", ignore_index=True)
@@ -174,7 +176,7 @@ def _groups(result: CrossValidation, cohort: Cohort, groups: Groups | None) -> S
             name: fit_layer(features, cohort, name, everybody, recipe.device)[0][0]
             for name, features in recipe.layers.items()
         }
-        return input_groups(layers, [*recipe.burdens, *recipe.clinical])
+        return input_groups(layers, [*recipe.burdens, *recipe.clinical], result.models[0].design_.prior)
     if isinstance(groups, Mapping):
         if not all(isinstance(key, tuple) and len(key) == 2 for key in groups):
             raise InputError('Give each group its layer and a name: `groups={("mrna", "mine"): genes}`.')
@@ -189,7 +191,7 @@ def _groups(result: CrossValidation, cohort: Cohort, groups: Groups | None) -> S
 
 def _kind(group: Group) -> str:
     if not group.is_layer:
-        return "covariate"
+        return "prior" if group.source == PRIOR else "covariate"
     return {WHOLE_LAYER: "layer", NO_MODULE: "other genes"}.get(group.name, "module")
 
 

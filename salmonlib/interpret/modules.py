@@ -34,6 +34,7 @@ SETTINGS = (
     "max_missing",
     "mean_filter",
     "variance_filter",
+    "clip",
     "device",
 )
 GAMMAS = (0.3, 0.45, 0.6, 0.75, 0.9)

@@ -36,6 +36,10 @@ class Training(NamedTuple):
     time: np.ndarray
     event: np.ndarray
 
+    def only(self, rows: np.ndarray) -> "Training":
+        """Return some of the patients, under the same design."""
+        return Training(self.design, self.x[rows], self.time[rows], self.event[rows])
+
 
 class SurvivalModel(Model):
     """A model of the hazard. A subclass says which inputs it takes, learns from matrices, and gives risks.
@@ -257,13 +261,13 @@ class SurvivalModel(Model):
         Returns
         -------
         DataFrame of shape (patients, groups)
-            Log hazards, under (source, name) columns. Modules can share genes, so a row need not add up to
-            the risk.
+            Log hazards, under (source, name) columns. Modules can share genes with one another and with the
+            pan-cancer prior's score, which has a column too, so a row need not add up to the risk.
         """
         scored = self.eligible(cohort).scored()
         x = self.design_.matrix(scored)
         risk, effects = self.risk(x), {}
-        for group in input_groups(self.design_.layers, self.design_.covariates.sources_):
+        for group in input_groups(self.design_.layers, self.design_.covariates.sources_, self.design_.prior):
             if group.members or not group.is_layer:  # Whole layers are left out.
                 columns, share = self.design_.share(scored, x, group)
                 effects[group.source, group.name] = risk - self.risk_after(x, columns, -share[None])[0]
@@ -354,6 +358,8 @@ class OmicsModel(SurvivalModel):
         A feature that is missing in a larger share of the patients is dropped.
     mean_filter, variance_filter : float
         The share of the features dropped for a low mean, and then of the rest for a low variance.
+    clip : float
+        Each feature is clipped at this quantile of its training patients, and at one less this. 0 clips nothing.
     inner_folds : int
         Folds for tuning, inside the training patients.
     seed : int
@@ -384,6 +390,7 @@ class OmicsModel(SurvivalModel):
     max_missing: float = defaults.MAX_MISSING
     mean_filter: float = defaults.MEAN_FILTER
     variance_filter: float = defaults.VARIANCE_FILTER
+    clip: float = defaults.CLIP
     inner_folds: int = defaults.INNER_FOLDS
     seed: int = 0
     device: str = "cpu"
@@ -404,7 +411,7 @@ class OmicsModel(SurvivalModel):
             if isinstance(value, Mapping):
                 chosen_names("layer", list(value), list(cohort.layers))
             settings[key] = for_layer(value, name, default)
-        for key in ("components", "max_missing", "mean_filter", "variance_filter"):
+        for key in ("components", "max_missing", "mean_filter", "variance_filter", "clip"):
             settings[key] = getattr(self, key)
         return LayerFeatures(kind, name in cohort.filtered, **settings)
 

@@ -1,5 +1,7 @@
 """The linear Cox model (Cox 1972): its likelihood, Newton's method, and the baseline hazard."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -26,6 +28,15 @@ def partial_likelihood(
     return _likelihood(np.asarray(risk, dtype=float)[..., sets.order], sets)
 
 
+class CoxFit(NamedTuple):
+    """The mode of a penalised partial likelihood."""
+
+    coefficients: np.ndarray
+    #: The log partial likelihood less the penalty, and minus its second derivatives.
+    objective: float
+    information: np.ndarray
+
+
 def fit_cox(
     x: np.ndarray,
     time: np.ndarray,
@@ -38,26 +49,25 @@ def fit_cox(
     ``x`` has shape (patients, inputs), and ``ridge`` is one number or one per input. Collinear inputs
     share their effect.
     """
-    sets, beta = risk_sets(time, event), np.zeros(x.shape[1]) if start is None else start
-    if not len(beta) or not len(sets.deaths):
-        return beta
-    x = x[sets.order] - x.mean(axis=0)
+    return newton(x, risk_sets(time, event), ridge, start=start).coefficients
+
+
+def newton(
+    x: np.ndarray, sets: RiskSets, ridge: ArrayLike, towards: ArrayLike = 0.0, start: np.ndarray | None = None
+) -> CoxFit:
+    """Do `fit_cox` by Newton's method, with the penalty on the coefficients' distance from ``towards``."""
+    beta = np.zeros(x.shape[1]) if start is None else start
     penalty = np.broadcast_to(np.asarray(ridge, dtype=float), beta.shape)
+    x = x[sets.order] - x.mean(axis=0)
 
     def objective(coefficients: np.ndarray) -> float:
-        return float(_likelihood(x @ coefficients, sets) - penalty @ coefficients**2 / 2)
+        return float(_likelihood(x @ coefficients, sets) - penalty @ (coefficients - towards) ** 2 / 2)
 
-    reached = objective(beta)
-    for _ in range(50):
-        risk = x @ beta
-        hazard = np.exp(np.maximum(risk - risk.max(), -600))
-        total = _at_risk(hazard, sets)
+    reached, information = objective(beta), np.diag(penalty)
+    for _ in range(50 if len(beta) and len(sets.deaths) else 0):
+        hazard, total, expected = _hazards(x @ beta, sets)
         means = _at_risk(x.T * hazard, sets) / total
-        # Each patient's expected deaths: their hazard over every denominator that they are part of.
-        ends = np.bincount(sets.last + 1, (1 - sets.tied) / total, len(x) + 1)
-        ends += np.bincount(sets.before + 1, sets.tied / total, len(x) + 1)
-        expected = hazard * ends[:0:-1].cumsum()[::-1]
-        gradient = x[sets.deaths].sum(axis=0) - expected @ x - penalty * beta
+        gradient = x[sets.deaths].sum(axis=0) - expected @ x - penalty * (beta - towards)
         information = (x.T * expected) @ x - means @ means.T + np.diag(penalty)
         step = np.linalg.solve(information + 1e-9 * np.eye(len(beta)), gradient)
         if gradient @ step < 1e-12:
@@ -65,7 +75,22 @@ def fit_cox(
         while (value := objective(beta + step)) < reached - 1e-9:
             step /= 2
         beta, reached = beta + step, value
-    return beta
+    return CoxFit(beta, reached, information)
+
+
+def _hazards(ordered: np.ndarray, sets: RiskSets) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return, for ordered risks, the relative hazards, each death's denominator, and each patient's expected deaths."""
+    hazard = np.exp(np.maximum(ordered - ordered.max(), -600))
+    total = _at_risk(hazard, sets)
+    # A patient's expected deaths are their hazard over every denominator that they are part of.
+    ends = np.bincount(sets.last + 1, (1 - sets.tied) / total, len(hazard) + 1)
+    ends += np.bincount(sets.before + 1, sets.tied / total, len(hazard) + 1)
+    return hazard, total, hazard * ends[:0:-1].cumsum()[::-1]
+
+
+def log_evidence(fit: CoxFit, ridge: np.ndarray) -> float:
+    """Return the log marginal likelihood by Laplace's approximation, taking the penalty for a normal prior."""
+    return float(fit.objective + (np.log(ridge).sum() - np.linalg.slogdet(fit.information)[1]) / 2)
 
 
 def baseline_hazard(risk: np.ndarray, time: np.ndarray, event: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -50,9 +50,13 @@ class Model(BaseEstimator, Storable):
 
     def _fit_or_recall(self, data: Any, cache: Cache | None) -> Self:
         fresh = self.unfitted()
-        fitted = recalled("fit", [fresh, data], lambda: fresh._fit_all(data, cache), cache)
+        fitted = recalled("fit", [fresh, data, fresh._downloaded(data)], lambda: fresh._fit_all(data, cache), cache)
         self.__dict__.update(vars(fitted))
         return self
+
+    def _downloaded(self, data: Any) -> object:
+        """Say what a fit takes from a download, so that one made without it is not recalled later."""
+        return None
 
     def _fit_all(self, data: Any, cache: Cache | None) -> Self:
         """Return a model with these settings that is fitted on all the data."""

@@ -30,7 +30,11 @@ def migrated(name: str, attributes: dict[str, Any]) -> dict[str, Any]:
     for unknown in attributes.keys() - _ATTRIBUTES:
         if any(_one_letter_apart(unknown, known) for known in _ATTRIBUTES - attributes.keys()):
             raise ValueError(f"{unknown!r} is not part of a model")
-    if name == "features.design.Design":
+    if "variance_filter" in attributes and "components" in attributes:
+        attributes["clip"] = 0.0
+    if name == "models.salmon.Salmon":
+        attributes["prior"] = False
+    elif name == "features.design.Design":
         attributes["readings"] = Readings({}, {}, recorded=False)
     elif name == "models.class_inputs.ClassDesign":
         attributes["readings"] = attributes["clinical"].design_.readings

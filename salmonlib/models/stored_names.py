@@ -10,12 +10,14 @@ from salmonlib.core.errors import InputError
 #: By stored name, where the class is now. A stored name never changes: when a class moves, change its value.
 HOMES = {
     "data.readings.Reading": "data.assembly.readings.Reading",
+    "features.clipping.Clipping": "features.clipping.Clipping",
     "features.covariates.CovariateEncoder": "features.covariates.CovariateEncoder",
     "features.design.Design": "features.design.Design",
     "features.fingerprints.CallHashes": "features.fingerprints.CallHashes",
     "features.fingerprints.ProfileHashes": "features.fingerprints.ProfileHashes",
     "features.layer.LayerFeatures": "features.layer.LayerFeatures",
     "features.nca.NCASelector": "features.selection.nca.NCASelector",
+    "features.prior.Prior": "features.prior.Prior",
     "features.rereading.Readings": "features.rereading.Readings",
     "features.selection.LateIntegration": "features.selection.late_integration.LateIntegration",
     "features.selection.LayerSelection": "features.selection.late_integration.LayerSelection",

@@ -19,6 +19,7 @@ COMPONENTS: Final = 32
 MAX_MISSING: Final = 0.2
 MEAN_FILTER: Final = 0.2
 VARIANCE_FILTER: Final = 0.2
+CLIP: Final = 0.05
 
 # SALMON and its rivals
 EPOCHS: Final = 100

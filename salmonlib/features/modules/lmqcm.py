@@ -91,11 +91,8 @@ class LmQCM(TransformerMixin, BaseEstimator):
         -------
         self
         """
-        self._validate_params()
         values = self._values(X, reset=True, ensure_min_samples=3)
-        weights = Weights(values, self.correlation, self.absolute, self.normalise, self.device)
-        clusters = grow_clusters(weights, self.gamma, self.lam, self.t)
-        self.members_ = [np.array(module) for module in merge_clusters(clusters, self.beta, self.min_size)]
+        self.members_ = self.find_members(values)
         self.genes_ = X.columns if isinstance(X, pd.DataFrame) else pd.RangeIndex(values.shape[1])
         self.modules_ = [self.genes_[members].tolist() for members in self.members_]
         self.means_, self.scales_, self.loadings_ = [], [], []
@@ -106,6 +103,13 @@ class LmQCM(TransformerMixin, BaseEstimator):
             self.scales_.append(scale)
             self.loadings_.append(eigengene_loadings((genes - mean) / scale))
         return self
+
+    def find_members(self, values: np.ndarray) -> list[np.ndarray]:
+        """Return the positions of each module's genes, without fitting their eigengenes."""
+        self._validate_params()
+        weights = Weights(values, self.correlation, self.absolute, self.normalise, self.device)
+        clusters = grow_clusters(weights, self.gamma, self.lam, self.t)
+        return [np.array(module) for module in merge_clusters(clusters, self.beta, self.min_size)]
 
     def transform(self, X: Any) -> Any:
         """Compute any patients' eigengenes, by the loadings of the training patients.

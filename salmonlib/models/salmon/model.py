@@ -1,5 +1,6 @@
 """SALMON (Huang et al. 2019): co-expression modules into a Cox network."""
 
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
@@ -11,13 +12,16 @@ from salmonlib.core.errors import InputError
 from salmonlib.data.cohort import Cohort
 from salmonlib.data.study import defaults
 from salmonlib.features.design import Design, Recipe
+from salmonlib.features.prior import Prior
 from salmonlib.models.base import ByLayer, OmicsModel, Training, for_layer
 from salmonlib.models.cox import partial_likelihood
-from salmonlib.models.salmon.candidates import candidate_jobs, candidate_weights, list_candidates
+from salmonlib.models.salmon.averaging import Task, average_candidates
+from salmonlib.models.salmon.prior import pan_cancer_prior
 from salmonlib.models.solvers.network import Network, torch_start
 from salmonlib.models.solvers.trainer import Job, Schedule
-from salmonlib.models.solvers.tuning import Ensemble, Trial, best_of, try_candidates
+from salmonlib.models.solvers.tuning import Ensemble, best_of, try_candidates
 from salmonlib.stats.concordance import concordance_index
+from salmonlib.stats.splits import inner_splits
 
 #: The learning rates that the paper's code tries.
 PUBLISHED_RATES = tuple((10 ** np.arange(-4, -1, 0.3)).tolist())
@@ -31,17 +35,22 @@ _SHUFFLES = 5
 class Salmon(OmicsModel):
     """SALMON (Huang et al. 2019): a small branch per layer, and the covariates straight into a Cox head.
 
-    The default is made hard to overfit. Its candidates all start from the clinical Cox model, and differ in
-    which layers they add, how they read them, and how strongly they are shrunk. They are averaged by their
-    partial likelihood on inner folds. `as_published` gives the paper's network instead. It takes the
-    parameters of `OmicsModel`, and these.
+    The default is made hard to overfit. Its candidates add omics to the clinical Cox model, and differ in which
+    layers they add, how they read them, and how strongly they are shrunk. They are averaged by their evidence.
+    `as_published` gives the paper's network instead. It takes the parameters of `OmicsModel`, and these.
 
     Parameters
     ----------
+    prior : bool
+        Start from the pan-cancer prior, a score of the mRNA that was learnt from TCGA's other cancers. It needs
+        the cohort's cancer, 100 known genes and a download; `prior_` says if it was off, and why.
+    prior_without : list of str
+        TCGA's codes of cancers that the prior leaves out beside the cohort's own, so that the model can be
+        validated on them.
     hidden : int or dict by layer, optional
         Hidden units in a branch; by default 4 for miRNA and 8 for other layers.
     epochs : int
-        Passes over the training patients.
+        Passes over the training patients, for the candidates that have hidden units.
     ensemble : int
         Random starts of each candidate that has hidden units.
     select : bool
@@ -67,6 +76,8 @@ class Salmon(OmicsModel):
 
     label = "SALMON"
 
+    prior: bool = True
+    prior_without: Sequence[str] = ()
     hidden: ByLayer = None
     epochs: int = defaults.EPOCHS
     ensemble: int = defaults.ENSEMBLE
@@ -96,37 +107,49 @@ class Salmon(OmicsModel):
         Salmon
             Unfitted.
         """
-        paper = cls(published=True, components=0, batch_size=256, scaling="minmax", seed=666)
+        paper = cls(published=True, prior=False, clip=0.0, components=0, batch_size=256, scaling="minmax", seed=666)
         return replace(paper, learning_rate=learning_rate, **changes)
 
     def recipe(self, cohort: Cohort) -> Recipe:
-        """Take the inputs of any omics model; the paper takes the logarithm of only one burden."""
+        """Take the inputs of any omics model, and the prior. The paper takes the logarithm of only one burden."""
         recipe = super().recipe(cohort)
-        recipe.scaling = self.scaling
+        recipe.scaling, recipe.prior = self.scaling, self._prior(cohort)
         if self.published:
             recipe.logged = [name for name in recipe.burdens if name == "CNB"]
         return recipe
 
+    def _prior(self, cohort: Cohort) -> Prior:
+        if self.published or not self.prior:
+            return Prior(reason="The model was asked to learn from this cohort alone.")
+        return pan_cancer_prior(cohort, super().recipe(cohort).layers, self.prior_without)
+
+    def _downloaded(self, data: Cohort) -> bool:
+        prior = self._prior(data)
+        if prior.unavailable:
+            warnings.warn(repr(prior), stacklevel=3)
+        return bool(prior)
+
     def learn(self, trainings: Sequence[Training]) -> list[Ensemble]:
-        """Train every candidate on every training set and its inner folds, in one stack."""
+        """Fit and average the candidates of every training set."""
         if self.published:
             return self._learn_as_published(trainings)
         if self.learning_rate is not None:
             raise InputError(
                 "Only Salmon.as_published takes a learning rate; the default sets its own steps."
             )
-
-        candidates = [list_candidates(training.design, self.ensemble) for training in trainings]
-        allowed = [np.ones(training.x.shape[1], bool) for training in trainings]
-        trials = self._try(trainings, candidates, allowed)
+        tasks = [Task(each, np.ones(each.x.shape[1], bool), self.units(each.design)) for each in trainings]
         if self.select:
-            allowed = list(map(self._useful_inputs, trainings, candidates, trials))
-            trials = self._try(trainings, candidates, allowed)
-        return list(map(_average, candidates, trials, allowed))
+            tasks = [task._replace(allowed=self._useful_inputs(task)) for task in tasks]
+        return self._average(tasks)
+
+    @property
+    def prior_(self) -> Prior:
+        """The pan-cancer prior's ``weights`` and ``cancers``. If it was off it is false, and has a ``reason``."""
+        return Prior(reason="The model was saved before there was one.") if self.design_.prior is None else self.design_.prior
 
     @property
     def candidates_(self) -> pd.DataFrame:
-        """The default's candidates, each with its inner log likelihood ``gain`` and its ``weight``."""
+        """The default's candidates, each with its ``gain`` in log evidence and its ``weight``."""
         return self.learnt_.notes["candidates"]
 
     @property
@@ -141,26 +164,21 @@ class Salmon(OmicsModel):
             for name, features in design.layers.items()
         }
 
-    def _try(
-        self, trainings: Sequence[Training], candidates: list[pd.DataFrame], allowed: list[np.ndarray]
-    ) -> list[Trial]:
-        """Train each training set's candidates on its allowed inputs, and score them on its inner folds."""
-        jobs = [
-            candidate_jobs(training, table, columns, self.units(training.design), self.seed)
-            for training, table, columns in zip(trainings, candidates, allowed, strict=True)
-        ]
+    def _average(self, tasks: Sequence[Task]) -> list[Ensemble]:
         schedule = Schedule(self.epochs, self.batch_size, seed=self.seed, device=self.device)
-        return try_candidates(jobs, schedule, self.inner_folds, partial_likelihood)
+        return average_candidates(tasks, schedule, self.ensemble, self.inner_folds)
 
-    def _useful_inputs(self, training: Training, candidates: pd.DataFrame, trial: Trial) -> np.ndarray:
+    def _useful_inputs(self, task: Task) -> np.ndarray:
         """Mark the inputs whose shuffling lowers the likelihood of the inner folds' held-out patients."""
-        width, rng = training.x.shape[1], np.random.default_rng(self.seed)
-        if not trial.inner:
-            return np.ones(width, bool)
+        training, rng = task.training, np.random.default_rng(self.seed)
+        splits = inner_splits(training.event, self.inner_folds, self.seed)
+        if not splits:
+            return task.allowed
+        ensembles = self._average([task._replace(training=training.only(rows)) for rows, _ in splits])
+        width = len(task.allowed)
         loss = np.zeros(width)
-        for networks, rows in trial.inner:
-            x, time, event = training.x[rows], training.time[rows], training.event[rows]
-            ensemble = Ensemble.of(networks, candidate_weights(candidates, trial.scores))
+        for ensemble, (_, held_out) in zip(ensembles, splits, strict=True):
+            _, x, time, event = training.only(held_out)
             changes = np.stack([rng.permutation(x) - x for _ in range(_SHUFFLES)])
             risks = [ensemble.risk_after(x, np.array([k]), changes[..., [k]]) for k in range(width)]
             shuffled = partial_likelihood(risks, time, event).mean(axis=1)
@@ -188,15 +206,6 @@ class Salmon(OmicsModel):
             step[name] = np.multiply.outer(rates, np.ones(start.shape[1:]))
         network = Network(direct, list(branches.values()), weights, "sigmoid", squash=True)
         return Job(network, x, time, event, step, lasso=dict.fromkeys(weights, _PUBLISHED_LASSO))
-
-
-def _average(candidates: pd.DataFrame, trial: Trial, allowed: np.ndarray) -> Ensemble:
-    """Average the trained candidates, and note what `Salmon.candidates_` and `Salmon.kept_` show."""
-    weights = candidate_weights(candidates, trial.scores)
-    ensemble = Ensemble.of(trial.networks, weights)
-    gain = trial.scores - trial.scores[0]
-    ensemble.notes = {"candidates": candidates.assign(gain=gain, weight=weights), "kept": allowed}
-    return ensemble
 
 
 def _concordance(risks: np.ndarray, time: np.ndarray, event: np.ndarray) -> np.ndarray:

@@ -43,8 +43,8 @@ class Schedule:
 class Job:
     """A stack of networks at their starting weights, and the patients that it learns from.
 
-    The objective is the loss per patient, plus ``ridge / 2`` times each squared weight and ``lasso`` times
-    each absolute one. Those and ``step``, the learning rate, map a weight's name to what broadcasts to it.
+    The objective is the loss per patient, plus ``ridge / 2`` times each weight's squared distance from
+    ``towards`` and ``lasso`` times each absolute weight. Those and ``step``, the learning rate, map a weight's name to what broadcasts to it.
     A name that is left out gets zero.
     """
 
@@ -55,6 +55,7 @@ class Job:
     step: dict[str, ArrayLike]
     ridge: dict[str, ArrayLike] = field(default_factory=dict)
     lasso: dict[str, ArrayLike] = field(default_factory=dict)
+    towards: dict[str, ArrayLike] = field(default_factory=dict)
     #: The rows of ``x`` to train on; by default all.
     rows: np.ndarray | None = None
 
@@ -135,6 +136,7 @@ def _train_chunk(schedule: Schedule, chunk: _Chunk) -> dict[int, Network]:
     step = _flattened(chunk, [job.step for job in jobs], schedule.device)
     ridge = _flattened(chunk, [job.ridge for job in jobs], schedule.device)
     lasso = _flattened(chunk, [job.lasso for job in jobs], schedule.device)
+    towards = _flattened(chunk, [job.towards for job in jobs], schedule.device)
     has_ridge, has_lasso = bool(ridge.any()), bool(lasso.any())
     weights = {name: view.requires_grad_() for name, view in _views(chunk, flat).items()}
     dropout = None
@@ -150,7 +152,7 @@ def _train_chunk(schedule: Schedule, chunk: _Chunk) -> dict[int, Network]:
         parts = torch.autograd.grad(total, list(weights.values()))
         gradient = torch.cat([part.reshape(-1) for part in parts])
         if has_ridge:
-            gradient.addcmul_(ridge, flat)
+            gradient.addcmul_(ridge, flat - towards)
         if has_lasso:
             gradient.addcmul_(lasso, flat.sign())
         # Adam, written out because each weight has its own step, which torch's optimiser cannot take.

@@ -52,10 +52,10 @@ class Ensemble(Storable):
 
 @dataclass
 class Trial:
-    """One training set's candidates: trained on all of it, and on each inner fold with its held-out rows."""
+    """One training set's candidates: trained on all of it, and scored on a number of inner folds."""
 
     networks: list[Network]
-    inner: list[tuple[list[Network], np.ndarray]]
+    folds: int
     scores: np.ndarray
 
 
@@ -78,13 +78,12 @@ def try_candidates(
 
     trained, trials = iter(train(jobs, schedule)), []  # They come back in the order of the jobs.
     for stacks, inner in zip(candidates, splits, strict=True):
-        x, time, event = stacks[0].x, stacks[0].time, stacks[0].event
         networks = [next(trained) for _ in stacks]
-        trial = Trial(networks, [], np.zeros(sum(map(len, networks))))
+        trial = Trial(networks, len(inner), np.zeros(sum(map(len, networks))))
         for _, held_out in inner:
+            x, time, event = stacks[0].x, stacks[0].time, stacks[0].event
             networks = [next(trained) for _ in stacks]
             risks = np.vstack([network.risk(x[held_out]) for network in networks])
-            trial.inner.append((networks, held_out))
             trial.scores += score(risks, time[held_out], event[held_out])
         trials.append(trial)
     return trials
