@@ -21,8 +21,8 @@ from salmonlib.stats.concordance import concordance_index
 from salmonlib.stats.curves import kaplan_meier, logrank_test, step, usable_horizon
 from salmonlib.stats.difference import Difference, bootstrapped
 from salmonlib.stats.measures import calibration
+from salmonlib.stats.pooling import Z_95
 
-_Z = 1.959963984540054
 
 
 @dataclass(frozen=True, repr=False)
@@ -238,7 +238,7 @@ def calibration_slope(time: np.ndarray, event: np.ndarray, risk: np.ndarray) -> 
         return np.nan, np.nan, np.nan
     slope, nudge = float(fit_cox(risk[:, None], time, event)[0]), 0.01 / risk.std()
     below, top, above = partial_likelihood(np.outer([slope - nudge, slope, slope + nudge], risk), time, event)
-    margin = _Z * nudge / np.sqrt(max(2 * top - below - above, 1e-12))
+    margin = Z_95 * nudge / np.sqrt(max(2 * top - below - above, 1e-12))
     return slope, slope - margin, slope + margin
 
 

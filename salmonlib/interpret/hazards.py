@@ -14,12 +14,12 @@ from salmonlib.core.errors import InputError
 from salmonlib.data.cohort import Cohort, check_cohort
 from salmonlib.interpret.subgroups import column_of, make_groups
 from salmonlib.models.case_mix import OTHER, is_continuous, level_name
+from salmonlib.stats.pooling import Z_95
 
 #: A category with fewer events than this is pooled with the other rare ones.
 _FEWEST_EVENTS = 3
 #: A larger standard error, per standard deviation of the term, marks a ratio that runs off to infinity.
 _WILD = 10.0
-_Z = 1.959963984540054
 
 
 @dataclass(frozen=True, repr=False)
@@ -128,7 +128,7 @@ def _cox_fit(
         warnings.simplefilter("ignore")  # What lifelines warns of shows here as a missing ratio.
         if fitter := _fitted(frame, len(used)):
             beta, error = fitter.params_.to_numpy(), fitter.standard_errors_.to_numpy()
-            results = np.c_[np.exp(beta[:, None] + np.outer(error, [0, -_Z, _Z])), fitter.summary["p"]]
+            results = np.c_[np.exp(beta[:, None] + np.outer(error, [0, -Z_95, Z_95])), fitter.summary["p"]]
             steady = error * x.std().to_numpy() < _WILD
             ratios.loc[used, ["ratio", "low", "high", "p"]] = np.where(steady[:, None], results, np.nan)
             scaled = fitter.compute_residuals(frame, "scaled_schoenfeld")

@@ -88,6 +88,13 @@ def _hazards(ordered: np.ndarray, sets: RiskSets) -> tuple[np.ndarray, np.ndarra
     return hazard, total, hazard * ends[:0:-1].cumsum()[::-1]
 
 
+def expected_events(risk: np.ndarray, time: np.ndarray, event: np.ndarray) -> np.ndarray:
+    """Return the events that each patient's risk and follow-up lead one to expect. They sum to those observed."""
+    sets, expected = risk_sets(time, event), np.empty(len(risk))
+    expected[sets.order] = _hazards(risk[sets.order], sets)[2]
+    return expected
+
+
 def log_evidence(fit: CoxFit, ridge: np.ndarray) -> float:
     """Return the log marginal likelihood by Laplace's approximation, taking the penalty for a normal prior."""
     return float(fit.objective + (np.log(ridge).sum() - np.linalg.slogdet(fit.information)[1]) / 2)

@@ -9,6 +9,7 @@ from typing import Final
 FOLDS: Final = 5
 INNER_FOLDS: Final = 5
 BOOTSTRAPS: Final = 1000
+FLIPS: Final = 4999
 
 # Filters and modules. The first three are SALMON's for mRNA; `features.layer` has those for smaller layers.
 GAMMA: Final = 0.7
