@@ -15,6 +15,7 @@ parts:
       - file: importance
       - file: enrichment
       - file: subgroups
+      - file: replication
       - file: prediction
       - file: report
   - caption: Risk classes and drugs

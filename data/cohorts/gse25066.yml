@@ -17,3 +17,4 @@ cohort:
     annotations: {pam50: pam50_class}
   layers:
     mrna: {path: gse25066/Breast.rda, platform: {path: gse25066/GPL96.rda}, filtered: true}
+replicate: [tcga-brca, scan-b, metabric, nki, nci, gse3143]

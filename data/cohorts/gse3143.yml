@@ -12,3 +12,4 @@ cohort:
     covariates: {er_level: ERlev}
   layers:
     mrna: {path: gse3143/gse3143.rda}
+replicate: [tcga-brca, scan-b, metabric, nki, gse25066, nci]

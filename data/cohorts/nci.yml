@@ -17,3 +17,4 @@ cohort:
     mrna:
       path: nci/sotiriou03.data.GE.rda
       platform: {path: nci/sotiriou03.geneID.rda, id: Unique.id, gene: Gene.symbol}
+replicate: [tcga-brca, scan-b, metabric, nki, gse25066, gse3143]

@@ -18,3 +18,4 @@ cohort:
       features: {from: G3PDH_570, to: AF067420}
       platform: {path: nki/NKI_annot.rda}
       filtered: true
+replicate: [tcga-brca, scan-b, metabric, gse25066, nci, gse3143]

@@ -17,3 +17,4 @@ cohort:
     annotations: {pam50: pam50_subtype, grade: nhg}
   layers:
     mrna: {path: scan-b/exprBC.rda}
+replicate: [tcga-brca, metabric, nki, gse25066, nci, gse3143]

@@ -23,3 +23,4 @@ cohort:
     mutation: {path: tcga-brca-full/TCGA-BRCA.mutect2_snv.tsv.gz}
   segments: {path: tcga-brca-full/BRCA.CNV.rda}
   mutations: {path: tcga-brca-full/TCGA-BRCA.mutect2_snv.tsv.gz}
+replicate: [scan-b, metabric, nki, gse25066, nci, gse3143]

@@ -14,3 +14,4 @@ cohort:
     mrna: {path: tcga-brca-mrna.parquet, filtered: true}
     mirna: {path: tcga-brca-mirna.parquet}
     methylation: {path: tcga-brca-methylation.parquet, filtered: true}
+replicate: [scan-b, metabric, nki, gse25066, nci, gse3143]

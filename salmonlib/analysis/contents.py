@@ -43,6 +43,10 @@ def _only_eigengenes(run: "Run") -> str:
     return "every layer holds eigengenes already" if set(run.cohort.kinds.values()) <= {"eigengenes"} else ""
 
 
+def _no_other_cohort(run: "Run") -> str:
+    return "" if run.parameters.replicate else "the study names no other cohort under `replicate`"
+
+
 def _no_subgroups(run: "Run") -> str:
     from salmonlib.analysis.chapters import subgroups
 
@@ -59,6 +63,7 @@ _PARTICULARS = (
     Chapter("enrichment", 10, "importance"),
     Chapter("subgroups", 30, "training", left_out=_no_subgroups),
     Chapter("prediction", 20, "training"),
+    Chapter("replication", 30, left_out=_no_other_cohort),
     Chapter("report", 10, "training"),
     Chapter("selection", 40, left_out=_only_eigengenes),
     Chapter("risk-classes", 40, "selection"),

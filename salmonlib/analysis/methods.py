@@ -15,6 +15,7 @@ from salmonlib.evaluation.folds import patient_splits
 from salmonlib.evaluation.result import CrossValidation
 from salmonlib.features.layer import LayerFeatures
 from salmonlib.models.clinical import ClinicalCox
+from salmonlib.models.salmon.candidates import PAN_CANCER_MEAN, PAN_CANCER_SD
 from salmonlib.models.salmon.model import Salmon
 
 
@@ -34,7 +35,18 @@ def paragraph(
             f"Features that were constant, or missing in over {next(iter(layers.values())).max_missing:.0%} of the "
             "patients, were removed, and other missing values were set to the feature's mean."
         )
+        if clip := next(iter(layers.values())).clip:
+            parts.append(
+                f"Each feature was clipped at its {clip:.0%} and {1 - clip:.0%} quantiles, and standardised."
+            )
     parts += [_layer(name, features) for name, features in layers.items()]
+    if prior := result.prior:
+        without = f", leaving out {listing(prior.left_out)}" if prior.left_out else ""
+        parts.append(
+            f"A prior score weighted the genes by their mean standardised Cox z-score in {len(prior.cancers)} TCGA "
+            f"cancers (Anaya 2016){without}; its log hazard ratio per standard deviation had a normal prior with "
+            f"mean {PAN_CANCER_MEAN} and standard deviation {PAN_CANCER_SD}."
+        )
     steps = (
         "filtering, imputation, module finding, scaling and tuning" if layers else "imputation and scaling"
     )
@@ -90,9 +102,10 @@ def _model(result: CrossValidation) -> str:
         return f"{escape(result.name)}, as {escape(repr(model))}, given {listing(inputs or ['no inputs'])}"
     head = f", in which {listing(direct)} entered the output directly" if direct else ""
     return (
-        f"SALMON (Huang et al. 2019), a Cox network with a branch for each layer{head}. Candidate networks of "
-        f"differing shrinkage were trained for {count(model.epochs, 'epoch')} on Efron's partial likelihood, and "
-        f"averaged according to their likelihood on up to {model.inner_folds} inner folds"
+        f"SALMON (Huang et al. 2019), a Cox network with a branch for each layer{head}. Candidates of differing "
+        "shrinkage were fitted on Efron's partial likelihood and averaged according to their evidence: Laplace's "
+        f"approximation for linear ones, and up to {model.inner_folds} inner folds for those with hidden units, "
+        f"which were trained for {count(model.epochs, 'epoch')}"
     )
 
 

@@ -31,6 +31,10 @@ class Page:
         """Give this run's answer to the chapter's question. The site shows it at the top of the page."""
         show(f"**In this run.** {headline} {detail}".strip(), headline=headline)
 
+    def signal(self, finding: str) -> None:
+        """Give this run's answer to whether there is a signal, which the front page repeats."""
+        show(finding, signal=finding)
+
     def caption(self, name: str, text: str, alt: str) -> None:
         """Give the figure above its caption (Markdown) and alternative text, and keep it as a vector file.
 

@@ -5,11 +5,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from salmonlib.analysis.chapters import enrichment, report, subgroups
+from salmonlib.analysis.chapters import enrichment, replication, report, subgroups
 from salmonlib.analysis.contents import CHAPTERS
 from salmonlib.analysis.run import Run
-from salmonlib.core.errors import InputError
+from salmonlib.core.errors import InputError, suggest
 from salmonlib.data.cohort import Cohort
+from salmonlib.data.datasets.cohorts import COHORTS
 from salmonlib.data.genes.gene_sets import load_gene_sets
 from salmonlib.data.study.parameters import Parameters
 from salmonlib.data.study.source import resolve_paths
@@ -23,7 +24,12 @@ def problems(run: Run, chapters: Collection[str] = CHAPTERS) -> list[str]:
     A study whose files cannot be read raises `InputError` instead.
     """
     cohort, parameters = run.cohort, run.parameters
-    by_chapter = {"enrichment": enrichment.check, "subgroups": subgroups.check, "report": report.check}
+    by_chapter = {
+        "enrichment": enrichment.check,
+        "subgroups": subgroups.check,
+        "replication": replication.check,
+        "report": report.check,
+    }
     checks = [partial(_check_layers, cohort), partial(_check_rivals, parameters), partial(_check_files, run)]
     checks += [partial(check, cohort, parameters) for name, check in by_chapter.items() if name in chapters]
     found = []
@@ -63,9 +69,10 @@ def _check_files(run: Run) -> None:
     for name, paths in named_files(run.study.parameters | run.overrides, Path.cwd()).items():
         for path in paths:
             if not path.exists():
+                advice = f" {suggest(path.name, COHORTS)}" if name == "replicate" and not path.suffix else ""
                 raise InputError(
                     f"Parameter {name} names {path.name!r}, which is not built in, and there is no file "
-                    f"{path}. ({Parameters.model_fields[name].description})"
+                    f"{path}.{advice} ({Parameters.model_fields[name].description})"
                 )
             if name in ("gene_sets", "pathway_sets"):
                 load_gene_sets(path)

@@ -8,6 +8,8 @@ from salmonlib.core.errors import InputError, suggest
 from salmonlib.data.cohort import Cohort
 from salmonlib.data.study.parameters import Parameters, resolve
 from salmonlib.data.study.source import read_study
+from salmonlib.features.prior import Prior
+from salmonlib.models.salmon.prior import NOT_WANTED, pan_cancer_prior
 
 
 class Run:
@@ -41,6 +43,11 @@ class Run:
     def fingerprint(self) -> str:
         """The hash of the cohort's contents."""
         return self.cohort.fingerprint()
+
+    @property
+    def prior(self) -> Prior:
+        """The pan-cancer prior that the study's SALMON gets, or why it gets none."""
+        return pan_cancer_prior(self.cohort, self.cohort.layers) if self.parameters.prior else NOT_WANTED
 
     def having(self, **overrides: Any) -> "Run":
         """Return the same study with some parameters changed."""

@@ -20,7 +20,7 @@ def check_setup() -> Prose:
     for name in _LIBRARIES:
         import_module(name)
     cohort = load_cohort("tcga-brca")
-    scored = Salmon(ensemble=1, inner_folds=2).fit(cohort).predict(cohort).notna().sum()
+    scored = Salmon(prior=False, ensemble=1, inner_folds=2).fit(cohort).predict(cohort).notna().sum()
     files = registry().loc[lambda table: table["data_set"].isin(DOWNLOADS)]
     absent = [not (cache_folder() / "downloads" / file).is_file() for file in files["file"]]
     missing = ", ".join(files["data_set"][absent].unique())
@@ -28,8 +28,8 @@ def check_setup() -> Prose:
         f"✓ Python {platform.python_version()} has the libraries.",
         f"✓ A network was trained, and it scored {count(scored, 'patient')}. "
         f"This took {time.monotonic() - started:.0f} s.",
-        f"✗ Not downloaded yet: {escape(missing)}. The chapters on drugs and on the two papers need them, so "
-        "run `salmonlib fetch` in a terminal while you have a network. The other chapters are ready."
+        f"✗ Not downloaded yet: {escape(missing)}. The pan-cancer prior, the other cohorts and the chapters on "
+        "drugs and on the two papers need them, so run `salmonlib fetch` in a terminal while you have a network."
         if missing
         else "✓ Every download is here, so no chapter needs a network.",
     ]

@@ -1,8 +1,9 @@
 """The one way from a difference between two models to words, with what becomes of a gain within batches."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from salmonlib.analysis.prose import Prose, count, escape, interval, listing, sentences
@@ -20,12 +21,38 @@ def baseline_name(baseline: CrossValidation) -> str:
     return "the clinical model" if baseline.cohort.clinical.shape[1] else "chance"
 
 
-def verdict(difference: Difference | str, model: str, baseline: str) -> str:
-    """Put a difference, or the ``verdict`` of a row of `compare`'s table, into a clause."""
-    word = difference if isinstance(difference, str) else difference.verdict
+def verdict(difference: Difference, model: str, baseline: str, adjusted: str | None = None) -> str:
+    """Put a difference into a clause. ``adjusted`` is its verdict after Holm's adjustment, if it had one."""
+    word = adjusted or difference.verdict
+    if word != "inconclusive":
+        return f"{model} is {word} than {baseline}"
+    return f"the comparison is inconclusive{detectable_aside(difference.detectable)}"
+
+
+def detectable_aside(size: float, what: str = "gain") -> str:
+    """Follow an inconclusive comparison with what it could have shown."""
     return (
-        "the comparison is inconclusive" if word == "inconclusive" else f"{model} is {word} than {baseline}"
+        f" (these data could have detected a {what} of about {_rounded(size)})" if 0 < size < np.inf else ""
     )
+
+
+def detectable_ratio(low: float, high: float) -> str:
+    """Do `detectable_aside` for a hazard ratio with this interval."""
+    ratio = np.exp(Difference(0, np.log(low), np.log(high), np.nan).detectable)
+    return f" (these data could have detected a ratio of about {ratio:.2f})"
+
+
+def detectable_range(sizes: Iterable[float]) -> str:
+    """Say in a sentence what some inconclusive comparisons could have shown."""
+    known = sorted(size for size in sizes if 0 < size < np.inf)
+    if not known:
+        return ""
+    ends = dict.fromkeys(map(_rounded, (known[0], known[-1])))
+    return f"These data could have detected a gain of about {' to '.join(ends)}."
+
+
+def _rounded(size: float) -> str:
+    return np.format_float_positional(size, 2, unique=False, fractional=False, trim="-")
 
 
 def checked_verdict(result: CrossValidation, baseline: CrossValidation, model: str | None = None) -> str:
@@ -98,9 +125,7 @@ def table_finding(table: pd.DataFrame, what: str, baseline: str) -> Prose:
         if word in names
     ]
     if not parts:
-        return Prose(
-            f"No {what} is clearly better or worse than {baseline}: every comparison is inconclusive."
-        )
-    if "inconclusive" in names:
+        parts = [f"No {what} is clearly better or worse than {baseline}: every comparison is inconclusive."]
+    elif "inconclusive" in names:
         parts.append(f"That leaves {count(len(names['inconclusive']), 'comparison')} inconclusive.")
-    return sentences(*parts, batch_states_finding(table))
+    return sentences(*parts, detectable_range(table["detectable"]), batch_states_finding(table))

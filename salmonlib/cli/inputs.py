@@ -78,6 +78,8 @@ def _lines(report: dict[str, Any]) -> Iterator[str]:
         yield "Follow-up: {min:g} to {max:g} months, median {median:g}".format(**report["follow_up_months"])
     else:
         yield "Outcome: none, so these patients can only be scored"
+    hint = ". Give `cancer:` to turn on the pan-cancer prior" if "unknown" in report["cancers"] else ""
+    yield f"Cancer: {some(report['cancers'], 8)}{hint}"
     yield f"\nLayers ({report['patients_with_every_layer']:,} patients have them all)"
     for name, layer in report["layers"].items():
         first = ", ".join(layer["first_features"])
@@ -114,11 +116,11 @@ def _dropped(rows: list[dict[str, str]]) -> Iterator[str]:
 
 def fetch(
     names: Annotated[
-        list[str] | None, typer.Argument(metavar="[NAME]...", help="Data sets; all if none.")
+        list[str] | None, typer.Argument(metavar="[NAME]...", help="Data sets or cohorts; all if none.")
     ] = None,
     to: Annotated[Path | None, typer.Option(metavar="DIR", help="Make a mirror for use offline.")] = None,
 ) -> None:
-    """Download data sets now: salmon-2019, tcga-brca-full, scan-b, malik-2021, gene-sets, gdsc."""
+    """Download data now: a named cohort, or tcga, oncolnc, malik-2021, gene-sets or gdsc."""
     from salmonlib.data.datasets import downloads
     from salmonlib.data.registry import DOWNLOADS
 

@@ -12,8 +12,8 @@ def load_cohort(source: str | Path = "tcga-brca") -> Cohort:
     Parameters
     ----------
     source : str or Path, default "tcga-brca"
-        The path of a study file, or a name. ``tcga-brca`` is bundled; ``tcga-brca-full``, ``salmon-2019`` and
-        ``scan-b`` are downloaded on first use.
+        The path of a study file, or a name. ``tcga-brca`` is bundled. The others, such as ``metabric`` and
+        ``tcga-lihc``, are downloaded on first use; the manual's page on the study file lists them.
 
     Returns
     -------

@@ -37,6 +37,7 @@ def overview(cohort: Cohort) -> dict[str, Any]:
     return {
         "patients": len(cohort),
         "scope": [{"step": step, "patients": number} for step, number in cohort.origin.scope],
+        "cancers": sorted(cohort.cancers().fillna("unknown").unique()),
         **outcome,
         "patients_with_every_layer": int(covered.all(axis=1).sum()),
         "layers": layers,

@@ -47,7 +47,9 @@ class AddedValue:
         return f"All layers together: p = {self.p:.2g}\n{self.layers.round(4)}"
 
     def _repr_html_(self) -> str:
-        table = self.layers.reset_index().to_html(index=False, border=0, float_format="{:.2g}".format, na_rep="")
+        table = self.layers.reset_index().to_html(
+            index=False, border=0, float_format="{:.2g}".format, na_rep=""
+        )
         return f'<p>All layers together: p = {self.p:.2g}</p><div class="tex2jax_ignore mathjax_ignore">{table}</div>'
 
 
@@ -109,7 +111,9 @@ def _standardised(cohort: Cohort, name: str) -> np.ndarray:
     values = cohort.layers[name].to_numpy()
     present = has_layer(values)
     filters = defaults.MAX_MISSING, defaults.MEAN_FILTER, defaults.VARIANCE_FILTER
-    values = values[:, feature_status(values[present], cohort.kinds[name], name in cohort.filtered, *filters)[0] == KEPT]
+    values = values[
+        :, feature_status(values[present], cohort.kinds[name], name in cohort.filtered, *filters)[0] == KEPT
+    ]
     if not values.size:
         return values
     limits = Clipping.of(values[present], defaults.CLIP)
@@ -117,7 +121,12 @@ def _standardised(cohort: Cohort, name: str) -> np.ndarray:
 
 
 def _statistics(
-    layers: list[np.ndarray], covariates: np.ndarray, residuals: np.ndarray, expected: np.ndarray, flips: int, seed: int
+    layers: list[np.ndarray],
+    covariates: np.ndarray,
+    residuals: np.ndarray,
+    expected: np.ndarray,
+    flips: int,
+    seed: int,
 ) -> np.ndarray:
     """Return the statistic, of shape (layers, draws), for the residuals as they are and then with flipped signs.
 

@@ -45,7 +45,8 @@ def compare(
     Difference or DataFrame
         A positive difference always favours ``result``: for an error, it is how much lower that is. The table
         has ``model``, its ``score``, the difference's ``mean``, ``low``, ``high`` and ``p``, Holm's adjusted
-        ``p_holm``, and a ``verdict`` that must survive that adjustment too.
+        ``p_holm``, and a ``verdict`` that must survive that adjustment too. An inconclusive row has the
+        difference that was ``detectable``.
 
     Examples
     --------

@@ -24,7 +24,6 @@ from salmonlib.stats.measures import calibration
 from salmonlib.stats.pooling import Z_95
 
 
-
 @dataclass(frozen=True, repr=False)
 class Validation:
     """How a frozen model, and the clinical model saved with it, did on another cohort. `plot.validation` draws it.

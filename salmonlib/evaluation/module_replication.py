@@ -16,7 +16,9 @@ FEWEST_GENES = 3
 RANDOM_SETS = 199
 
 
-def measure_modules(cohort: Cohort, modules: Mapping[str, Mapping[str, list[str]]], seed: int) -> pd.DataFrame:
+def measure_modules(
+    cohort: Cohort, modules: Mapping[str, Mapping[str, list[str]]], seed: int
+) -> pd.DataFrame:
     """Measure each layer's modules, given by their genes, in the patients who have that layer.
 
     A module's score is the mean rank of its genes, so that every platform gives it alike.
@@ -32,7 +34,9 @@ def measure_modules(cohort: Cohort, modules: Mapping[str, Mapping[str, list[str]
         members = {name: each for name, each in members.items() if len(each) >= FEWEST_GENES}
         if not members:
             continue
-        ratios = adjusted_log_ratios(having, np.array([genes[each].sum(axis=0) for each in members.values()], float).T)
+        ratios = adjusted_log_ratios(
+            having, np.array([genes[each].sum(axis=0) for each in members.values()], float).T
+        )
         for (name, each), ratio in zip(members.items(), ratios, strict=True):
             draws = (rng.choice(len(genes), len(each), replace=False) for _ in range(RANDOM_SETS))
             own, *by_chance = (_mean_correlation(genes[chosen]) for chosen in (each, *draws))
@@ -59,6 +63,18 @@ def summarise_modules(here: pd.DataFrame, elsewhere: pd.DataFrame) -> pd.DataFra
         found = elsewhere[(elsewhere["layer"] == layer) & (elsewhere["module"] == module)].dropna()
         agreeing = (np.sign(found["log_ratio"]) == np.sign(log_ratio)).sum()
         pooled = pool(found["log_ratio"], found["error"])
-        rows.append((layer, module, len(found), found["holds"].sum(), agreeing, np.exp(log_ratio), *pooled[:3]))
-    columns = ["layer", "module", "cohorts", "holds_in", "same_direction_in", "ratio_here", "ratio", "low", "high"]
+        rows.append(
+            (layer, module, len(found), found["holds"].sum(), agreeing, np.exp(log_ratio), *pooled[:3])
+        )
+    columns = [
+        "layer",
+        "module",
+        "cohorts",
+        "holds_in",
+        "same_direction_in",
+        "ratio_here",
+        "ratio",
+        "low",
+        "high",
+    ]
     return pd.DataFrame(rows, columns=columns)

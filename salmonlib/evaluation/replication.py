@@ -82,7 +82,9 @@ class Replication:
 
     def _repr_html_(self) -> str:
         heading, table = self._shown()
-        html = table.reset_index().to_html(index=False, border=0, na_rep="", classes="tex2jax_ignore mathjax_ignore")
+        html = table.reset_index().to_html(
+            index=False, border=0, na_rep="", classes="tex2jax_ignore mathjax_ignore"
+        )
         return f"<p>{heading}</p>{html}"
 
 
@@ -121,7 +123,9 @@ def replicate(
     [367, 100]
     """
     if not isinstance(model, OmicsModel):
-        raise InputError("`replicate` takes a model of omics, such as `Salmon()`, and then the training cohort.")
+        raise InputError(
+            "`replicate` takes a model of omics, such as `Salmon()`, and then the training cohort."
+        )
     check_cohort(cohort)
     recipe, everybody = model.recipe(cohort), [np.arange(len(cohort))]
     modules = {
@@ -131,16 +135,22 @@ def replicate(
     rows, measured = {}, {}
     for name, other in _by_name(others).items():
         rows[name], judged = _in_one_cohort(model, cohort, other, list(recipe.layers), seed)
-        measured[name] = module_replication.measure_modules(judged, modules if rows[name]["reason"] == "" else {}, seed)
+        measured[name] = module_replication.measure_modules(
+            judged, modules if rows[name]["reason"] == "" else {}, seed
+        )
 
-    table = pd.DataFrame(list(rows.values()), pd.Index(rows, name="cohort"), [*_RESULTS, *_CIRCUMSTANCES, "error"])
+    table = pd.DataFrame(
+        list(rows.values()), pd.Index(rows, name="cohort"), [*_RESULTS, *_CIRCUMSTANCES, "error"]
+    )
     used = table[table["reason"] == ""]
     elsewhere = pd.concat(measured, names=["cohort"]).reset_index("cohort").reset_index(drop=True)
     shared = {layer: each for layer, each in modules.items() if layer in set(elsewhere["layer"])}
     return Replication(
         cohorts=table.drop(columns="error"),
         pooled=pool(np.log(used["ratio"]), used["error"]),
-        modules=module_replication.summarise_modules(module_replication.measure_modules(cohort, shared, seed), elsewhere),
+        modules=module_replication.summarise_modules(
+            module_replication.measure_modules(cohort, shared, seed), elsewhere
+        ),
         modules_by_cohort=module_replication.with_ratios(elsewhere),
     )
 
@@ -152,11 +162,15 @@ def _by_name(others: Any) -> dict[str, Cohort]:
         listed = list(others)
         names = [each.origin.name if isinstance(each, Cohort) else str(each) for each in listed]
         if len(set(names)) < len(names):
-            raise InputError('Two of the other cohorts have one name. Name each: `{"first": one, "second": another}`.')
+            raise InputError(
+                'Two of the other cohorts have one name. Name each: `{"first": one, "second": another}`.'
+            )
         others = dict(zip(names, listed, strict=True))
     if not others:
         raise InputError('Give `replicate` at least one other cohort, as in `{"second": other}`.')
-    loaded = {name: load_cohort(each) if isinstance(each, str | Path) else each for name, each in others.items()}
+    loaded = {
+        name: load_cohort(each) if isinstance(each, str | Path) else each for name, each in others.items()
+    }
     for name, other in loaded.items():
         check_cohort(other)
         if other.time is None:
@@ -227,5 +241,7 @@ def _gain(other: Cohort, score: np.ndarray, seed: int) -> tuple[float, ...]:
     plain = with_parts(other, layers={}, kinds={})
     scored = with_parts(plain, clinical=plain.clinical.assign(**{"replicated score": score}))
     folds = min(defaults.FOLDS, other.event.sum() // EVENTS_PER_FOLD)
-    results = (cross_validate(ClinicalCox(), each, folds, repeats=_REPEATS, seed=seed) for each in (scored, plain))
+    results = (
+        cross_validate(ClinicalCox(), each, folds, repeats=_REPEATS, seed=seed) for each in (scored, plain)
+    )
     return compare(*results)[:3]

@@ -40,7 +40,9 @@ def shared_layers(cohort: Cohort, other: Cohort, layers: Iterable[str]) -> dict[
 def _in_common(features: pd.Index, table: pd.DataFrame, kind: str) -> pd.DataFrame:
     count, _, deviation = moments(table.to_numpy())
     table = table.loc[:, (deviation > 0) & (count >= (1 - defaults.MAX_MISSING) * has_layer(table).sum())]
-    ours, theirs = (pd.Index(feature_names(each) if kind in GENE_LEVEL else each) for each in (features, table.columns))
+    ours, theirs = (
+        pd.Index(feature_names(each) if kind in GENE_LEVEL else each) for each in (features, table.columns)
+    )
     first = ~theirs.duplicated()
     positions = theirs[first].get_indexer(ours)
     found = (positions >= 0) & ~ours.duplicated()

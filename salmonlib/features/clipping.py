@@ -38,5 +38,8 @@ class Clipping(Storable):
 def _at(ordered: np.ndarray, positions: np.ndarray) -> np.ndarray:
     """Read each sorted row at its own position, between two neighbours as `numpy.quantile` does."""
     rows = np.arange(len(ordered))
-    below, above = ordered[rows, np.floor(positions).astype(int)], ordered[rows, np.ceil(positions).astype(int)]
+    below, above = (
+        ordered[rows, np.floor(positions).astype(int)],
+        ordered[rows, np.ceil(positions).astype(int)],
+    )
     return (below + (above - below) * (positions % 1)).astype(ordered.dtype)

@@ -180,7 +180,9 @@ def fit_designs(
         centre, scale = centre_and_scale(x[train], recipe.scaling)
         x -= centre
         x /= scale
-        designs.append((Design(layers, covariates, burdens, logged, centre, scale, readings, recipe.prior), x))
+        designs.append(
+            (Design(layers, covariates, burdens, logged, centre, scale, readings, recipe.prior), x)
+        )
     return designs
 
 

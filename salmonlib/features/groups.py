@@ -12,7 +12,9 @@ NO_MODULE = "no module"
 WHOLE_LAYER = "whole layer"
 
 
-def input_groups(layers: Mapping[str, LayerFeatures], covariates: Iterable[str], prior: Prior | None = None) -> list[Group]:
+def input_groups(
+    layers: Mapping[str, LayerFeatures], covariates: Iterable[str], prior: Prior | None = None
+) -> list[Group]:
     """List each layer's modules, its features in no module and the layer itself, then any prior and each covariate."""
     groups = []
     for layer, features in layers.items():

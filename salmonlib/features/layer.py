@@ -87,7 +87,9 @@ class LayerFeatures(Storable):
         from salmonlib.features.modules.lmqcm import LmQCM
 
         lmqcm = LmQCM(self.gamma, self.beta, self.min_size, self.correlation, device=device)
-        members = lmqcm.find_members(np.where(np.isnan(values), self.standardiser_.mean.astype(values.dtype), values))
+        members = lmqcm.find_members(
+            np.where(np.isnan(values), self.standardiser_.mean.astype(values.dtype), values)
+        )
         self.modules_ = {f"module_{k + 1}": each for k, each in enumerate(members)}
         z = self.standardiser_.apply(values, values.dtype.type)
         axes, singular = principal_axes(z, self.components)
@@ -115,7 +117,9 @@ class LayerFeatures(Storable):
     def inputs(self, values: np.ndarray) -> np.ndarray:
         """Return `project` for a model, in blocks to bound the memory. Given eigengenes keep their units."""
         if self.loadings_ is None:
-            return np.where(np.isnan(values), self.standardiser_.applied.mean, self.standardiser_.clipped(values))
+            return np.where(
+                np.isnan(values), self.standardiser_.applied.mean, self.standardiser_.clipped(values)
+            )
         return np.vstack([self.project(values[start : start + 256]) for start in range(0, len(values), 256)])
 
     def transform(self, table: pd.DataFrame) -> pd.DataFrame:

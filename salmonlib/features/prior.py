@@ -42,11 +42,13 @@ class Prior(Storable):
 
     def __repr__(self) -> str:
         if not self:
-            return f"The {PRIOR} is off. {self.reason}"
+            return self.reason if self.unavailable else f"The {PRIOR} is off. {self.reason}"
         without = f", leaving out {', '.join(self.left_out)}" if self.left_out else ""
         return f"The {PRIOR} weighs {len(self.weights):,} genes by {len(self.cancers)} TCGA cancers{without}."
 
-    def score(self, features: LayerFeatures, table: pd.DataFrame, genes: np.ndarray | None = None) -> np.ndarray:
+    def score(
+        self, features: LayerFeatures, table: pd.DataFrame, genes: np.ndarray | None = None
+    ) -> np.ndarray:
         """Return the patients' scores, or the part that comes from some positions of ``features.columns``."""
         genes = np.arange(len(features.columns)) if genes is None else genes
         names = features.columns[genes]

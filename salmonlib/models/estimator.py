@@ -50,7 +50,9 @@ class Model(BaseEstimator, Storable):
 
     def _fit_or_recall(self, data: Any, cache: Cache | None) -> Self:
         fresh = self.unfitted()
-        fitted = recalled("fit", [fresh, data, fresh._downloaded(data)], lambda: fresh._fit_all(data, cache), cache)
+        fitted = recalled(
+            "fit", [fresh, data, fresh._downloaded(data)], lambda: fresh._fit_all(data, cache), cache
+        )
         self.__dict__.update(vars(fitted))
         return self
 

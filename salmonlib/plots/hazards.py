@@ -51,17 +51,22 @@ def forest(ratios: CoxRegression | pd.DataFrame) -> Axes:
         rows = part["term"].map(terms.index) + 0.3 * (k - (len(models) - 1) / 2)
         reach = np.array([part["ratio"] - part["low"], part["high"] - part["ratio"]])
         axes.errorbar(part["ratio"], rows, xerr=reach, fmt=marker, color=colour, markersize=5, label=model)
+    ratio_axis(axes, [shorten(term) for term in terms], known["low"].min(), known["high"].max())
+    axes.figure.legend(loc="outside upper right", ncols=len(models))
+    return axes
+
+
+def ratio_axis(axes: Axes, labels: list[str], least: float, most: float) -> None:
+    """Give a forest plot its labelled rows, and a logarithmic axis for ratios from ``least`` to ``most``."""
     axes.axvline(1, color=GREY, linewidth=1)
-    axes.set(xscale="log", xlabel="Hazard ratio (log scale)", ylim=(len(terms) - 0.5, -0.5))
-    decades = np.log10(max(1, known["high"].max()) / min(1, known["low"].min()))
+    axes.set(xscale="log", xlabel="Hazard ratio (log scale)", ylim=(len(labels) - 0.5, -0.5))
+    decades = np.log10(max(1, most) / min(1, least))
     steps = (1, 1.5, 2, 3, 5, 7) if decades < 1.2 else (1, 2, 5) if decades < 3 else (1,)
     axes.xaxis.set_major_locator(LogLocator(subs=steps))
     axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
     axes.xaxis.set_minor_formatter(NullFormatter())
-    axes.set_yticks(range(len(terms)), [shorten(term) for term in terms])
+    axes.set_yticks(range(len(labels)), labels)
     axes.grid(axis="y", visible=False)
-    axes.figure.legend(loc="outside upper right", ncols=len(models))
-    return axes
 
 
 def schoenfeld(fit: CoxRegression, term: str | None = None) -> Axes:

@@ -1,4 +1,4 @@
-"""SALMON's architecture, and the weight that the inner folds gave its candidates."""
+"""SALMON's architecture, and the weight that each of its candidates gets."""
 
 from typing import Any
 

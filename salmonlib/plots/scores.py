@@ -200,7 +200,7 @@ def importance(table: pd.DataFrame, top: int = 15) -> Axes:
     """
     check_table(table, ["source", "name", "kind"], "the table of `sl.rank_inputs` or `sl.importance`")
     if "label" not in table:
-        is_whole = table["kind"].isin(["layer", "covariate"])
+        is_whole = table["kind"].isin(["layer", "prior", "covariate"])
         table = table.assign(label=table["source"].where(is_whole, table["source"] + " " + table["name"]))
     axis = "Loss of concordance"
     if "drop" in table:

@@ -25,11 +25,12 @@ def remember(job: Job, done: Executed) -> None:
 
 
 def _key(job: Job) -> list[object] | None:
-    """Return None if the chapter may read files that are not hashed: it is the analyst's, or reads a folder."""
+    """Return None if the chapter may read files that are not hashed: it is the analyst's, or reads a folder or a study."""
     values = job.inherited | job.given
     values = {name: values.get(name) for name in ("preset", *job.declared())}
-    paths = [path for paths in named_files(values, Path(job.folder)).values() for path in paths]
-    if job.own or any(map(Path.is_dir, paths)):
+    named = named_files(values, Path(job.folder))
+    paths = [path for paths in named.values() for path in paths]
+    if job.own or named.get("replicate") or any(map(Path.is_dir, paths)):
         return None
     return [job.name, job.notebook, job.data, _presentation(), values, digest(paths)]
 

@@ -8,12 +8,20 @@ from typing import Any
 from salmonlib.analysis.contents import QUICK_NOTICE
 from salmonlib.analysis.prose import escape, listing
 from salmonlib.core.paths import asset
+from salmonlib.data.datasets.oncolnc import WITHOUT_PRIOR
 from salmonlib.publishing import myst
 from salmonlib.publishing.job import Executed
-from salmonlib.publishing.pages import figures, title_and_question
+from salmonlib.publishing.pages import download_notice, figures, title_and_question
 
 _FRONT_FIGURE = "training-kaplan-meier"
-_QUOTED = ("cohort", "modules", "training", "importance", "enrichment")
+#: Each question, with the chapter that answers it and the mark on that answer.
+_QUESTIONS = {
+    "Is there a signal?": ("training", "signal"),
+    "How much does it help?": ("training", "headline"),
+    "Does it hold elsewhere?": ("replication", "headline"),
+}
+_QUOTED = ("cohort", "modules", "importance", "enrichment")
+_MOST_QUOTED = 5
 
 
 def banner(title: str, subtitle: str) -> str:
@@ -30,17 +38,21 @@ def quick_notice(preset: str) -> str:
 def front_page(title: str, preset: str, chapters: Sequence[Executed], given: Mapping[str, Any]) -> str:
     """Fill in ``book/index.md``. ``given`` holds the parameters that were set, as a page may show them."""
     ran = [done for done in chapters if done.ran]
-    quoted = [done for done in ran if done.name in _QUOTED] or ran[: len(_QUOTED)]
-    findings = [f"1. {headline} {_link(done)}" for done in quoted for headline, _ in done.marked("headline")]
+    by_name = {done.name: done for done in chapters}
+    answers = [f"1. **{question}** {_answer(by_name, *place)}" for question, place in _QUESTIONS.items()]
+    others = [done for done in ran if done.name not in {chapter for chapter, _ in _QUESTIONS.values()}]
+    quoted = [done for done in others if done.name in _QUOTED] or others[:_MOST_QUOTED]
+    findings = [f"- {headline} {_link(done)}" for done in quoted for headline, _ in done.marked("headline")]
     changed = listing(f"{name} = {value}" for name, value in given.items())
     return Template(asset("book", "index.md").read_text(encoding="utf-8")).substitute(
         banner=banner(
             title, "From molecular measurements to outcomes, with every number computed in one run."
         ),
         quick=quick_notice(preset),
-        findings=myst.directive("div", "findings", "\n".join(findings))
+        answers=myst.blocks(myst.directive("div", "findings", "\n".join(answers)), _prior_notice(ran)),
+        findings=myst.blocks("## What lies behind it", myst.directive("div", "computed", "\n".join(findings)))
         if findings
-        else "No chapter has run.",
+        else "",
         figure=myst.blocks(
             *(each.block() for done in ran for each in figures(done) if each.name == _FRONT_FIGURE)
         ),
@@ -48,6 +60,26 @@ def front_page(title: str, preset: str, chapters: Sequence[Executed], given: Map
         title=escape(title),
         parameters=f"with {changed}" if given else "with every parameter at its default",
     )
+
+
+def _answer(chapters: Mapping[str, Executed], name: str, mark: str) -> str:
+    """Quote a chapter's answer to one of the three questions, or say why this build has none."""
+    if name not in chapters:
+        advice = (
+            " To find out, name another cohort under `replicate` in the study file."
+            if name == "replication"
+            else ""
+        )
+        return f"Not tested: this build has no `{name}` chapter.{advice}"
+    done = chapters[name]
+    if not done.ran:
+        return f"Not tested, for want of a download. {_link(done)}"
+    return f"{next((text for text, _ in done.marked(mark)), 'The chapter does not say.')} {_link(done)}"
+
+
+def _prior_notice(chapters: Sequence[Executed]) -> str:
+    reason = next((done.unavailable for done in chapters if WITHOUT_PRIOR in done.unavailable), "")
+    return reason and download_notice("Without the prior", "These results lack a download.", reason)
 
 
 def _link(done: Executed) -> str:

@@ -73,7 +73,8 @@ def chapter_page(done: Executed, patients: Collection[str]) -> str:
     """Write the page, with its answer at the top. An output that names any of the ``patients`` is left out."""
     opening, *cells = done.notebook.cells
     if not done.ran:
-        return myst.blocks(opening.source, _not_run(done.unavailable))
+        what = "This chapter was not run, because it needs data that could not be downloaded."
+        return myst.blocks(opening.source, download_notice("Not run", what, done.unavailable))
 
     def blocks(group: list[NotebookNode]) -> Iterator[str]:
         for cell in group:
@@ -88,6 +89,10 @@ def chapter_page(done: Executed, patients: Collection[str]) -> str:
     for _, output in done.marked("headline"):
         answer = output.data["text/markdown"].removeprefix("**In this run.** ")
         parts.append(myst.directive("admonition", "In this run", answer, class_="answer"))
+    if done.unavailable:
+        parts.append(
+            download_notice("Partly run", "This chapter went on without a download.", done.unavailable)
+        )
     for solved, group in itertools.groupby(cells, lambda cell: bool(tags(cell) & _SOLVED)):
         body = myst.blocks(*blocks(list(group)))
         parts.append(
@@ -136,8 +141,9 @@ def _download(name: str) -> str:
     return myst.directive("div", "table-download", link)
 
 
-def _not_run(reason: str) -> str:
+def download_notice(title: str, what: str, reason: str) -> str:
+    """Warn of ``what`` a failed download has cost, and give its ``reason``."""
     pieces = re.split(r"(\s*`[^`]+`\s*)", reason)
     why = "".join(piece if place % 2 else escape(piece) for place, piece in enumerate(pieces))
-    body = f"This chapter was not run, because it needs data that could not be downloaded.\n\n{why}"
-    return myst.directive("admonition", "Not run", f"{body}\n\nThen build the book again.", class_="warning")
+    body = myst.blocks(what, why, "Then build the book again.")
+    return myst.directive("admonition", title, body, class_="warning")

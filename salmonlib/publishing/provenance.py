@@ -26,12 +26,20 @@ def write_provenance(run: Run, folder: Path, **record: Any) -> None:
         "parameters": published(run.parameters.model_dump(mode="json")),
         "inputs": dict(run.cohort.origin.hashes),
         "cohort": run.fingerprint,
+        "prior": _prior_record(run),
         "code": code_version(),
         "platform": platform.platform(),
         "versions": {"python": platform.python_version(), "salmonlib": salmonlib.__version__}
         | {name: installed_version(name) for name in _PACKAGES},
     }
     write(folder / "provenance.json", json.dumps(common | record, indent=2) + "\n")
+
+
+def _prior_record(run: Run) -> dict[str, Any]:
+    prior = run.prior
+    if not prior:
+        return {"used": False, "reason": prior.reason}
+    return {"used": True, "genes": len(prior.weights), "cancers": prior.cancers, "left_out": prior.left_out}
 
 
 def chapter_record(chapters: Sequence[Executed], left_out: Mapping[str, str]) -> dict[str, dict[str, Any]]:

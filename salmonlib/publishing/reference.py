@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from salmonlib.analysis.prose import escape
+from salmonlib.data.datasets.cohorts import COHORTS, described, files_named
 from salmonlib.data.registry import registry
 from salmonlib.data.study.parameters import Parameters, quick_values
 from salmonlib.publishing import myst
@@ -56,7 +57,13 @@ def data_page() -> str:
         "# Data and terms",
         "The built-in data are real and public. Cite the sources that you use, and keep to their terms. "
         "A download is used only if it has the SHA-256 listed here.",
+        "## Named cohorts",
+        "`salmonlib build NAME` makes the book of any of these. The sections below give their files' terms.",
     ]
+    for name in COHORTS:
+        study, files = described(name), registry().set_index("file")["data_set"].filter(files_named(name))
+        sets = ", ".join(f"`{each}`" for each in files.unique()) or "`bundled`"
+        parts.append(f"`{name}`\n: {escape(study.description)} Files: {sets}.")
     for name, files in registry().groupby("data_set", sort=False):
         size = f"{files['bytes'].sum() / 1e6:,.1f} MB"
         fetch = "" if name == "bundled" else f" `salmonlib fetch {name}` downloads it ({size})."

@@ -8,6 +8,9 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import special
 
+#: A true difference of this many half intervals gives a verdict in four studies out of five.
+_POWERED = float(1 + special.ndtri(0.8) / special.ndtri(0.975))
+
 
 class Difference(NamedTuple):
     """A mean difference, its 95% interval, and the two-sided p-value against zero.
@@ -35,8 +38,15 @@ class Difference(NamedTuple):
         """``better`` or ``worse`` if the interval excludes zero, else ``inconclusive``. Higher is better."""
         return "better" if self.low > 0 else "worse" if self.high < 0 else "inconclusive"
 
+    @property
+    def detectable(self) -> float:
+        """About the smallest true difference that a study of this size would find four times out of five."""
+        return _POWERED * (self.high - self.low) / 2
+
     def _repr_html_(self) -> str:
         table = pd.DataFrame([self], columns=["difference", "low", "high", "p"]).assign(verdict=self.verdict)
+        if self.verdict == "inconclusive":
+            table["detectable"] = self.detectable
         return table.to_html(index=False, border=0, float_format="{:z.3f}".format)
 
 
@@ -75,12 +85,17 @@ def bootstrapped(values: np.ndarray) -> Difference:
 
 
 def holm_verdicts(differences: Iterable[Difference]) -> pd.DataFrame:
-    """Tabulate several differences, with ``p_holm`` and a ``verdict`` that must survive that adjustment too."""
+    """Tabulate several differences, with ``p_holm`` and a ``verdict`` that must survive that adjustment too.
+
+    An inconclusive row has the difference that was ``detectable``, had it been the only comparison.
+    """
     tests = list(differences)
     table = pd.DataFrame(tests, columns=list(Difference._fields), dtype=float)
     adjusted = holm(table["p"])
     verdicts = pd.Series([test.verdict for test in tests], dtype=object)
-    return table.assign(p_holm=adjusted, verdict=verdicts.where(adjusted < 0.05, "inconclusive"))
+    verdicts = verdicts.where(adjusted < 0.05, "inconclusive")
+    detectable = pd.Series([test.detectable for test in tests], dtype=float).where(verdicts == "inconclusive")
+    return table.assign(p_holm=adjusted, verdict=verdicts, detectable=detectable)
 
 
 def holm(p: ArrayLike) -> np.ndarray:

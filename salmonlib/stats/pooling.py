@@ -60,7 +60,9 @@ def pool(log_ratios: ArrayLike, errors: ArrayLike) -> Pooled:
         low, high = min(low, float(np.exp(mean - margin))), max(high, float(np.exp(mean + margin)))
         p = max(p, float(2 * special.stdtr(freedom, -abs(mean) / error)))
     i_squared = 1 - freedom / max(q, freedom)
-    return Pooled(ratio, low, high, p, cohorts, float(between**0.5), i_squared, float(special.chdtrc(freedom, q)))
+    return Pooled(
+        ratio, low, high, p, cohorts, float(between**0.5), i_squared, float(special.chdtrc(freedom, q))
+    )
 
 
 def ratio_and_p(log_ratio: float, error: float) -> tuple[float, float, float, float]:

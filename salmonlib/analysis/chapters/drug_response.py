@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import pandas as pd
 
 from salmonlib.analysis.prose import Prose, count, escape, interval, listing, sentences, signed
-from salmonlib.analysis.verdicts import verdict
+from salmonlib.analysis.verdicts import detectable_range, verdict
 from salmonlib.data.screen import DrugScreen
 from salmonlib.evaluation.drug_result import DrugResult
 from salmonlib.evaluation.drug_scores import CLASS_MEASURES, overall
@@ -170,6 +170,7 @@ def rivals_finding(table: pd.DataFrame, baseline: DrugResult) -> Prose:
         ),
         f"These verdicts follow Holm's adjustment for {count(table['verdict'].count(), 'comparison')}; the "
         "intervals do not.",
+        detectable_range(table["detectable"]),
     )
 
 
@@ -179,7 +180,7 @@ def two_measures_finding(result: DrugResult, other: DrugResult, gains: dict[str,
     return sentences(
         *(
             f"In {names[measure]}, {_the(result)} model gains {interval(*gain[:3])} over "
-            f"{escape(other.name)}: {verdict(word, 'it', escape(other.name))}."
+            f"{escape(other.name)}: {verdict(gain, 'it', escape(other.name), word)}."
             for (measure, gain), word in zip(gains.items(), words, strict=True)
         )
     )

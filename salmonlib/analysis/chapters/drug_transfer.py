@@ -109,7 +109,7 @@ def response_finding(validation: DrugValidation) -> Prose:
         counts,
         *(
             f"Its accuracy differs from that of {name} by {interval(*gain[:3], digits=2)}: "
-            f"{verdict(word, 'the model', name)}."
+            f"{verdict(gain, 'the model', name, word)}."
             for (name, gain), word in zip(baselines.items(), words, strict=True)
         ),
         f"Within drugs its AUC is {_auc(gains['auc'])}: {verdict(gains['auc'], 'the model', 'chance')}.",

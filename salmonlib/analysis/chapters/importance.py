@@ -4,10 +4,11 @@ import numpy as np
 import pandas as pd
 
 from salmonlib.analysis.prose import Prose, count, escape, interval, listing, sentences
-from salmonlib.analysis.verdicts import baseline_name, checked_verdict, verdict
+from salmonlib.analysis.verdicts import baseline_name, checked_verdict, detectable_aside, verdict
 from salmonlib.data.cohort import Cohort
 from salmonlib.evaluation.comparison import compare
 from salmonlib.evaluation.result import CrossValidation
+from salmonlib.stats.difference import Difference
 
 
 def headline(sources: pd.DataFrame, cohort: Cohort) -> str:
@@ -22,7 +23,8 @@ def headline(sources: pd.DataFrame, cohort: Cohort) -> str:
     if top["clear"]:
         return f"The prediction rests most on {name}: the loss of concordance without it is {loss}."
     reason = " once the number of inputs is allowed for" if top["low"] > 0 else ""
-    return f"Most concordance is lost without {name}: {loss}, but that is inconclusive{reason}."
+    reach = detectable_aside(Difference(*top[["mean", "low", "high"]], p=np.nan).detectable, "loss")
+    return f"Most concordance is lost without {name}: {loss}, but that is inconclusive{reason or reach}."
 
 
 def source_finding(sources: pd.DataFrame, cohort: Cohort) -> Prose:

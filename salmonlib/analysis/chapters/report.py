@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from salmonlib.analysis.prose import Prose, count, escape, interval, listing, p_value, sentences
-from salmonlib.analysis.verdicts import baseline_name, batch_warning, verdict
+from salmonlib.analysis.verdicts import baseline_name, batch_warning, detectable_ratio, verdict
 from salmonlib.analysis.wording import cause_specific_note, estimate, events
 from salmonlib.data.cohort import Cohort
 from salmonlib.data.study.parameters import Parameters
@@ -37,7 +37,9 @@ def answer(cohort: Cohort, adjusted: CoxRegression, by_batch: CoxRegression | No
     if row["high"] < 1:
         caution = "A ratio below 1 shows no protection: it is what fitted noise can give out of fold."
     elif row["low"] <= 1:
-        caution = "The interval includes 1, so that is inconclusive."
+        caution = (
+            f"The interval includes 1, so that is inconclusive{detectable_ratio(row['low'], row['high'])}."
+        )
     elif by_batch is not None and "batch" not in adjusted.strata:
         within = _batch_clause(_score_row(by_batch))
     assumption = "No term fails the check of proportional hazards."

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import pandas as pd
 
 from salmonlib.analysis.prose import Prose, count, escape, interval, listing, p_value, sentences
-from salmonlib.analysis.verdicts import baseline_name, batch_warning
+from salmonlib.analysis.verdicts import baseline_name, batch_warning, detectable_aside, detectable_range
 from salmonlib.analysis.wording import cause_specific_note, events
 from salmonlib.data.cohort import Cohort
 from salmonlib.data.study.parameters import Parameters
@@ -109,8 +109,11 @@ def gain_finding(within: SubgroupScores, result: CrossValidation, baseline: Cros
     gains, against = within.gains, baseline_name(baseline)
     if gains.empty:
         return Prose("With no group to score, there is no gain to report.")
+    reach = detectable_range(gains["detectable"])
     if (gains["verdict"] == "inconclusive").all():
-        return Prose(f"In every group that was scored, the comparison with {against} is inconclusive.")
+        return sentences(
+            f"In every group that was scored, the comparison with {against} is inconclusive.", reach
+        )
     words = {
         "better": f"in favour of {escape(result.name)}",
         "worse": f"in favour of {against}",
@@ -120,6 +123,7 @@ def gain_finding(within: SubgroupScores, result: CrossValidation, baseline: Cros
     parts = [f"{text} for {names[verdict]}" for verdict, text in words.items() if verdict in names]
     return sentences(
         f"After adjusting for the number of groups, the comparison is {'; '.join(parts)}.",
+        reach,
         batch_warning(result, baseline),
     )
 
@@ -131,7 +135,7 @@ def contrast_finding(contrasts: pd.DataFrame) -> Prose:
     top = contrasts.loc[contrasts["p"].idxmin()]
     conclusion = "what the omics add does differ between these groups"
     if top["verdict"] == "inconclusive":
-        conclusion = "the data cannot tell whether the groups differ"
+        conclusion = f"the data cannot tell whether the groups differ{detectable_aside(top['detectable'], 'difference')}"
     return Prose(
         f"The clearest difference in gain, {escape(top['group'])}, is {interval(*top[['mean', 'low', 'high']])}. "
         f"After Holm's adjustment, {p_value(top['p_holm'])}: {conclusion}."

@@ -4,11 +4,12 @@ from pathlib import Path
 
 import pandas as pd
 
-from salmonlib.analysis.prose import Prose, count, escape, interval, p_value, sentences
-from salmonlib.analysis.verdicts import baseline_name, checked_verdict
+from salmonlib.analysis.prose import Prose, count, escape, interval, listing, p_value, sentences
+from salmonlib.analysis.verdicts import baseline_name, checked_verdict, verdict
 from salmonlib.analysis.wording import cause_specific_note, events
 from salmonlib.core.errors import InputError
 from salmonlib.data.cohort import Cohort
+from salmonlib.evaluation.added_value import AddedValue
 from salmonlib.evaluation.batches import within_batches
 from salmonlib.evaluation.comparison import compare
 from salmonlib.evaluation.result import CrossValidation
@@ -23,6 +24,42 @@ def headline(result: CrossValidation, baseline: CrossValidation) -> str:
         f"On patients that it had not seen, {escape(result.name)} ranks {escape(result.cohort.endpoint.name)} "
         f"with a concordance of {ours:.3f}, against {theirs:.3f} for {baseline_name(baseline)}; the difference "
         f"is {interval(*compare(result, baseline)[:3])}, so {checked_verdict(result, baseline)}."
+    )
+
+
+def signal_finding(found: AddedValue, cohort: Cohort) -> Prose:
+    """Say whether the omics know anything new, and in which layers."""
+    beyond = (
+        f"that {listing(cohort.clinical)} cannot tell"
+        if cohort.clinical.shape[1]
+        else "(there are no covariates)"
+    )
+    outcome, p = escape(cohort.endpoint.name), p_value(found.p)
+    finding = f"Yes: the omics know something of {outcome} {beyond} ({p})."
+    if found.p >= 0.05:
+        finding = f"None is clear: the omics are not shown to know anything of {outcome} {beyond} ({p})."
+    tested = found.layers.dropna()
+    if len(tested) > 1:
+        clear = listing(tested.index[tested["p_holm"] < 0.05])
+        finding += (
+            f" Taken one by one, and allowing for their number, the layers with a clear signal are: {clear}."
+        )
+    return Prose(finding)
+
+
+def prior_finding(result: CrossValidation, alone: CrossValidation | None) -> Prose:
+    """Describe the pan-cancer prior, and what it changes."""
+    if result.prior is None:
+        return Prose(f"The model of this run, {escape(result.name)}, takes no prior.")
+    if alone is None:
+        return Prose(escape(repr(result.prior)))
+    gain, (ours, theirs) = (
+        compare(result, alone),
+        (each.scores["concordance"].mean() for each in (result, alone)),
+    )
+    return Prose(
+        f"{escape(repr(result.prior))} The concordance is {ours:.3f} with it and {theirs:.3f} without. The difference "
+        f"is {interval(*gain[:3])}, so {verdict(gain, 'the model with the prior', 'the one without')}."
     )
 
 
@@ -46,7 +83,7 @@ def torch_finding(gap: float) -> Prose:
 
 
 def weight_finding(result: CrossValidation) -> Prose:
-    """Say where the inner folds put most of the weight."""
+    """Say where the evidence puts most of the weight."""
     if getattr(result.model, "published", True):
         return Prose(f"The model of this run, {escape(result.name)}, averages no candidates.")
     candidates = pd.concat([model.candidates_ for model in result.models])

@@ -19,6 +19,7 @@ from urllib3.exceptions import ProtocolError
 
 from salmonlib.core.errors import InputError, UnavailableError, suggest
 from salmonlib.core.paths import cache_folder, using_cache
+from salmonlib.data.datasets.cohorts import COHORTS, files_named
 from salmonlib.data.registry import DOWNLOADS, registry
 from salmonlib.data.tables.files import sha256
 
@@ -42,15 +43,21 @@ def fetch(name: str, to: Path | None = None) -> Path:
         if to is not None and not _intact(to / entry.file, entry):
             (to / entry.file).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(cache / entry.file, to / entry.file)
-    return (to or cache) / name
+    is_cohort = name in COHORTS and name not in DOWNLOADS
+    return (to or cache) / (entry.data_set if is_cohort else name)
 
 
 def files_of(name: str) -> pd.DataFrame:
-    """Return the registry's rows for a data set or a file."""
+    """Return the registry's rows for a data set, a named cohort or a file."""
     files = registry().query("data_set != 'bundled'")
-    wanted = files[(files["file"] == name) | (files["data_set"] == name)]
+    named = files_named(name) if name in COHORTS else [name]
+    wanted = files[files["file"].isin(named) | (files["data_set"] == name)]
     if wanted.empty:
-        advice = "It is bundled, and needs no download." if name == "tcga-brca" else suggest(name, DOWNLOADS)
+        advice = (
+            "It is bundled, and needs no download."
+            if name == "tcga-brca"
+            else suggest(name, [*DOWNLOADS, *COHORTS])
+        )
         raise InputError(f"There is no data set {name!r} to fetch. {advice}")
     return wanted
 

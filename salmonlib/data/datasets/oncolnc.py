@@ -8,9 +8,12 @@ import pandas as pd
 from scipy import special
 
 from salmonlib.core.cache import Cache
+from salmonlib.core.errors import UnavailableError
 from salmonlib.core.paths import cache_folder
 from salmonlib.data.datasets.downloads import fetch
 from salmonlib.data.genes.symbols import to_symbols
+
+WITHOUT_PRIOR = "SALMON is fitted without the pan-cancer prior, whose source is missing."
 
 
 def load_oncolnc() -> pd.DataFrame:
@@ -24,7 +27,10 @@ def load_oncolnc() -> pd.DataFrame:
 @functools.lru_cache(maxsize=1)
 def _loaded(_: Path) -> pd.DataFrame:
     """Every fit asks for the table, so it stays in memory for as long as the cache is the same."""
-    folder = fetch("oncolnc")
+    try:
+        folder = fetch("oncolnc")
+    except UnavailableError as error:
+        raise UnavailableError(f"{WITHOUT_PRIOR} {error}") from error
     return Cache().get("oncolnc", "z-scores", lambda: _read(folder))
 
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from salmonlib.data.tables.r_tables import read_r
 from salmonlib.data.tables.files import unpacked
+from salmonlib.data.tables.r_tables import read_r
 from salmonlib.data.tables.reader import read_table
 
 

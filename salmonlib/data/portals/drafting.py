@@ -14,6 +14,7 @@ from salmonlib.data.assembly.clinical_tables import PatientRows, id_column
 from salmonlib.data.assembly.patients import MOST_COLUMNS
 from salmonlib.data.assembly.scope import measured_cancers
 from salmonlib.data.assembly.usual_columns import cancer_column
+from salmonlib.data.cancers import barcode_cancers
 from salmonlib.data.cohort import KINDS
 from salmonlib.data.portals.finds import UNREAD, UNUSED, Find
 from salmonlib.data.portals.planning import Plan, plan_study
@@ -86,6 +87,14 @@ def draft_study(folder: Path, home: Path | None = None) -> str:
     draft.add(0, "", f"Settle any line marked {MARK}, then run `salmonlib check` on this file.")
     draft.key(0, "title", folder.name or "My study")
     draft.add(0, "cohort:")
+    if not plan.clinical or barcode_cancers(pd.Index(plan.clinical[1].ids.dropna())).isna().any():
+        draft.key(
+            1,
+            "cancer",
+            "CODE",
+            "TCGA's code, such as KIRC, or `other`: turns on the pan-cancer prior",
+            off=True,
+        )
     draft.add(1, "clinical:")
     if plan.clinical:
         _clinical(draft, plan, *plan.clinical)

@@ -13,7 +13,8 @@ from pyarrow import csv
 from salmonlib.core.errors import InputError, some
 from salmonlib.core.parallel import thread_map
 from salmonlib.data.assembly.layers import row_names
-from salmonlib.data.assembly.patients import BARCODE, SampleMap
+from salmonlib.data.assembly.patients import SampleMap
+from salmonlib.data.cancers import BARCODE
 from salmonlib.data.genes.symbols import are_genes
 from salmonlib.data.portals import gdc
 from salmonlib.data.study.schema import LayerSpec

@@ -289,6 +289,8 @@ class StudySpec(_Section):
     title: str | None = None
     description: str = ""
     cohort: Any = "tcga-brca"
+    #: It becomes the parameter of that name.
+    replicate: Names | None = None
     parameters: dict[str, Any] = {}
 
 

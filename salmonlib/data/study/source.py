@@ -14,7 +14,12 @@ from salmonlib.data.study.schema import CohortSpec, StudySpec, validated
 from salmonlib.data.study.yaml_file import read_yaml
 
 #: The parameters that can hold paths, and the names in them that are not paths.
-_PATH_PARAMETERS = {"gene_sets": LIBRARIES, "pathway_sets": LIBRARIES, "screen": ("gdsc1", "gdsc2")}
+_PATH_PARAMETERS = {
+    "gene_sets": LIBRARIES,
+    "pathway_sets": LIBRARIES,
+    "screen": ("gdsc1", "gdsc2"),
+    "replicate": tuple(COHORTS),
+}
 
 
 @dataclass(frozen=True)
@@ -48,7 +53,8 @@ class Study:
 def read_study(source: str | Path = "tcga-brca") -> Study:
     """Read and check a study file, or describe the default study of a built-in cohort."""
     if str(source) in COHORTS:
-        return Study(str(source), str(described(str(source)).title), str(source))
+        named = described(str(source))
+        return Study(str(source), str(named.title), str(source), _parameters(named))
     path = Path(source).expanduser().absolute()
     if not path.suffix and not path.exists():
         raise InputError(
@@ -56,14 +62,19 @@ def read_study(source: str | Path = "tcga-brca") -> Study:
         )
     path = path.parent.resolve() / path.name
     study = validated(StudySpec, read_yaml(path), path.name)
-    parameters = resolve_paths(study.parameters, path.parent)
+    parameters = resolve_paths(_parameters(study), path.parent)
     if not isinstance(study.cohort, str):
         spec = validated(CohortSpec, study.cohort, path.name, ("cohort",))
         return Study(str(path), study.title or "Your cohort", None, parameters, spec, study.description)
     name = study.cohort.casefold()
     if name not in COHORTS:
         raise InputError(f"{path.name}: there is no cohort {study.cohort!r}. {suggest(name, COHORTS)}")
-    return Study(str(path), study.title or str(described(name).title), name, parameters)
+    named = described(name)
+    return Study(str(path), study.title or str(named.title), name, _parameters(named) | parameters)
+
+
+def _parameters(study: StudySpec) -> dict[str, Any]:
+    return study.parameters | ({} if study.replicate is None else {"replicate": study.replicate})
 
 
 def resolve_paths(parameters: Mapping[str, Any], folder: Path) -> dict[str, Any]:
@@ -72,8 +83,10 @@ def resolve_paths(parameters: Mapping[str, Any], folder: Path) -> dict[str, Any]
     def resolved(value: Any, names: tuple[str, ...]) -> Any:
         if isinstance(value, list):
             return [resolved(item, names) for item in value]
-        if not isinstance(value, str) or value in names:
+        if not isinstance(value, str):
             return value
+        if value.casefold() in names:
+            return value.casefold()
         return str(folder.absolute() / Path(value.replace("\\", "/")).expanduser())
 
     changed = dict(parameters)

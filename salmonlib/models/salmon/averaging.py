@@ -54,7 +54,9 @@ class _LinearFits(NamedTuple):
     best_score: float
 
 
-def average_candidates(tasks: Sequence[Task], schedule: Schedule, ensemble: int, folds: int) -> list[Ensemble]:
+def average_candidates(
+    tasks: Sequence[Task], schedule: Schedule, ensemble: int, folds: int
+) -> list[Ensemble]:
     """Return each training set's weighted average. The networks of all of them are trained in one stack."""
     fits = parallel_map(partial(_fit_linear, ensemble, folds, schedule.seed), tasks)
     jobs = [_network_jobs(task, fit, schedule.seed) for task, fit in zip(tasks, fits, strict=True)]
@@ -84,7 +86,9 @@ def _fit_linear(ensemble: int, folds: int, seed: int, task: Task) -> _LinearFits
     used = sds[best] > 0
     for rows, held in inner_splits(event, folds, seed):
         inner = risk_sets(time[rows], event[rows])
-        fit = newton(x[rows][:, used], inner, sds[best, used] ** -2, means[best, used], coefficients[best, used])
+        fit = newton(
+            x[rows][:, used], inner, sds[best, used] ** -2, means[best, used], coefficients[best, used]
+        )
         score += float(partial_likelihood(x[held][:, used] @ fit.coefficients, time[held], event[held]))
     return _LinearFits(candidates, coefficients, evidence, score)
 

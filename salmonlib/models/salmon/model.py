@@ -16,7 +16,7 @@ from salmonlib.features.prior import Prior
 from salmonlib.models.base import ByLayer, OmicsModel, Training, for_layer
 from salmonlib.models.cox import partial_likelihood
 from salmonlib.models.salmon.averaging import Task, average_candidates
-from salmonlib.models.salmon.prior import pan_cancer_prior
+from salmonlib.models.salmon.prior import NOT_WANTED, pan_cancer_prior
 from salmonlib.models.solvers.network import Network, torch_start
 from salmonlib.models.solvers.trainer import Job, Schedule
 from salmonlib.models.solvers.tuning import Ensemble, best_of, try_candidates
@@ -107,7 +107,9 @@ class Salmon(OmicsModel):
         Salmon
             Unfitted.
         """
-        paper = cls(published=True, prior=False, clip=0.0, components=0, batch_size=256, scaling="minmax", seed=666)
+        paper = cls(
+            published=True, prior=False, clip=0.0, components=0, batch_size=256, scaling="minmax", seed=666
+        )
         return replace(paper, learning_rate=learning_rate, **changes)
 
     def recipe(self, cohort: Cohort) -> Recipe:
@@ -120,7 +122,7 @@ class Salmon(OmicsModel):
 
     def _prior(self, cohort: Cohort) -> Prior:
         if self.published or not self.prior:
-            return Prior(reason="The model was asked to learn from this cohort alone.")
+            return NOT_WANTED
         return pan_cancer_prior(cohort, super().recipe(cohort).layers, self.prior_without)
 
     def _downloaded(self, data: Cohort) -> bool:
@@ -145,7 +147,11 @@ class Salmon(OmicsModel):
     @property
     def prior_(self) -> Prior:
         """The pan-cancer prior's ``weights`` and ``cancers``. If it was off it is false, and has a ``reason``."""
-        return Prior(reason="The model was saved before there was one.") if self.design_.prior is None else self.design_.prior
+        return (
+            Prior(reason="The model was saved before there was one.")
+            if self.design_.prior is None
+            else self.design_.prior
+        )
 
     @property
     def candidates_(self) -> pd.DataFrame:

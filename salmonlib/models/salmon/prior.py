@@ -12,6 +12,7 @@ from salmonlib.features.prior import Prior
 
 #: With fewer genes than this, the score kept under two thirds of its gain in the eleven TCGA cancers.
 FEWEST_GENES = 100
+NOT_WANTED = Prior(reason="The model was asked to learn from this cohort alone.")
 UNKNOWN_CANCER = (
     "The cohort's cancer is unknown, and the prior must leave that one out. Give `cancer:` TCGA's code for it, "
     "or `other`."

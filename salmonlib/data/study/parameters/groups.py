@@ -71,6 +71,7 @@ class ModuleParameters(Group):
 class NetworkParameters(Group):
     """SALMON and its rivals"""
 
+    prior: bool = setting(True, "Whether SALMON starts from the pan-cancer prior.")
     hidden: Units | dict[str, Units] | None = setting(
         None, "Hidden units in a layer's branch; unset, 4 for miRNA and 8 for the others."
     )
@@ -104,6 +105,7 @@ class InterpretationParameters(Group):
         None, "Upper limits of a numeric column's groups; unset, 50 and 70 for age, else thirds."
     )
     strata: Names = setting([], "Covariates that the report's Cox model stratifies by.")
+    replicate: Names = setting([], "Other cohorts to test the score in, by name or as study files.")
 
 
 class ClassParameters(Group):

@@ -1,0 +1,146 @@
+"""The findings of `replication`: whether the score, and the modules, hold in other cohorts."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from salmonlib.analysis.prose import Prose, count, escape, listing, p_value, sentences, signed
+from salmonlib.analysis.verdicts import detectable_range, detectable_ratio
+from salmonlib.analysis.wording import estimate
+from salmonlib.core.errors import InputError, UnavailableError
+from salmonlib.data.cohort import Cohort
+from salmonlib.data.loading import load_cohort
+from salmonlib.data.study.parameters import Parameters
+from salmonlib.evaluation.replication import Replication
+from salmonlib.interpret.labels import module_name
+from salmonlib.models.base import OmicsModel
+from salmonlib.stats.difference import Difference
+
+
+def check(_: Cohort, parameters: Parameters) -> None:
+    """Refuse a study file under ``replicate`` that cannot be read, or has no outcomes."""
+    for source in (Path(each) for each in parameters.replicate if Path(each).is_file()):
+        try:
+            load_cohort(source).outcome()
+        except InputError as error:
+            raise InputError(f"In {source.name}, which `replicate` names: {error}") from None
+        except UnavailableError:
+            continue
+
+
+def loading_finding(others: Mapping[str, Cohort], wanted: Sequence[str]) -> Prose:
+    """Describe each other cohort, and count those that could not be downloaded."""
+    lines = [f"- **{escape(name)}.** {escape(other.origin.description)}" for name, other in others.items()]
+    if len(others) < len(wanted):
+        lines.append(f"\n{count(len(wanted) - len(others), 'more cohort')} could not be downloaded.")
+    return Prose("\n".join(lines))
+
+
+def answer(found: Replication) -> tuple[str, str]:
+    """Give the pooled ratio, and how far the cohorts agree."""
+    pooled, used = found.pooled, found.cohorts.dropna(subset="ratio")
+    if not pooled.cohorts:
+        return "No other cohort could be used, so the score has not been tested elsewhere.", _unused(found)
+    if pooled.low > 1:
+        conclusion = "so it replicates"
+    elif pooled.high < 1:
+        conclusion = "so it points the wrong way there"
+    else:
+        conclusion = f"so its replication is inconclusive{detectable_ratio(pooled.low, pooled.high)}"
+    where = (
+        f"Over {count(pooled.cohorts, 'other cohort')}" if len(used) > 1 else f"In {escape(used.index[0])}"
+    )
+    return (
+        f"{where}, with {count(int(used['events'].sum()), 'event')}, the molecular score's hazard ratio is "
+        f"{estimate(*pooled[:3])} per standard deviation after adjusting for the covariates there, {conclusion}."
+    ), agreement_finding(found)
+
+
+def _unused(found: Replication) -> str:
+    reasons = found.cohorts["reason"]
+    return sentences(*(f"{escape(name)} is not used. {escape(why)}" for name, why in reasons.items() if why))
+
+
+def sharing_finding(found: Replication, model: OmicsModel) -> Prose:
+    """Say how much the cohorts share, who was left out, and where the prior was off."""
+    table, parts = found.cohorts, []
+    if len(used := table.dropna(subset="ratio")) > 1:
+        fewest, most = used["genes"].idxmin(), used["genes"].idxmax()
+        parts.append(
+            f"The shared features run from {used.at[fewest, 'genes']:,} in {escape(fewest)} to "
+            f"{used.at[most, 'genes']:,} in {escape(most)}."
+        )
+    repeated = table["also_in_training"][table["also_in_training"] > 0]
+    parts += [
+        f"{escape(name)} has {count(number, 'patient')} of the training cohort, left out here."
+        for name, number in repeated.items()
+    ] or ["No patient of the training cohort was found in another."]
+    if getattr(model, "prior", False) and len(without := used.index[~used["prior"]]):
+        parts.append(
+            f"The pan-cancer prior was off for {listing(without)}: it needs both cohorts' `cancer`, enough shared "
+            "genes and its download."
+        )
+    return sentences(*parts, _unused(found))
+
+
+def agreement_finding(found: Replication) -> Prose:
+    """Count the cohorts in which the ratio is above 1, and give their heterogeneity."""
+    pooled, used = found.pooled, found.cohorts.dropna(subset="ratio")
+    if pooled.cohorts < 2:
+        return Prose(
+            "One cohort cannot show how much the ratio varies from place to place." if len(used) else ""
+        )
+    clear = used.index[used["low"] > 1]
+    differ = "differ by more than chance" if pooled.p_heterogeneity < 0.05 else "do not clearly differ"
+    return sentences(
+        f"The ratio is above 1 in {(used['ratio'] > 1).sum()} of the {len(used)} cohorts, and clearly so in "
+        f"{listing(clear)}.",
+        f"It is clearly below 1 in {listing(below)}." if len(below := used.index[used["high"] < 1]) else "",
+        f"The cohorts {differ} (I² = {pooled.i_squared:.0%}, {p_value(pooled.p_heterogeneity)}).",
+    )
+
+
+def gain_finding(found: Replication) -> Prose:
+    """Give the range of the gains in concordance, and say whether any is clear."""
+    used = found.cohorts.dropna(subset="gain")
+    if used.empty:
+        return Prose("")
+    low, high = signed(used["gain"].min()), signed(used["gain"].max())
+    clear = used.index[(used["gain_low"] > 0) | (used["gain_high"] < 0)]
+    unclear = used.drop(index=clear)
+    detectable = [
+        Difference(*row, np.nan).detectable for row in unclear[["gain", "gain_low", "gain_high"]].to_numpy()
+    ]
+    return sentences(
+        f"Adding the score changes the concordance by {low if len(used) == 1 else f'{low} to {high}'}.",
+        f"The interval excludes zero in {listing(clear)}." if len(clear) else "",
+        f"The comparison is inconclusive in {listing(unclear.index)}." if len(unclear) else "",
+        detectable_range(detectable),
+    )
+
+
+def module_finding(found: Replication) -> Prose:
+    """Say which modules hold together, and which have a clear ratio elsewhere."""
+    modules = found.modules.query("cohorts > 0")
+    if modules.empty:
+        return Prose("No module has three of its genes in another cohort, so none can be checked.")
+    holding = (2 * modules["holds_in"] > modules["cohorts"]).sum()
+    clear = modules[(modules["low"] > 1) | (modules["high"] < 1)]
+    same = (clear["ratio"] > 1) == (clear["ratio_here"] > 1)
+    return sentences(
+        f"Of the {count(len(modules), 'module')} that could be measured elsewhere, {holding} hold together in most "
+        "of the cohorts that have their genes.",
+        f"The pooled ratio is clearly on the same side of 1 as here for {_names(clear[same])}."
+        if same.any()
+        else "",
+        f"It is clearly on the other side for {_names(clear[~same])}." if (~same).any() else "",
+        "These intervals are not adjusted for the number of modules."
+        if len(clear)
+        else "No pooled ratio is clear.",
+    )
+
+
+def _names(modules: pd.DataFrame) -> str:
+    return listing(module_name(*names) for names in modules[["layer", "module"]].to_numpy())
