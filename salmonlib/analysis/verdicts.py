@@ -11,7 +11,7 @@ from salmonlib.evaluation.batches import HOLDS, LOST, TOO_FEW, UNCONFIRMED, with
 from salmonlib.evaluation.comparison import compare
 from salmonlib.evaluation.result import CrossValidation
 from salmonlib.models.clinical import ClinicalCox
-from salmonlib.stats.difference import Difference
+from salmonlib.stats.difference import Difference, detectable
 
 
 def baseline_name(baseline: CrossValidation) -> str:
@@ -38,7 +38,7 @@ def detectable_aside(size: float, what: str = "gain") -> str:
 
 def detectable_ratio(low: float, high: float) -> str:
     """Do `detectable_aside` for a hazard ratio with this interval."""
-    ratio = np.exp(Difference(0, np.log(low), np.log(high), np.nan).detectable)
+    ratio = np.exp(detectable(np.log(low), np.log(high)))
     return f" (these data could have detected a ratio of about {ratio:.2f})"
 
 

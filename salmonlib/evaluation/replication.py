@@ -232,7 +232,7 @@ def _adapted(model: OmicsModel, layers: list[str], other: Cohort) -> OmicsModel:
     if isinstance(model, Salmon):
         cancers = other.cancers()
         changes["prior"] = model.prior and bool(cancers.notna().all())
-        changes["prior_without"] = [*model.prior_without, *cancers.dropna().unique()]
+        changes["prior_without"] = [*np.ravel(model.prior_without).tolist(), *cancers.dropna().unique()]
     return model.unfitted().set_params(**changes)
 
 

@@ -117,14 +117,16 @@ class Modules:
         """A row for each module: ``layer``, ``module``, ``size``, ``hub``, ``explained`` and ``genes``.
 
         The hub is the gene that correlates most with the eigengene, and ``explained`` is the share of the
-        standardised genes' variance that the eigengene keeps. Both are missing for a layer of eigengenes.
+        clipped and standardised genes' variance that the eigengene keeps. Both are missing for a layer of eigengenes.
         """
         rows = []
         for layer in self.layers:
             for module, genes in self.genes(layer).items():
                 hub, explained = None, np.nan
                 if layer in self.searched:
-                    r = self.cohort.layers[layer][genes].corrwith(self.eigengenes[layer, module])
+                    values, features = self.cohort.layers[layer][genes], self.layers[layer]
+                    clipped = features.standardiser_.clipped(values.to_numpy(), features.modules_[module])
+                    r = pd.DataFrame(clipped, values.index, genes).corrwith(self.eigengenes[layer, module])
                     hub, explained = r.abs().idxmax(), (r**2).mean()
                 rows.append((layer, module, len(genes), hub, explained, genes))
         return pd.DataFrame(rows, columns=["layer", "module", "size", "hub", "explained", "genes"])

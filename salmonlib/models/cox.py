@@ -53,7 +53,11 @@ def fit_cox(
 
 
 def newton(
-    x: np.ndarray, sets: RiskSets, ridge: ArrayLike, towards: ArrayLike = 0.0, start: np.ndarray | None = None
+    x: np.ndarray,
+    sets: RiskSets,
+    ridge: ArrayLike,
+    towards: np.ndarray | float = 0.0,
+    start: np.ndarray | None = None,
 ) -> CoxFit:
     """Do `fit_cox` by Newton's method, with the penalty on the coefficients' distance from ``towards``."""
     beta = np.zeros(x.shape[1]) if start is None else start

@@ -25,7 +25,7 @@ def remember(job: Job, done: Executed) -> None:
 
 
 def _key(job: Job) -> list[object] | None:
-    """Return None if the chapter may read files that are not hashed: it is the analyst's, or reads a folder or a study."""
+    """Return None if the chapter may read files that are not hashed: the analyst's, a folder's or a study's."""
     values = job.inherited | job.given
     values = {name: values.get(name) for name in ("preset", *job.declared())}
     named = named_files(values, Path(job.folder))

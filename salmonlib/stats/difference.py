@@ -41,13 +41,18 @@ class Difference(NamedTuple):
     @property
     def detectable(self) -> float:
         """About the smallest true difference that a study of this size would find four times out of five."""
-        return _POWERED * (self.high - self.low) / 2
+        return detectable(self.low, self.high)
 
     def _repr_html_(self) -> str:
         table = pd.DataFrame([self], columns=["difference", "low", "high", "p"]).assign(verdict=self.verdict)
         if self.verdict == "inconclusive":
             table["detectable"] = self.detectable
         return table.to_html(index=False, border=0, float_format="{:z.3f}".format)
+
+
+def detectable(low: float, high: float) -> float:
+    """Return the true difference that a study with this 95% interval would find four times out of five."""
+    return _POWERED * (high - low) / 2
 
 
 def corrected_test(differences: ArrayLike, test_share: float) -> Difference:
@@ -94,8 +99,8 @@ def holm_verdicts(differences: Iterable[Difference]) -> pd.DataFrame:
     adjusted = holm(table["p"])
     verdicts = pd.Series([test.verdict for test in tests], dtype=object)
     verdicts = verdicts.where(adjusted < 0.05, "inconclusive")
-    detectable = pd.Series([test.detectable for test in tests], dtype=float).where(verdicts == "inconclusive")
-    return table.assign(p_holm=adjusted, verdict=verdicts, detectable=detectable)
+    sizes = pd.Series([test.detectable for test in tests], dtype=float).where(verdicts == "inconclusive")
+    return table.assign(p_holm=adjusted, verdict=verdicts, detectable=sizes)
 
 
 def holm(p: ArrayLike) -> np.ndarray:

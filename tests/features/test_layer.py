@@ -46,9 +46,8 @@ def test_gaps_are_filled_with_training_means_and_absent_patients_ignored():
     table.iloc[:20, 0], table.iloc[5, 1], table.iloc[:, 2], table.iloc[-1] = np.nan, np.nan, 0.1, np.nan
     features = fitted(table)
     assert features.filter_counts_ == {"often missing": 1, "kept": 28, "constant": 1}
-    np.testing.assert_allclose(
-        features.transform(table), features.transform(table.fillna(table.mean())), atol=1e-9
-    )
+    means = table.clip(table.quantile(0.05), table.quantile(0.95), axis=1).mean()
+    np.testing.assert_allclose(features.transform(table), features.transform(table.fillna(means)), atol=1e-9)
     assert (features.transform(table).iloc[-1] == 0).all()
 
 

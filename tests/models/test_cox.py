@@ -7,12 +7,13 @@ from hypothesis import strategies as st
 from lifelines import CoxPHFitter
 
 pytest.importorskip("sksurv")
+from scipy.special import logsumexp
 from sksurv.linear_model import CoxPHSurvivalAnalysis
 from sksurv.linear_model.coxph import CoxPHOptimizer
 from sksurv.util import Surv
 
 from salmonlib import ClinicalCox, Cohort
-from salmonlib.models.cox import fit_cox, partial_likelihood
+from salmonlib.models.cox import fit_cox, log_evidence, newton, partial_likelihood
 from salmonlib.models.solvers.cox_loss import CoxLoss
 from salmonlib.models.solvers.risk_sets import risk_sets
 
@@ -68,3 +69,14 @@ def test_collinear_and_constant_covariates_change_nothing(cohort):
     awkward = cohort.replace(clinical=cohort.clinical.assign(months=cohort.clinical["age"] * 12, one=0.1))
     expected = ClinicalCox(ridge=0).fit(cohort).predict(cohort)
     np.testing.assert_allclose(ClinicalCox(ridge=0).fit(awkward).predict(awkward), expected, atol=1e-5)
+
+
+def test_laplace_s_evidence_is_near_the_integral():
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(120, 2))
+    time, event = rng.exponential(np.exp(-0.5 * x[:, 0])).round(1), rng.random(120) < 0.7
+    mean, sd = np.array([0.25, 0]), np.array([0.15, 0.8])
+    fit = newton(x, risk_sets(time, event), sd**-2, mean)
+    draws = rng.normal(mean, sd, (40_000, 2))
+    likelihoods = partial_likelihood(draws @ x.T, time, event)
+    assert log_evidence(fit, sd**-2) == pytest.approx(logsumexp(likelihoods) - np.log(len(draws)), abs=0.05)

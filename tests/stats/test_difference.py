@@ -44,3 +44,10 @@ def test_few_resamples_can_still_show_a_clear_difference():
     noise = np.random.default_rng(0).normal(size=(2, 101))
     table = holm_verdicts([bootstrapped(6 + noise[0]), *[bootstrapped(noise[1])] * 11])
     assert table["verdict"].tolist() == ["better"] + ["inconclusive"] * 11
+
+
+def test_a_detectable_difference_is_found_four_times_out_of_five():
+    rng = np.random.default_rng(0)
+    size = np.mean([corrected_test(rng.normal(size=30), 0).detectable for _ in range(200)])
+    found = [corrected_test(rng.normal(size, 1, 30), 0).verdict == "better" for _ in range(1000)]
+    assert np.mean(found) == pytest.approx(0.8, abs=0.04)

@@ -8,7 +8,7 @@ from salmonlib.analysis.verdicts import baseline_name, checked_verdict, detectab
 from salmonlib.data.cohort import Cohort
 from salmonlib.evaluation.comparison import compare
 from salmonlib.evaluation.result import CrossValidation
-from salmonlib.stats.difference import Difference
+from salmonlib.stats.difference import detectable
 
 
 def headline(sources: pd.DataFrame, cohort: Cohort) -> str:
@@ -23,7 +23,7 @@ def headline(sources: pd.DataFrame, cohort: Cohort) -> str:
     if top["clear"]:
         return f"The prediction rests most on {name}: the loss of concordance without it is {loss}."
     reason = " once the number of inputs is allowed for" if top["low"] > 0 else ""
-    reach = detectable_aside(Difference(*top[["mean", "low", "high"]], p=np.nan).detectable, "loss")
+    reach = detectable_aside(detectable(top["low"], top["high"]), "loss")
     return f"Most concordance is lost without {name}: {loss}, but that is inconclusive{reason or reach}."
 
 

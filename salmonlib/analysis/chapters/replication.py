@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from salmonlib.analysis.prose import Prose, count, escape, listing, p_value, sentences, signed
@@ -16,7 +15,7 @@ from salmonlib.data.study.parameters import Parameters
 from salmonlib.evaluation.replication import Replication
 from salmonlib.interpret.labels import module_name
 from salmonlib.models.base import OmicsModel
-from salmonlib.stats.difference import Difference
+from salmonlib.stats.difference import detectable
 
 
 def check(_: Cohort, parameters: Parameters) -> None:
@@ -110,14 +109,11 @@ def gain_finding(found: Replication) -> Prose:
     low, high = signed(used["gain"].min()), signed(used["gain"].max())
     clear = used.index[(used["gain_low"] > 0) | (used["gain_high"] < 0)]
     unclear = used.drop(index=clear)
-    detectable = [
-        Difference(*row, np.nan).detectable for row in unclear[["gain", "gain_low", "gain_high"]].to_numpy()
-    ]
     return sentences(
         f"Adding the score changes the concordance by {low if len(used) == 1 else f'{low} to {high}'}.",
         f"The interval excludes zero in {listing(clear)}." if len(clear) else "",
         f"The comparison is inconclusive in {listing(unclear.index)}." if len(unclear) else "",
-        detectable_range(detectable),
+        detectable_range(map(detectable, unclear["gain_low"], unclear["gain_high"])),
     )
 
 

@@ -135,7 +135,8 @@ def contrast_finding(contrasts: pd.DataFrame) -> Prose:
     top = contrasts.loc[contrasts["p"].idxmin()]
     conclusion = "what the omics add does differ between these groups"
     if top["verdict"] == "inconclusive":
-        conclusion = f"the data cannot tell whether the groups differ{detectable_aside(top['detectable'], 'difference')}"
+        conclusion = "the data cannot tell whether the groups differ"
+        conclusion += detectable_aside(top["detectable"], "difference")
     return Prose(
         f"The clearest difference in gain, {escape(top['group'])}, is {interval(*top[['mean', 'low', 'high']])}. "
         f"After Holm's adjustment, {p_value(top['p_holm'])}: {conclusion}."

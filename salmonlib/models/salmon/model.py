@@ -123,7 +123,7 @@ class Salmon(OmicsModel):
     def _prior(self, cohort: Cohort) -> Prior:
         if self.published or not self.prior:
             return NOT_WANTED
-        return pan_cancer_prior(cohort, super().recipe(cohort).layers, self.prior_without)
+        return pan_cancer_prior(cohort, super().recipe(cohort).layers, np.ravel(self.prior_without))
 
     def _downloaded(self, data: Cohort) -> bool:
         prior = self._prior(data)

@@ -41,7 +41,7 @@ def pan_cancer_prior(cohort: Cohort, layers: Iterable[str], without: Iterable[st
     except UnavailableError as error:
         return Prior(reason=str(error), unavailable=True)
 
-    left_out = z.columns.isin(of_same_tissue([*own.unique(), *map(cancer_code, without)]))
+    left_out = z.columns.isin(of_same_tissue([*own.unique(), *(str(cancer_code(each)) for each in without)]))
     if left_out.all():
         return Prior(reason="The cohort has every cancer that it could be learnt from.")
     others = z.loc[:, ~left_out]

@@ -44,8 +44,8 @@ class Job:
     """A stack of networks at their starting weights, and the patients that it learns from.
 
     The objective is the loss per patient, plus ``ridge / 2`` times each weight's squared distance from
-    ``towards`` and ``lasso`` times each absolute weight. Those and ``step``, the learning rate, map a weight's name to what broadcasts to it.
-    A name that is left out gets zero.
+    ``towards`` and ``lasso`` times each absolute weight. Those and ``step``, the learning rate, map a weight's
+    name to what broadcasts to it. A name that is left out gets zero.
     """
 
     network: Network

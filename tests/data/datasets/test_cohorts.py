@@ -86,3 +86,38 @@ def test_scan_b(downloads):
     assert (len(cohort), cohort.event.sum(), cohort.layers["mrna"].shape[1]) == (400, 48, 10_000)
     by_status = cohort.layers["mrna"]["ESR1"].groupby(cohort.clinical["er"], observed=True).mean()
     assert by_status["positive"] > by_status["negative"] + 3
+
+
+@pytest.mark.parametrize(
+    ("name", "patients", "events", "genes"),
+    [
+        ("metabric", 1903, 622, 489),
+        ("nki", 272, 77, 1025),
+        ("gse25066", 507, 110, 1307),
+        ("nci", 99, 45, 4165),
+        ("gse3143", 158, 50, 8659),
+    ],
+)
+def test_the_other_breast_cohorts_have_each_profile_with_its_patient(
+    downloads, name, patients, events, genes
+):
+    cohort = load_cohort(name)
+    assert (len(cohort), cohort.event.sum(), cohort.layers["mrna"].shape[1]) == (patients, events, genes)
+    status = cohort.clinical["er_level"] if name == "gse3143" else cohort.clinical["er"].cat.codes
+    marker = cohort.layers["mrna"].filter(["ESR1", "GATA3"]).mean(axis=1)
+    assert marker.corr(status, "spearman") > 0.5
+    assert cohort.replace().cancer == "BRCA"
+
+
+@pytest.mark.parametrize(
+    ("code", "patients"),
+    [
+        *{"blca": 373, "coadread": 340, "hnsc": 416, "kirp": 260, "lihc": 333, "lusc": 450}.items(),
+        *{"paad": 166, "skcm": 228, "stad": 349, "acc": 79, "uvm": 80}.items(),
+    ],
+)
+def test_the_other_cancers(downloads, code, patients):
+    cohort = load_cohort(f"tcga-{code}")
+    assert len(cohort) == patients and cohort.coverage()["mrna"].all()
+    assert "".join(sorted(cohort.cancers().unique())).lower() == code and cohort.cancer.lower() in code
+    assert list(cohort.clinical)[:3] == ["age", "sex", "stage"]

@@ -145,3 +145,18 @@ def test_burdens_enter_salmon_and_not_the_clinical_model(cohort):
 def test_a_tree_of_a_large_cohort_draws_only_so_many_patients(cohort):
     forest, _ = sl.SurvivalForest(trees=4, most_patients=50).fit(cohort).learnt_
     assert {tree.tree_.weighted_n_node_samples[0] for tree in forest.estimators_} == {50}
+
+
+def test_hidden_units_get_the_weight_where_the_effect_is_not_linear(make_cohort):
+    cohort = make_cohort(500, effect=0)
+    bend = cohort.layers["mrna"].iloc[:, :15].mean(axis=1).sub(8).abs()
+    bent = cohort.replace(time=cohort.time * np.exp(-bend))
+    weight = sl.Salmon().fit(bent).candidates_.groupby("view")["weight"].sum()
+    assert weight["hidden units"] > 0.9
+
+
+def test_epochs_and_inner_folds_reach_the_networks_alone(model, cohort):
+    is_network = model.candidates_["view"] == "hidden units"
+    for settings in ({"epochs": 10}, {"inner_folds": 2}):
+        changed = sl.Salmon(**settings).fit(cohort).candidates_["gain"] != model.candidates_["gain"]
+        assert changed.equals(is_network)
