@@ -51,6 +51,8 @@ def _steps(cohort, new):
     step("compare", sl.compare, result, clinical)
     step("importance", sl.importance, result, cohort)
     step("validate", sl.validate, model, new)
+    step("added_value", sl.added_value, cohort)
+    step("replicate", sl.replicate, sl.Salmon(), cohort, {"new": new})
     step("concordance_index", sl.concordance_index, *outcome, risk)
     step("kaplan_meier", sl.kaplan_meier, *outcome, risk > model.cut_)
     step("logrank_test", sl.logrank_test, *outcome, risk > model.cut_)

@@ -40,6 +40,7 @@ parts:
       - file: manual/python
       - file: manual/notebooks
       - file: manual/survival-models
+      - file: manual/replication
       - file: manual/scoring
       - file: manual/risk-classes
       - file: manual/drug-response
