@@ -1,17 +1,19 @@
 """What would make a chapter fail, found before any chapter starts."""
 
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from salmonlib.analysis.chapters import enrichment, replication, report, subgroups
+from salmonlib.analysis.chapters import enrichment, report, subgroups
 from salmonlib.analysis.contents import CHAPTERS
 from salmonlib.analysis.run import Run
-from salmonlib.core.errors import InputError, suggest
+from salmonlib.core.errors import InputError, UnavailableError, suggest
 from salmonlib.data.cohort import Cohort
 from salmonlib.data.datasets.cohorts import COHORTS
 from salmonlib.data.genes.gene_sets import load_gene_sets
+from salmonlib.data.loading import load_cohort
 from salmonlib.data.study.parameters import Parameters
 from salmonlib.data.study.source import resolve_paths
 from salmonlib.evaluation.folds import patient_splits
@@ -27,7 +29,7 @@ def problems(run: Run, chapters: Collection[str] = CHAPTERS) -> list[str]:
     by_chapter = {
         "enrichment": enrichment.check,
         "subgroups": subgroups.check,
-        "replication": replication.check,
+        "replication": _check_other_cohorts,
         "report": report.check,
     }
     checks = [partial(_check_layers, cohort), partial(_check_rivals, parameters), partial(_check_files, run)]
@@ -76,6 +78,15 @@ def _check_files(run: Run) -> None:
                 )
             if name in ("gene_sets", "pathway_sets"):
                 load_gene_sets(path)
+
+
+def _check_other_cohorts(_: Cohort, parameters: Parameters) -> None:
+    for source in filter(Path.is_file, map(Path, parameters.replicate)):
+        try:
+            with suppress(UnavailableError):  # The chapter goes on without that cohort.
+                load_cohort(source).outcome()
+        except InputError as error:
+            raise InputError(f"In {source.name}, which `replicate` names: {error}") from None
 
 
 def _check_rivals(parameters: Parameters) -> None:

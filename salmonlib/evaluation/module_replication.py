@@ -9,7 +9,15 @@ from salmonlib.data.cohort import Cohort
 from salmonlib.evaluation.adjusting import adjusted_log_ratios
 from salmonlib.stats.pooling import pool, ratio_and_p
 
-COLUMNS = ["layer", "module", "genes", "correlation", "holds", "log_ratio", "error"]
+_COLUMNS = {
+    "layer": object,
+    "module": object,
+    "genes": int,
+    "correlation": float,
+    "holds": bool,
+    "log_ratio": float,
+    "error": float,
+}
 #: A module is judged in a cohort that has this many of its genes.
 FEWEST_GENES = 3
 #: It holds together if its genes correlate more than those of every one of this many random sets of its size.
@@ -41,7 +49,7 @@ def measure_modules(
             draws = (rng.choice(len(genes), len(each), replace=False) for _ in range(RANDOM_SETS))
             own, *by_chance = (_mean_correlation(genes[chosen]) for chosen in (each, *draws))
             rows.append((layer, name, len(each), own, own > max(by_chance), *ratio))
-    return pd.DataFrame(rows, columns=COLUMNS).astype({"holds": bool, "log_ratio": float, "error": float})
+    return pd.DataFrame(rows, columns=list(_COLUMNS)).astype(_COLUMNS)
 
 
 def _mean_correlation(genes: np.ndarray) -> float:

@@ -119,8 +119,8 @@ def replicate(
     --------
     >>> first, second = cohort.subset(cohort.patients[:400]), cohort.subset(cohort.patients[300:])
     >>> found = sl.replicate(sl.RidgeCox(layers=["mirna"]), first, {"second": second})
-    >>> found.cohorts.loc["second", ["patients", "also_in_training"]].tolist()
-    [367, 100]
+    >>> found.cohorts[["patients", "also_in_training"]].to_numpy().tolist()
+    [[367, 100]]
     """
     if not isinstance(model, OmicsModel):
         raise InputError(

@@ -19,6 +19,7 @@ from salmonlib.data.study import defaults
 from salmonlib.evaluation.folds import patient_splits
 from salmonlib.features.design import fit_layer
 from salmonlib.features.layer import LayerFeatures
+from salmonlib.features.modules.eigengenes import eigengene_loadings
 from salmonlib.interpret.enrichment import Libraries, coverage, enrich, name_libraries
 from salmonlib.interpret.labels import label_modules, module_name
 from salmonlib.models.base import OmicsModel, chosen_names
@@ -117,16 +118,14 @@ class Modules:
         """A row for each module: ``layer``, ``module``, ``size``, ``hub``, ``explained`` and ``genes``.
 
         The hub is the gene that correlates most with the eigengene, and ``explained`` is the share of the
-        clipped and standardised genes' variance that the eigengene keeps. Both are missing for a layer of eigengenes.
+        standardised genes' variance that the eigengene keeps. Both are missing for a layer of eigengenes.
         """
         rows = []
         for layer in self.layers:
             for module, genes in self.genes(layer).items():
                 hub, explained = None, np.nan
                 if layer in self.searched:
-                    values, features = self.cohort.layers[layer][genes], self.layers[layer]
-                    clipped = features.standardiser_.clipped(values.to_numpy(), features.modules_[module])
-                    r = pd.DataFrame(clipped, values.index, genes).corrwith(self.eigengenes[layer, module])
+                    r = self.cohort.layers[layer][genes].corrwith(self.eigengenes[layer, module])
                     hub, explained = r.abs().idxmax(), (r**2).mean()
                 rows.append((layer, module, len(genes), hub, explained, genes))
         return pd.DataFrame(rows, columns=["layer", "module", "size", "hub", "explained", "genes"])
@@ -349,7 +348,8 @@ def find_modules(cohort: Cohort, like: Any = None, **settings: Any) -> Modules:
         A model whose layers, filters and lmQCM settings to take. What it lacks keeps its default.
     **settings
         Any of `OmicsModel`'s ``layers``, ``gamma``, ``beta``, ``min_size``, ``correlation``, ``components``,
-        ``max_missing``, ``mean_filter``, ``variance_filter`` and ``device``. They come before those of ``like``.
+        ``max_missing``, ``mean_filter``, ``variance_filter``, ``clip`` and ``device``. They come before those
+        of ``like``.
 
     Returns
     -------
@@ -370,12 +370,22 @@ def find_modules(cohort: Cohort, like: Any = None, **settings: Any) -> Modules:
     recipe = OmicsModel(**taken | settings).recipe(cohort)
     present, layers, columns = cohort.coverage(), {}, {}
     for layer, unfitted in recipe.layers.items():
-        layers[layer], outputs = _fit_on_everybody(unfitted, cohort, layer, recipe.device)
-        for k, module in enumerate(layers[layer].modules_):
-            columns[layer, module] = np.where(present[layer], outputs[:, k], np.nan)
+        layers[layer] = _fit_on_everybody(unfitted, cohort, layer, recipe.device)[0]
+        for module, genes in layers[layer].genes().items():
+            eigengene = _eigengene(cohort.layers[layer][genes], unfitted.kind)
+            columns[layer, module] = np.where(present[layer], eigengene, np.nan)
     names = pd.MultiIndex.from_tuples(list(columns), names=["layer", "module"])
     values = np.reshape(list(columns.values()), (-1, len(cohort))).T
     return Modules(cohort, layers, pd.DataFrame(values, cohort.patients, names), recipe.device)
+
+
+def _eigengene(genes: pd.DataFrame, kind: str) -> np.ndarray:
+    """Return a module's eigengene as lmQCM defines it, from values that are not clipped as a model's are."""
+    genes = genes.astype(float)
+    if kind == "eigengenes":
+        return genes.fillna(genes.mean()).to_numpy()[:, 0]
+    z = ((genes - genes.mean()) / genes.std()).fillna(0).to_numpy()
+    return z @ eigengene_loadings(z)
 
 
 def _fit_on_everybody(

@@ -80,6 +80,7 @@ def test_check_refuses_a_mistyped_parameter(study):
 def test_fetch_makes_a_mirror(downloads, tmp_path, monkeypatch):
     assert "Cite: Brueffer" in run("fetch", "scan-b", "--to", tmp_path / "mirror")
     assert sorted(path.name for path in (tmp_path / "mirror/scan-b").iterdir()) == [
+        "GSE96058_sampDesc.rda",
         "exprBC.rda",
         "samplesBC.rda",
     ]
@@ -103,3 +104,17 @@ def test_init_marks_what_only_the_values_show_and_check_names_the_event(
     assert "# DECIDE: reading stops here: mrna.csv holds -99" in text
     study.write_text(text.replace("mrna.csv}", "mrna.csv, missing: -99}"), encoding="utf-8")
     assert "Taken for the event: Dead" in CliRunner().invoke(app, ["check", str(study)]).output
+
+
+def test_fetch_takes_a_cohort_s_name(downloads, tmp_path):
+    run("fetch", "tcga-paad", "--to", tmp_path)
+    assert sorted(path.suffix for path in tmp_path.rglob("*.*")) == [".xlsx", ".zip"]
+
+
+@pytest.mark.parametrize("prefix", ["P", "TCGA-A1-"])
+def test_init_hints_at_the_cancer_unless_barcodes_tell_it(write_study, patients, cohort, tmp_path, prefix):
+    ids = prefix + patients.index.str[1:]
+    study = write_study(tmp_path, patients.set_axis(ids), {"mrna": cohort.layers["mrna"].set_axis(ids)})
+    assert "reading stops" not in run("init", tmp_path, "--force")
+    assert ("  # cancer: CODE" in study.read_text()) == (prefix == "P")
+    assert f"Cancer: {'unknown. Give' if prefix == 'P' else 'BRCA'}" in run("check", study)

@@ -8,7 +8,7 @@ from salmonlib.data.tables.reader import read_table
 
 
 def test_every_barcode_of_tcga_s_clinical_data_resource_gets_its_cancer(downloads):
-    table = read_table(fetch("formats/tcga-cdr/TCGA-CDR-SupplementalTableS1.xlsx"), expect=["type", "OS"])
+    table = read_table(fetch("formats/tcga-cdr/TCGA-CDR-SupplementalTableS1.xlsx"), "TCGA-CDR")
     assert len(table.cells) > 11_000
     assert (
         barcode_cancers(pd.Index(table.text("bcr_patient_barcode"))).tolist() == table.text("type").tolist()

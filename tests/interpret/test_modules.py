@@ -19,8 +19,7 @@ def modules(cohort):
 def test_an_eigengene_is_the_first_component_of_the_planted_genes(cohort, modules):
     first = modules.table.iloc[0]
     assert modules.table["size"].tolist() == [15, 14, 13, 6, 5] and sorted(first["genes"]) == sorted(PLANTED)
-    genes = cohort.layers["mrna"][PLANTED].to_numpy(float)
-    z = scale(genes.clip(*np.quantile(genes, [0.05, 0.95], axis=0)))
+    z = scale(cohort.layers["mrna"][PLANTED].to_numpy(float))
     pca = PCA(1).fit(z)
     assert abs(np.corrcoef(pca.transform(z)[:, 0], modules.eigengenes["mrna", "module_1"])[0, 1]) > 0.99999
     assert first["explained"] == pytest.approx(pca.explained_variance_ratio_[0], abs=1e-5)

@@ -1,32 +1,17 @@
 """The findings of `replication`: whether the score, and the modules, hold in other cohorts."""
 
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 
 import pandas as pd
 
 from salmonlib.analysis.prose import Prose, count, escape, listing, p_value, sentences, signed
 from salmonlib.analysis.verdicts import detectable_range, detectable_ratio
 from salmonlib.analysis.wording import estimate
-from salmonlib.core.errors import InputError, UnavailableError
 from salmonlib.data.cohort import Cohort
-from salmonlib.data.loading import load_cohort
-from salmonlib.data.study.parameters import Parameters
 from salmonlib.evaluation.replication import Replication
 from salmonlib.interpret.labels import module_name
 from salmonlib.models.base import OmicsModel
 from salmonlib.stats.difference import detectable
-
-
-def check(_: Cohort, parameters: Parameters) -> None:
-    """Refuse a study file under ``replicate`` that cannot be read, or has no outcomes."""
-    for source in (Path(each) for each in parameters.replicate if Path(each).is_file()):
-        try:
-            load_cohort(source).outcome()
-        except InputError as error:
-            raise InputError(f"In {source.name}, which `replicate` names: {error}") from None
-        except UnavailableError:
-            continue
 
 
 def loading_finding(others: Mapping[str, Cohort], wanted: Sequence[str]) -> Prose:

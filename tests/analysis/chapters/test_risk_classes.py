@@ -48,7 +48,10 @@ def test_one_layer_of_noise_and_no_covariates_gives_true_sentences(run_chapter, 
     bare = cohort.replace(layers={"mrna": cohort.layers["mrna"]}, clinical=None, endpoint=endpoint)
     done = run_chapter("risk-classes", bare, **SMALL)
     assert "For progression within" in done.text
-    assert "against 0.500 for chance: the comparison is inconclusive." in done.text
+    assert (
+        "against 0.500 for chance: the comparison is inconclusive (these data could have detected"
+        in done.text
+    )
     assert "no second layer" in done.text
     assert list(done.variables["withheld"]) == ["lacking: mrna"]
     assert " nan" not in done.text

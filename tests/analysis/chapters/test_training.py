@@ -12,13 +12,15 @@ SMALL = {"folds": 3, "epochs": 20, "components": 4}
 
 
 def test_the_tables_the_model_and_the_answer_come_from_the_visible_cells(run_chapter, cohort):
-    done = run_chapter("training", cohort, **SMALL)
+    done = run_chapter("training", cohort, **SMALL | {"folds": 5})
     model = sl.Salmon(epochs=20, components=4, ensemble=1, inner_folds=3)
-    expected = sl.cross_validate(model, cohort, cv=3).scores["concordance"]
+    expected = sl.cross_validate(model, cohort, cv=5).scores["concordance"]
     scores = pd.read_csv(done.results / "scores.csv").query("model == 'salmon'")
     assert scores["concordance"].tolist() == pytest.approx(expected.tolist())
     assert f"SALMON ranks overall survival with a concordance of {expected.mean():.3f}" in done.text
     assert "so SALMON is better than the clinical model" in done.text
+    assert "Yes: the omics know something of overall survival that age and grade cannot tell" in done.text
+    assert "The pan-cancer prior is off. The cohort's cancer is unknown" in done.text
     assert sl.load_model(done.results / "model").predict(cohort).equals(model.fit(cohort).predict(cohort))
     assert len(list(done.results.glob("figures/*.svg"))) == 5
 

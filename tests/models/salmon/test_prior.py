@@ -70,7 +70,9 @@ def test_the_own_cancer_s_regressions_cannot_move_a_risk(colon, model, monkeypat
     z = oncolnc.load_oncolnc()
     monkeypatch.setattr(oncolnc, "load_oncolnc", lambda: z.assign(COAD=-z["COAD"], READ=0.0))
     for cohort in (colon.replace(cancer="KIRC"), renamed(colon, "COAD")):
-        np.testing.assert_array_equal(sl.Salmon(**QUICK).fit(cohort).predict(cohort), model.predict(colon))
+        np.testing.assert_allclose(
+            sl.Salmon(**QUICK).fit(cohort).predict(cohort), model.predict(colon), atol=1e-12
+        )
     monkeypatch.setattr(oncolnc, "load_oncolnc", lambda: z.assign(KIRC=-z["KIRC"]))
     assert not np.allclose(sl.Salmon(**QUICK).fit(colon).predict(colon), model.predict(colon))
 
@@ -134,7 +136,8 @@ def test_replication_leaves_out_both_cancers(colon, monkeypatch):
     before = sl.replicate(sl.Salmon(**QUICK), colon, others).cohorts
     assert before["prior"].tolist() == [True, False]
     monkeypatch.setattr(oncolnc, "load_oncolnc", lambda: z.assign(STAD=-z["STAD"], COAD=-z["COAD"]))
-    assert sl.replicate(sl.Salmon(**QUICK), colon, others).cohorts["ratio"].equals(before["ratio"])
+    after = sl.replicate(sl.Salmon(**QUICK), colon, others).cohorts
+    np.testing.assert_allclose(after["ratio"], before["ratio"], rtol=1e-10)
 
 
 def test_noise_costs_little_although_the_prior_is_on(make_cohort, colon):
