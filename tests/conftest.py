@@ -17,7 +17,9 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
-def pytest_configure():
+def pytest_configure(config):
+    if not os.environ.get("SALMONLIB_MIRROR"):
+        config.addinivalue_line("filterwarnings", "ignore:SALMON is fitted without the pan-cancer prior")
     if os.environ.get("CI") and not find_spec("sksurv"):
         raise pytest.UsageError("CI may skip nothing, so it needs scikit-survival: see docs/install.md")
 

@@ -63,7 +63,9 @@ def save_yaml(source):
 @pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda page: page.name)
 def test_the_examples_run(page, tmp_path, monkeypatch, request):
     found = examples(page)
-    if re.search(r"gdsc|salmon-2019|scan-b|brca-full|fetch|MIRROR", "".join(source for _, source in found)):
+    if re.search(
+        r"gdsc|salmon-2019|scan-b|nki|brca-full|fetch|MIRROR", "".join(source for _, source in found)
+    ):
         request.getfixturevalue("downloads")
     shutil.copytree(ROOT / "book" / "studies", tmp_path / "book" / "studies")
     monkeypatch.chdir(tmp_path)

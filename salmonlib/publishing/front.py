@@ -43,7 +43,8 @@ def front_page(title: str, preset: str, chapters: Sequence[Executed], given: Map
     others = [done for done in ran if done.name not in {chapter for chapter, _ in _QUESTIONS.values()}]
     quoted = [done for done in others if done.name in _QUOTED] or others[:_MOST_QUOTED]
     findings = [f"- {headline} {_link(done)}" for done in quoted for headline, _ in done.marked("headline")]
-    changed = listing(f"{name} = {value}" for name, value in given.items())
+    # The other cohorts are part of the study, and their chapter lists them.
+    changed = [f"{name} = {value}" for name, value in given.items() if name != "replicate"]
     return Template(asset("book", "index.md").read_text(encoding="utf-8")).substitute(
         banner=banner(
             title, "From molecular measurements to outcomes, with every number computed in one run."
@@ -58,7 +59,7 @@ def front_page(title: str, preset: str, chapters: Sequence[Executed], given: Map
         ),
         chapters=myst.directive("div", "chapter-list", "\n".join(map(_entry, chapters))),
         title=escape(title),
-        parameters=f"with {changed}" if given else "with every parameter at its default",
+        parameters=f"with {listing(changed)}" if changed else "with every parameter at its default",
     )
 
 

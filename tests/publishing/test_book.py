@@ -1,3 +1,5 @@
+import os
+
 """The whole book, as files."""
 
 import json
@@ -115,7 +117,10 @@ def test_no_markup_is_left_unrendered(pages):
 
 def test_the_front_page(executed, article, pages):
     front = article("index")
-    assert len(front.select(".findings li")) == 5
+    questions = ["Is there a signal?", "How much does it help?", "Does it hold elsewhere?"]
+    assert [each.text for each in front.select(".findings li strong")] == questions
+    assert "Not tested" not in front.text or not os.environ.get("SALMONLIB_MIRROR")
+    assert len(front.select(".computed li")) == 4
     assert len(front.select("figure")) == 1
     assert len(front.select(".chapter-list li")) >= len(executed)
     assert "quick preset is on" in front.text

@@ -122,3 +122,20 @@ def test_a_chapter_that_went_on_without_a_download_is_not_cached(stand_in, run):
     assert run("prediction") == {"prediction": "partly run"}
     with pytest.raises(BuildError, match="lacks a download"):
         run("prediction", strict=True)
+
+
+def test_a_missing_prior_is_on_the_pages_and_in_the_provenance(stand_in, run, tmp_path, monkeypatch):
+    monkeypatch.setenv("SALMONLIB_MIRROR", str(tmp_path))
+    stand_in(
+        "training",
+        "import salmonlib as sl\nfrom salmonlib.models.salmon.prior import pan_cancer_prior\n"
+        "prior = pan_cancer_prior(sl.load_cohort(study), ['mrna'])",
+    )
+    assert run("training", "tcga-brca", html=True) == {"training": "partly run"}
+    for name in ("index", "training"):
+        page = BeautifulSoup((tmp_path / "out" / "html" / f"{name}.html").read_bytes(), "html.parser").text
+        assert "without the pan-cancer prior" in page and "salmonlib fetch oncolnc" in page
+    recorded = json.loads((tmp_path / "out" / "provenance.json").read_bytes())["prior"]
+    assert not recorded["used"] and "oncolnc" in recorded["reason"]
+    with pytest.raises(BuildError, match="without the pan-cancer prior"):
+        run("training", "tcga-brca", strict=True)

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -28,6 +29,9 @@ _TIMEOUTS = (4, 30)
 _PACKAGE = "PyPI: "
 #: The statuses with which a server says that it may answer in a moment.
 _BUSY = (408, 429, 500, 502, 503, 504)
+#: Every fit asks for the prior's files. So a host that let a connection time out is not tried for this many seconds.
+_PAUSE = 300
+_paused_until: dict[str, float] = {}
 
 
 def fetch(name: str, to: Path | None = None) -> Path:
@@ -131,10 +135,18 @@ _retried = retry(
 @_retried
 def _from_address(url: str, target: Path) -> None:
     import pooch
+    from requests import ConnectTimeout
 
+    host = urlparse(url).netloc
+    if time.monotonic() < _paused_until.get(host, 0):
+        raise ConnectTimeout
     with ExitStack() as responses:  # pooch leaves a refused response open
         hooks = {"response": lambda response, **_: responses.enter_context(response)}
-        pooch.HTTPDownloader(timeout=_TIMEOUTS, hooks=hooks)(url, str(target), None)
+        try:
+            pooch.HTTPDownloader(timeout=_TIMEOUTS, hooks=hooks)(url, str(target), None)
+        except ConnectTimeout:
+            _paused_until[host] = time.monotonic() + _PAUSE
+            raise
 
 
 @_retried

@@ -11,7 +11,8 @@ from salmonlib.data.cohort import Endpoint
 SMALL = {"folds": 3, "epochs": 20, "components": 4}
 
 
-def test_the_tables_the_model_and_the_answer_come_from_the_visible_cells(run_chapter, cohort):
+def test_the_tables_the_model_and_the_answer_come_from_the_visible_cells(run_chapter, make_cohort):
+    cohort = make_cohort(400)
     done = run_chapter("training", cohort, **SMALL | {"folds": 5})
     model = sl.Salmon(epochs=20, components=4, ensemble=1, inner_folds=3)
     expected = sl.cross_validate(model, cohort, cv=5).scores["concordance"]

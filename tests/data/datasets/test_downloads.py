@@ -12,6 +12,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pandas as pd
 import pytest
+import requests
 
 from salmonlib.core.errors import InputError, UnavailableError
 from salmonlib.data.datasets import downloads
@@ -214,3 +215,18 @@ def test_the_registry_is_complete():
     assert set(files["data_set"]) == set(DATA_SETS)
     assert files.notna().all(axis=None) and files["file"].is_unique
     assert files["sha256"].str.fullmatch("[0-9a-f]{64}").all()
+
+
+def test_a_host_that_timed_out_is_not_waited_for_again(server, monkeypatch):
+    calls = []
+
+    def silent(url, **_):
+        calls.append(url)
+        raise requests.ConnectTimeout
+
+    monkeypatch.setattr(requests, "get", silent)
+    monkeypatch.setattr(downloads, "_paused_until", {})
+    for _ in range(3):
+        with pytest.raises(UnavailableError, match="cannot be reached"):
+            downloads.fetch("scan-b")
+    assert len(calls) == 1
