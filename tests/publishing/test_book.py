@@ -1,8 +1,7 @@
-import os
-
 """The whole book, as files."""
 
 import json
+import os
 import re
 import sys
 from pathlib import Path
