@@ -67,22 +67,17 @@ def with_ratios(table: pd.DataFrame) -> pd.DataFrame:
 def summarise_modules(here: pd.DataFrame, elsewhere: pd.DataFrame) -> pd.DataFrame:
     """Set each module's ratio here beside its pooled ratio in the other cohorts."""
     rows = []
-    for layer, module, log_ratio in here[["layer", "module", "log_ratio"]].to_numpy():
+    for layer, module, log_ratio, error in here[["layer", "module", "log_ratio", "error"]].to_numpy():
         found = elsewhere[(elsewhere["layer"] == layer) & (elsewhere["module"] == module)].dropna()
         agreeing = (np.sign(found["log_ratio"]) == np.sign(log_ratio)).sum()
-        pooled = pool(found["log_ratio"], found["error"])
-        rows.append(
-            (layer, module, len(found), found["holds"].sum(), agreeing, np.exp(log_ratio), *pooled[:3])
-        )
-    columns = [
-        "layer",
-        "module",
-        "cohorts",
-        "holds_in",
-        "same_direction_in",
-        "ratio_here",
-        "ratio",
-        "low",
-        "high",
-    ]
-    return pd.DataFrame(rows, columns=columns)
+        own, pooled = ratio_and_p(log_ratio, error)[:3], pool(found["log_ratio"], found["error"])[:3]
+        direction = {1: "kept", -1: "reversed", 0: "unclear"}[_side(*own[1:]) * _side(*pooled[1:])]
+        rows.append((layer, module, len(found), found["holds"].sum(), agreeing, direction, *own, *pooled))
+    counts = ["cohorts", "holds_in", "same_direction_in"]
+    ratios = ["ratio_here", "low_here", "high_here", "ratio", "low", "high"]
+    return pd.DataFrame(rows, columns=["layer", "module", *counts, "direction", *ratios])
+
+
+def _side(low: float, high: float) -> int:
+    """Return 1 for an interval above 1, -1 for one below, and otherwise 0."""
+    return int(low > 1) - int(high < 1)

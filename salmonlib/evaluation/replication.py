@@ -50,8 +50,9 @@ class Replication:
         their heterogeneity: ``i_squared``, ``tau`` and ``p_heterogeneity``.
     modules : DataFrame
         For each ``layer`` and ``module`` of the training cohort: in how many ``cohorts`` it was measured, how
-        many it ``holds_in`` and has the ``same_direction_in``, its adjusted ``ratio_here``, and its pooled
-        ``ratio`` there with ``low`` and ``high``.
+        many it ``holds_in`` and has the ``same_direction_in``, its adjusted ``ratio_here`` with ``low_here``
+        and ``high_here``, and its pooled ``ratio`` there with ``low`` and ``high``. Its ``direction`` is "kept" or
+        "reversed" if both intervals exclude 1, and otherwise "unclear".
     modules_by_cohort : DataFrame
         For each module and ``cohort``: its ``genes`` there, their mean ``correlation``, whether that ``holds``
         against random genes, and its adjusted ``ratio`` with ``low`` and ``high``.

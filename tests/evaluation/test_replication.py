@@ -5,6 +5,7 @@ from lifelines import CoxPHFitter
 
 import salmonlib as sl
 from salmonlib.data.cohort import Endpoint
+from salmonlib.evaluation.module_replication import summarise_modules
 
 MODEL = sl.RidgeCox(components=4, strengths=[0.8])
 
@@ -113,6 +114,22 @@ def test_a_module_can_fall_apart_or_change_its_direction(cohort, other, make_coh
     assert each.at[("broken", "module_1"), "correlation"] == pytest.approx(spearman, abs=1e-4)
     assert each.at[("reversed", "module_1"), "high"] < 1 < each.at[("broken", "module_1"), "low"]
     assert found.modules.loc[0, ["cohorts", "holds_in", "same_direction_in"]].tolist() == [2, 2, 1]
+
+
+@pytest.mark.parametrize(
+    ("here", "there", "direction"),
+    [
+        (0.5, 0.5, "kept"),
+        (-0.5, -0.5, "kept"),
+        (0.5, -0.5, "reversed"),
+        (0.01, 0.5, "unclear"),
+        (0.5, 0.01, "unclear"),
+    ],
+)
+def test_a_module_keeps_its_direction_only_if_it_has_one_in_both_places(here, there, direction):
+    module = pd.DataFrame([{"layer": "mrna", "module": "module_1", "holds": True, "error": 0.1}])
+    found = summarise_modules(module.assign(log_ratio=here), module.assign(log_ratio=there))
+    assert found["direction"].item() == direction
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from salmonlib.analysis.prose import Prose, count, escape, interval, listing, sentences, signed
-from salmonlib.analysis.validation import patient_finding
+from salmonlib.analysis.validation import calibration_finding, patient_finding
 from salmonlib.analysis.verdicts import verdict
 from salmonlib.analysis.wording import cause_specific_note
 from salmonlib.data.cohort import Cohort
@@ -18,7 +18,7 @@ from salmonlib.models.case_mix import level_name
 def answer(
     model: SurvivalModel, scored: pd.Series, other: Cohort | None, found: Validation | None
 ) -> tuple[str, str]:
-    """Give the external result where there is one, and the constructed patient's risk."""
+    """Give the constructed patient's risk, and the frozen model's test elsewhere if there was one."""
     patient = (
         f"For a constructed patient, the model puts the risk of {escape(model.endpoint_['event'])} within "
         f"{scored['horizon']:g} months at {scored['probability']:.0%}, where the clinical-only model says "
@@ -28,11 +28,12 @@ def answer(
         return patient, "This run does not test the model on another cohort."
     own, clinical = (found.measure("concordance", each)["mean"] for each in ("model", "clinical"))
     name, gain = escape(model.name), found.difference
-    return (
-        f"In an independent cohort ({escape(other.origin.name)}), {name} trained on the shared inputs has a "
-        f"concordance of {own:.3f}, against {clinical:.3f} for the clinical-only model. The difference is "
+    ranking = (
+        f"Frozen and carried to one other cohort ({escape(other.origin.name)}), {name} trained on the shared inputs "
+        f"has a concordance of {own:.3f}, against {clinical:.3f} for the clinical-only model. The difference is "
         f"{interval(*gain[:3])}, so there {verdict(gain, name, 'the clinical-only model')}."
-    ), patient
+    )
+    return patient, sentences(ranking, calibration_finding(found))
 
 
 def profile_finding(patient: Cohort) -> Prose:

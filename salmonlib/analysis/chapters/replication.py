@@ -108,17 +108,18 @@ def module_finding(found: Replication) -> Prose:
     if modules.empty:
         return Prose("No module has three of its genes in another cohort, so none can be checked.")
     holding = (2 * modules["holds_in"] > modules["cohorts"]).sum()
-    clear = modules[(modules["low"] > 1) | (modules["high"] < 1)]
-    same = (clear["ratio"] > 1) == (clear["ratio_here"] > 1)
+    kept, reversed_ = (modules[modules["direction"] == each] for each in ("kept", "reversed"))
+    only_there = modules.query("direction == 'unclear' and (low > 1 or high < 1)")
     return sentences(
         f"Of the {count(len(modules), 'module')} that could be measured elsewhere, {holding} hold together in most "
         "of the cohorts that have their genes.",
-        f"The pooled ratio is clearly on the same side of 1 as here for {_names(clear[same])}."
-        if same.any()
+        f"The ratio is clearly on the same side of 1, here and elsewhere, for {_names(kept)}."
+        if len(kept)
         else "",
-        f"It is clearly on the other side for {_names(clear[~same])}." if (~same).any() else "",
+        f"It is clearly on opposite sides for {_names(reversed_)}." if len(reversed_) else "",
+        f"It is clear elsewhere, but not here, for {_names(only_there)}." if len(only_there) else "",
         "These intervals are not adjusted for the number of modules."
-        if len(clear)
+        if len(kept) + len(reversed_) + len(only_there)
         else "No pooled ratio is clear.",
     )
 
