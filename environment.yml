@@ -4,7 +4,7 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python=3.11 # 3.12 and 3.13 work too.
+  - python=3.14
   - pip
   - pip:
       - --constraint requirements.lock

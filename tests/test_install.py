@@ -1,4 +1,4 @@
-"""What decides whether an install succeeds on another Python or system, checked without a network."""
+"""What decides whether an install succeeds, checked without a network."""
 
 import os
 import shutil
@@ -11,39 +11,27 @@ from pathlib import Path
 
 import pytest
 from packaging.requirements import Requirement
-from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 
 ROOT = Path(__file__).parents[1]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
 LINES = (ROOT / "requirements.lock").read_text(encoding="utf-8").splitlines()
 LOCK = [Requirement(line) for line in LINES if not line.startswith("#")]
-PYTHONS = ["3.11.2", "3.12.0", "3.13.0"]
-SYSTEMS = [("linux", "x86_64"), ("linux", "aarch64"), ("darwin", "arm64"), ("win32", "AMD64")]
+PYTHON = (ROOT / ".python-version").read_text(encoding="utf-8").strip()
 needs_make = pytest.mark.skipif(sys.platform == "win32", reason="the Makefile is not for Windows")
 
 
-def applying(requirements, python, system="linux", machine="x86_64"):
-    facts = {"python_full_version": python, "python_version": python.rpartition(".")[0]}
-    facts |= {"sys_platform": system, "platform_machine": machine}
-    return {
-        canonicalize_name(each.name): each
-        for each in requirements
-        if not each.marker or each.marker.evaluate(facts)
-    }
+def test_the_tests_run_on_the_locked_versions():
+    installed = {canonicalize_name(each.name): each.version for each in distributions()}
+    pins = [pin for pin in LOCK if not pin.marker or pin.marker.evaluate()]
+    others = [str(pin) for pin in pins if pin.name in installed and installed[pin.name] not in pin.specifier]
+    assert others == [], "run `make env`"
 
 
-@pytest.mark.parametrize("python", PYTHONS)
-def test_every_locked_version_admits_each_python(python):
-    pins = applying(LOCK, python)
-    admitted = {
-        name: python in SpecifierSet(found.metadata.get("Requires-Python", ""))
-        for name, pin in pins.items()
-        for found in distributions(name=name)
-        if found.version in pin.specifier
-    }
-    assert len(admitted) > len(pins) / 2, "these are not the locked versions: run `make env`"
-    assert [name for name, fits in admitted.items() if not fits] == []
+def test_every_route_installs_the_same_python():
+    assert PROJECT["requires-python"] == f"=={PYTHON}.*"
+    assert f"- python={PYTHON}\n" in (ROOT / "environment.yml").read_text(encoding="utf-8")
+    assert (ROOT / "binder" / "runtime.txt").read_text(encoding="utf-8") == f"python-{PYTHON}\n"
 
 
 def test_the_lock_has_one_version_of_every_requirement():
@@ -54,17 +42,13 @@ def test_the_lock_has_one_version_of_every_requirement():
     assert set(map(canonicalize_name, wanted)) - set(names) == {"pip", "salmonlib"}
 
 
-@pytest.mark.parametrize("python", PYTHONS)
-@pytest.mark.parametrize(("system", "machine"), SYSTEMS)
-def test_scikit_survival_is_required_just_where_ecos_has_a_wheel(python, system, machine):
+def test_no_route_needs_a_compiler_for_ecos():
     lines = PROJECT["dependencies"] + PROJECT["optional-dependencies"]["dev"]
-    required = applying(map(Requirement, lines), python, system, machine)
-    has_wheel = python != "3.13.0" and machine in ("x86_64", "AMD64")
-    assert ("scikit-survival" in required) == has_wheel
+    assert "scikit-survival" not in {Requirement(line).name for line in lines}
 
 
 def test_an_environment_made_without_pip_gets_it_for_fetching_gdsc():
-    assert "pip" in applying(map(Requirement, PROJECT["dependencies"]), PYTHONS[0])
+    assert "pip" in PROJECT["dependencies"]
 
 
 @pytest.mark.rivals
@@ -77,7 +61,7 @@ def test_the_rivals_need_none_of_what_make_leaves_out():
 @pytest.fixture
 def make(tmp_path):
     """Run make on a copy of the files that it reads."""
-    for name in ("Makefile", "pyproject.toml", "requirements.lock"):
+    for name in ("Makefile", ".python-version", "pyproject.toml", "requirements.lock"):
         shutil.copy(ROOT / name, tmp_path)
 
     def run(*arguments, **variables):
@@ -93,15 +77,25 @@ def make(tmp_path):
 def test_a_python_without_ensurepip_is_told_what_to_install(make, tmp_path):
     (tmp_path / "ensurepip.py").write_text("raise ImportError")
     done = make("env", f"PYTHON={sys.executable}", PYTHONPATH=str(tmp_path))
-    assert done.returncode and "apt install python3-venv" in done.stderr
+    assert done.returncode and f"apt install python{PYTHON}-venv" in done.stderr
     assert not (tmp_path / ".venv").exists()
 
 
 @needs_make
-def test_locking_on_a_later_python_keeps_to_what_the_oldest_can_install(make, tmp_path):
+def test_another_python_is_refused_and_the_environment_stays(make, tmp_path):
+    (tmp_path / ".python-version").write_text("3.1\n")
+    (tmp_path / ".venv").mkdir()
+    (tmp_path / ".venv" / "kept").touch()
+    done = make("env", f"PYTHON={sys.executable}")
+    assert done.returncode and "needs Python 3.1." in done.stderr
+    assert (tmp_path / ".venv" / "kept").exists()
+
+
+@needs_make
+def test_locking_drops_a_pin_that_this_python_cannot_install(make, tmp_path):
     (tmp_path / "pyproject.toml").write_text('[project]\nname = "a"\nversion = "1"\ndependencies = ["toy"]')
     (tmp_path / "requirements.lock").write_text("toy==2\n")
-    for version, python in (("1", "3.11"), ("2", "3.11.5")):
+    for version, python in (("1", PYTHON), ("2", "3.99")):
         with zipfile.ZipFile(tmp_path / f"toy-{version}-py3-none-any.whl", "w") as wheel:
             metadata = f"Metadata-Version: 2.1\nName: toy\nVersion: {version}\nRequires-Python: >={python}\n"
             wheel.writestr(f"toy-{version}.dist-info/METADATA", metadata)

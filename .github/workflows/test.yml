@@ -18,10 +18,8 @@ jobs:
       fail-fast: false
       matrix:
         os: [ubuntu-latest, macos-latest, windows-latest]
-        python: ["3.11", "3.13"]
         include:
-          - {os: ubuntu-latest, python: "3.12"}
-          - {os: ubuntu-latest, python: "3.11", lint: true}
+          - {os: ubuntu-latest, lint: true}
     runs-on: ${{ matrix.os }}
     timeout-minutes: 90
     defaults:
@@ -34,7 +32,6 @@ jobs:
       - uses: actions/checkout@v4
       - uses: ./.github/actions/install
         with:
-          python: ${{ matrix.python }}
           extras: "[dev]"
       - name: Check style, types and layers
         if: matrix.lint
@@ -46,6 +43,9 @@ jobs:
       - name: Check the workflows
         if: matrix.lint
         run: go run github.com/rhysd/actionlint/cmd/actionlint@latest
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 26
       - name: Install the browser and axe-core
         run: |
           npm install --prefix _build/axe axe-core@4
@@ -61,12 +61,12 @@ jobs:
         env:
           SALMONLIB_MIRROR: ${{ github.workspace }}/_build/mirror
 
-  # The oldest Python that is supported, on a machine with no compiler.
+  # The route by make, on a machine with no compiler.
   debian:
     runs-on: ubuntu-latest
-    container: debian:12
+    container: python:3.14-slim
     timeout-minutes: 30
     steps:
-      - run: apt-get update && apt-get install -y --no-install-recommends ca-certificates make python3-venv
+      - run: apt-get update && apt-get install -y --no-install-recommends ca-certificates make
       - uses: actions/checkout@v4
       - run: make book ARGS="-p preset=quick --strict --chapters cohort,comparisons"

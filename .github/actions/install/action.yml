@@ -2,9 +2,6 @@ name: Install salmonlib
 description: Installs Python and this checkout at the locked versions.
 
 inputs:
-  python:
-    description: The version of Python.
-    default: "3.11"
   extras:
     description: Extras to install, in square brackets.
     default: ""
@@ -14,13 +11,13 @@ runs:
   steps:
     - uses: actions/setup-python@v5
       with:
-        python-version: ${{ inputs.python }}
+        python-version-file: .python-version
         cache: pip
         cache-dependency-path: requirements.lock
     - shell: bash
       env:
         EXTRAS: ${{ inputs.extras }}
-      # The second command is for where ecos has no wheel: see docs/install.md.
+      # The second command leaves out ecos, which has no wheel: see docs/install.md.
       run: |
         pip install --constraint requirements.lock --editable ".$EXTRAS"
         pip install --constraint requirements.lock --no-deps --only-binary :all: scikit-survival
