@@ -88,6 +88,7 @@ def _describe_code(code: Any, visited: list[object]) -> Any:
             for key, member in vars(code).items()
             if inspect.isfunction(member) or not key.startswith(("__", "_abc_"))
         }
+        members.pop("__annotate_func__", None)  # It only gives the annotations, and holds the whole class.
         parts = [getattr(code, "__bases__", ()), members]
     return [name, _describe(parts, visited)]
 

@@ -17,7 +17,7 @@ def check_outcome(time: ArrayLike, event: ArrayLike) -> tuple[np.ndarray, np.nda
     if holds in ("datetime64", "datetime", "date"):
         raise InputError("`time` holds dates. Subtract the date on which follow-up began.")
     if holds in ("timedelta64", "timedelta"):
-        time = pd.to_timedelta(np.ravel(time)) / pd.Timedelta(days=DAYS_PER_MONTH)
+        time = pd.to_timedelta(np.ravel(time)).to_numpy() / np.timedelta64(1, "D") / DAYS_PER_MONTH
     try:
         times, events = np.asarray(time, dtype=float), np.asarray(event, dtype=float)
     except (TypeError, ValueError):
