@@ -24,7 +24,7 @@ sphinx:
     html_context: { default_mode: auto }
     html_copy_source: false
     html_show_copyright: false
-    html_show_search_summary: false # Summaries are fetched, which browsers refuse to do from file://.
+    html_show_search_summary: false # search.js writes them, also from file://.
     html_use_index: false
     mathjax_path: mathjax/tex-chtml.js
     myst_dmath_double_inline: true

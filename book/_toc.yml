@@ -8,16 +8,19 @@ parts:
       - file: cohort
       - file: preprocessing
       - file: modules
+      - file: module-cards
   - caption: Predicting survival
     chapters:
       - file: training
       - file: comparisons
       - file: importance
       - file: enrichment
+      - file: markers
       - file: subgroups
       - file: replication
       - file: prediction
       - file: report
+      - file: manuscript
   - caption: Risk classes and drugs
     chapters:
       - file: selection
@@ -41,6 +44,7 @@ parts:
       - file: manual/notebooks
       - file: manual/survival-models
       - file: manual/replication
+      - file: manual/markers
       - file: manual/scoring
       - file: manual/risk-classes
       - file: manual/drug-response

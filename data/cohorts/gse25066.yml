@@ -18,3 +18,4 @@ cohort:
   layers:
     mrna: {path: gse25066/Breast.rda, platform: {path: gse25066/GPL96.rda}, filtered: true}
 replicate: [tcga-brca, scan-b, metabric, nki, nci, gse3143]
+signatures: [ggi, gene70, oncotype-dx, endopredict]

@@ -13,3 +13,4 @@ cohort:
   layers:
     mrna: {path: gse3143/gse3143.rda}
 replicate: [tcga-brca, scan-b, metabric, nki, gse25066, nci]
+signatures: [ggi, gene70, oncotype-dx, endopredict]

@@ -22,3 +22,4 @@ cohort:
     mrna: {path: metabric/breast_cancer_dataset.zip, features: {from: brca1, to: ugt2b7}, filtered: true}
     mutation: {path: metabric/breast_cancer_dataset.zip, features: "*_mut"}
 replicate: [tcga-brca, scan-b, nki, gse25066, nci, gse3143]
+signatures: [ggi, gene70, oncotype-dx, endopredict]

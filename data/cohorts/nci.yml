@@ -18,3 +18,4 @@ cohort:
       path: nci/sotiriou03.data.GE.rda
       platform: {path: nci/sotiriou03.geneID.rda, id: Unique.id, gene: Gene.symbol}
 replicate: [tcga-brca, scan-b, metabric, nki, gse25066, gse3143]
+signatures: [ggi, gene70, oncotype-dx, endopredict]

@@ -19,3 +19,5 @@ cohort:
       platform: {path: nki/NKI_annot.rda}
       filtered: true
 replicate: [tcga-brca, scan-b, metabric, gse25066, nci, gse3143]
+# The 70 genes were chosen on some of these patients.
+signatures: [ggi, oncotype-dx, endopredict]

@@ -18,3 +18,4 @@ cohort:
   layers:
     mrna: {path: scan-b/exprBC.rda}
 replicate: [tcga-brca, metabric, nki, gse25066, nci, gse3143]
+signatures: [ggi, gene70, oncotype-dx, endopredict]

@@ -24,3 +24,4 @@ cohort:
   segments: {path: tcga-brca-full/BRCA.CNV.rda}
   mutations: {path: tcga-brca-full/TCGA-BRCA.mutect2_snv.tsv.gz}
 replicate: [scan-b, metabric, nki, gse25066, nci, gse3143]
+signatures: [ggi, gene70, oncotype-dx, endopredict]

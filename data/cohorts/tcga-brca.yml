@@ -15,3 +15,4 @@ cohort:
     mirna: {path: tcga-brca-mirna.parquet}
     methylation: {path: tcga-brca-methylation.parquet, filtered: true}
 replicate: [scan-b, metabric, nki, gse25066, nci, gse3143]
+signatures: [ggi, gene70, oncotype-dx, endopredict]

@@ -61,6 +61,7 @@ _PARTICULARS = (
     Chapter("comparisons", 90, "training"),
     Chapter("importance", 30, "training"),
     Chapter("enrichment", 10, "importance"),
+    Chapter("markers", 15, "training"),
     Chapter("subgroups", 30, "training", left_out=_no_subgroups),
     Chapter("prediction", 20, "training"),
     Chapter("replication", 30, left_out=_no_other_cohort),

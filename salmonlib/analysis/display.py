@@ -12,10 +12,13 @@ from IPython.display import display
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from salmonlib.interpret.labels import with_module_names
 from salmonlib.plots.theme import use_theme
 
 _DPI = 144
-_MOST_ROWS, _MOST_COLUMNS = 60, 30
+_MOST_ROWS, _MOST_COLUMNS = 1000, 30
+#: A table with more rows than this scrolls in a box, and on the site it can be filtered.
+LONG = 15
 
 
 def use_display(shell: InteractiveShell, shown: Callable[[Figure], None]) -> None:
@@ -52,6 +55,7 @@ def table_html(table: pd.DataFrame) -> str:
     if any(table.index.names) or not pd.api.types.is_integer_dtype(table.index):
         names = [name or "name" for name in table.index.names]
         table = table.rename_axis(names).reset_index(allow_duplicates=True)
+    table = with_module_names(table)
     html = table.rename_axis(columns=None).to_html(index=False, na_rep="", border=0, float_format=_number)
     html = re.sub(r"<td>(?=[^\s<]{1,14}</td>)", '<td class="unbroken">', html)  # Such as 1.0e-09 or 26-50.
     return re.sub(r"(?<=[A-Z0-9]);(?=\w)", ";<wbr>", html)  # A list of genes may wrap.
@@ -62,7 +66,8 @@ def _table_start(table: pd.DataFrame) -> str:
     html = table_html(start) if len(table) else "<p><em>This table has no rows.</em></p>"
     if start.shape != table.shape:
         html += f"<p><em>The start of {len(table):,} rows and {table.shape[1]:,} columns.</em></p>"
-    return f'<div class="tex2jax_ignore mathjax_ignore">{html}</div>'
+    box = ' style="max-height: 30em; overflow: auto"' if len(table) > LONG else ""
+    return f'<div class="tex2jax_ignore mathjax_ignore"{box}>{html}</div>'
 
 
 def _series_start(series: pd.Series) -> str:

@@ -1,9 +1,10 @@
 """What a chapter's hidden cells do: give its answer, caption its figures, save its tables and check exercises."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import pandas as pd
 from IPython.display import display
@@ -11,7 +12,8 @@ from matplotlib.figure import Figure
 
 from salmonlib.analysis.exercises import agrees
 from salmonlib.analysis.prose import escape
-from salmonlib.core.export import write_csv
+from salmonlib.core.export import flattened, write_csv
+from salmonlib.interpret.labels import with_module_names
 
 
 class Page:
@@ -35,26 +37,41 @@ class Page:
         """Give this run's answer to whether there is a signal, which the front page repeats."""
         show(finding, signal=finding)
 
+    def front(self, place: Literal["answer", "models", "caveat", "finding"], text: str) -> None:
+        """Give the front page a sentence for one of its places. Empty text gives nothing."""
+        if text:
+            show("", front=[place, text])
+
+    def methods(self, sections: Mapping[str, str]) -> None:
+        """Describe what the chapter did, in Markdown by heading. A build gathers these for the manuscript."""
+        show("", methods=list(sections.items()))
+
     def caption(self, name: str, text: str, alt: str) -> None:
-        """Give the figure above its caption (Markdown) and alternative text, and keep it as a vector file.
+        """Give the figure above its caption (Markdown) and alternative text, and keep it as SVG and PDF.
 
         If the cell above drew nothing, as it may not for some cohorts, this does nothing.
         """
         figure, self.figure = self.figure, None
         if figure is not None:
             name = f"{self.chapter}-{name}"
-            self.write(f"figures/{name}.svg", lambda path: figure.savefig(path, metadata={"Date": None}))
+            figure.set_layout_engine("none")  # Showing it has laid it out, which is half of the work.
+            self.write(f"figures/{name}.svg", partial(figure.savefig, metadata={"Date": None}))
+            self.write(f"figures/{name}.pdf", partial(figure.savefig, metadata={"CreationDate": None}))
             show(text, caption=name, alt=alt)
 
-    def download(self, table: pd.DataFrame, name: str) -> None:
-        """`save` a table that holds no patient's row, and offer it on the site."""
+    def download(self, table: pd.DataFrame, name: str, title: str = "") -> None:
+        """`save` a table that holds no patient's row, and offer it on the site under a title in plain text."""
+        self.offer(f"{name}.csv", partial(_write_table, table), title)
+
+    def offer(self, name: str, writer: Callable[[Path], object], title: str = "") -> None:
+        """`write` any other file that holds no patient's row, and offer it on the site."""
         if self.results:
-            self.save(table, name)
-            show(f"*Saved as `results/{name}.csv`.*", table=name)
+            self.write(name, writer)
+            show(f"*Saved as `results/{name}`.*", download=name, title=title)
 
     def save(self, table: pd.DataFrame, name: str) -> None:
         """Write ``results/NAME.csv``, which the site leaves out: the place for tables of patients."""
-        self.write(f"{name}.csv", lambda path: write_csv(table, path))
+        self.write(f"{name}.csv", partial(_write_table, table))
 
     def write(self, name: str, writer: Callable[[Path], object]) -> None:
         """Let ``writer`` make the file or folder ``results/NAME``."""
@@ -81,6 +98,10 @@ class Page:
             show("✓ That is right.", check="passed")
         else:
             show(f"✗ Not yet. {escape(hint)}", check="failed")
+
+
+def _write_table(table: pd.DataFrame, path: Path) -> None:
+    write_csv(with_module_names(flattened(table)), path)
 
 
 def show(markdown: str, **facts: object) -> None:

@@ -6,13 +6,14 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from salmonlib.analysis.chapters import enrichment, report, subgroups
+from salmonlib.analysis.chapters import enrichment, markers, report, subgroups
 from salmonlib.analysis.contents import CHAPTERS
 from salmonlib.analysis.run import Run
 from salmonlib.core.errors import InputError, UnavailableError, suggest
 from salmonlib.data.cohort import Cohort
 from salmonlib.data.datasets.cohorts import COHORTS
 from salmonlib.data.genes.gene_sets import load_gene_sets
+from salmonlib.data.genes.signatures import BUILT_IN
 from salmonlib.data.loading import load_cohort
 from salmonlib.data.study.parameters import Parameters
 from salmonlib.data.study.source import resolve_paths
@@ -28,6 +29,7 @@ def problems(run: Run, chapters: Collection[str] = CHAPTERS) -> list[str]:
     cohort, parameters = run.cohort, run.parameters
     by_chapter = {
         "enrichment": enrichment.check,
+        "markers": markers.check,
         "subgroups": subgroups.check,
         "replication": _check_other_cohorts,
         "report": report.check,
@@ -49,14 +51,14 @@ def problems(run: Run, chapters: Collection[str] = CHAPTERS) -> list[str]:
 
 def named_files(values: Mapping[str, Any], folder: Path) -> dict[str, list[Path]]:
     """Find the files and folders that parameters name, such as a GMT file. ``folder`` is where they start."""
-    return {
-        name: [
-            Path(item)
-            for item in (value if isinstance(value, list) else [value])
-            if isinstance(item, str) and Path(item).is_absolute()
-        ]
-        for name, value in resolve_paths(values, folder).items()
-    }
+    return {name: _paths(value) for name, value in resolve_paths(values, folder).items()}
+
+
+def _paths(value: Any) -> list[Path]:
+    if isinstance(value, dict):
+        value = list(value.values())
+    items = value if isinstance(value, list) else [value]
+    return [Path(item) for item in items if isinstance(item, str) and Path(item).is_absolute()]
 
 
 def _check_layers(cohort: Cohort) -> None:
@@ -71,7 +73,8 @@ def _check_files(run: Run) -> None:
     for name, paths in named_files(run.study.parameters | run.overrides, Path.cwd()).items():
         for path in paths:
             if not path.exists():
-                advice = f" {suggest(path.name, COHORTS)}" if name == "replicate" and not path.suffix else ""
+                known = {"replicate": list(COHORTS), "signatures": list(BUILT_IN)}.get(name)
+                advice = f" {suggest(path.name, known)}" if known and not path.suffix else ""
                 raise InputError(
                     f"Parameter {name} names {path.name!r}, which is not built in, and there is no file "
                     f"{path}.{advice} ({Parameters.model_fields[name].description})"

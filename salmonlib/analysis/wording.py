@@ -27,9 +27,14 @@ def estimate(value: float, low: float, high: float, digits: int = 2) -> str:
     return f"{value:.{digits}f} (95% interval {low:.{digits}f} to {high:.{digits}f})".replace("-", "−")
 
 
+def direction(ratio: float, endpoint: Endpoint) -> str:
+    """Say what a hazard ratio goes with: ``earlier death``, or ``later death``."""
+    return f"{'earlier' if ratio > 1 else 'later'} {escape(endpoint.event)}"
+
+
 def plain(markdown: str) -> str:
-    """Undo `escape`, for a terminal or a text file."""
-    return re.sub(r"\\(.)", r"\1", markdown)
+    """Undo `escape`, and leave only the text of a citation, for a terminal or a text file."""
+    return re.sub(r"\\(.)|\[([^][\\]+)\]\(cite:\w+\)", r"\1\2", markdown)
 
 
 def scope_note(cohort: Cohort) -> str:

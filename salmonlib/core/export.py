@@ -1,5 +1,6 @@
 """What leaves a build: result tables, and parameters without their folders."""
 
+import io
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -9,19 +10,32 @@ import pandas as pd
 from salmonlib.core.matching import ROW_NUMBER
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+#: Columns that are text even if they hold only digits, as probes can.
+_NAMES = dict.fromkeys(("gene", "label", "layer", "marker", "signature", "source"), str)
 
 
 def _as_text(value: object) -> object:
     return f"'{value}" if isinstance(value, str) and value.lstrip(" ").startswith(_FORMULA_STARTS) else value
 
 
+def flattened(table: pd.DataFrame) -> pd.DataFrame:
+    """Return a copy in which a named index is a column."""
+    return table.reset_index(drop=not any(table.index.names) or table.index.name == ROW_NUMBER)
+
+
 def write_csv(table: pd.DataFrame, path: Path) -> None:
     """Write a CSV file in which no text is a formula to a spreadsheet. A named index becomes a column."""
-    table = table.reset_index(drop=not any(table.index.names) or table.index.name == ROW_NUMBER)
+    table = flattened(table)
     for column in table.select_dtypes(exclude=["number", "bool"]):
         table[column] = table[column].astype(object).map(_as_text)
     path.parent.mkdir(parents=True, exist_ok=True)
     table.rename(columns=_as_text).to_csv(path, index=False, lineterminator="\n")
+
+
+def read_csv(content: bytes) -> pd.DataFrame:
+    """Read what `write_csv` wrote. Only an empty cell is missing, since a gene or a level may be called NA."""
+    table = pd.read_csv(io.BytesIO(content), keep_default_na=False, na_values=[""], dtype=_NAMES)
+    return table.replace(r"^'(?= *[-=+@\t\r])", "", regex=True)
 
 
 def published(value: Any) -> Any:

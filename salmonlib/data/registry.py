@@ -16,6 +16,7 @@ DATA_SETS = {
     "gse3143": "Breast cancers from Duke University",
     "tcga": "Eleven other TCGA cancers, with the outcomes of TCGA's Clinical Data Resource",
     "oncolnc": "OncoLnc's Cox regression of each gene in 21 TCGA cancers, for the pan-cancer prior",
+    "signatures": "Four breast cancer signatures, as the R package genefu has them",
     "malik-2021": "Malik et al.'s feature matrices, targets and outputs",
     "gene-sets": "The Human Gene Atlas, ARCHS4 tissues and KEGG",
     "gdsc": "The GDSC1 and GDSC2 drug screens, with the cell lines' omics",

@@ -4,9 +4,7 @@ import numpy as np
 
 from salmonlib.data.cohort import Cohort
 from salmonlib.features.design import fit_designs
-from salmonlib.models.clinical import NEARLY_FREE, ClinicalCox
-from salmonlib.models.cox import newton
-from salmonlib.models.solvers.risk_sets import risk_sets
+from salmonlib.models.clinical import ClinicalCox
 
 
 def covariate_matrix(cohort: Cohort) -> np.ndarray:
@@ -18,12 +16,9 @@ def adjusted_log_ratios(cohort: Cohort, scores: np.ndarray) -> np.ndarray:
     """Add each column of ``scores`` in turn to the clinical model.
 
     Returns a row for each: its log hazard ratio per standard deviation, and the standard error of that. Both
-    are NaN for a score that does not vary.
+    are NaN if the data cannot give them.
     """
-    covariates, sets = covariate_matrix(cohort), risk_sets(*cohort.outcome())
-    ridge = np.r_[np.full(covariates.shape[1], NEARLY_FREE), 0]
-    found = np.full((scores.shape[1], 2), np.nan)
-    for k in np.flatnonzero(scores.std(axis=0) > 1e-12):
-        fit = newton(np.c_[covariates, scores[:, k] / scores[:, k].std()], sets, ridge)
-        found[k] = fit.coefficients[-1], np.sqrt(np.linalg.pinv(fit.information)[-1, -1])
-    return found
+    from salmonlib.models.solvers.marker_cox import marker_log_ratios  # This imports numba.
+
+    found = marker_log_ratios(scores, covariate_matrix(cohort), *cohort.outcome())
+    return found * scores.std(axis=0, ddof=1)[:, None]

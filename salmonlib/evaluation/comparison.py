@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from salmonlib.core.errors import InputError, suggest
@@ -71,6 +72,45 @@ def compare(
     table = pd.concat(tables or [holm_verdicts([])]).loc[list(results)]
     table.insert(0, "score", pd.Series(scores, dtype=float))
     return table.rename_axis("model").reset_index()
+
+
+def molecular_score(result: CrossValidation, baseline: CrossValidation | None = None) -> pd.Series:
+    """Give each patient an out-of-fold score of what a model adds to its baseline.
+
+    Each fold's risks have their own zero, so they cannot be pooled. This takes the log cumulative hazard at the
+    horizon instead, averages it over the repeats, and subtracts the baseline's.
+
+    Parameters
+    ----------
+    result, baseline : CrossValidation
+        On the same folds, with the same horizon. Without a baseline, it is the model's whole score.
+
+    Returns
+    -------
+    Series
+        By patient, with a standard deviation of 1, or all zero if it does not vary.
+
+    Examples
+    --------
+    >>> ridge = sl.cross_validate(sl.RidgeCox(layers=["mirna"], inner_folds=2), cohort, cv=3, horizon=60)
+    >>> clinical = sl.cross_validate(sl.ClinicalCox(), cohort, cv=ridge.splits, horizon=60)
+    >>> len(sl.molecular_score(ridge, clinical))
+    767
+    """
+    against = result if baseline is None else baseline
+    _check_comparable(result, against, "concordance")
+    if result.horizon is None or result.horizon != against.horizon:
+        raise InputError(
+            "This score is taken at a horizon: give `cross_validate` the same one, such as horizon=60."
+        )
+    score = _log_hazard(result) - (0 if baseline is None else _log_hazard(baseline))
+    name = f"{result.name} score" if baseline is None else "molecular score"
+    return (score / (score.std() if score.std() > 1e-6 else np.inf)).rename(name)
+
+
+def _log_hazard(result: CrossValidation) -> pd.Series:
+    hazard = -np.log1p(-result.predictions["probability"].clip(1e-12, 1 - 1e-12))
+    return np.log(hazard).groupby(result.predictions["patient"]).mean()
 
 
 def by_name(*results: Any) -> dict[str, Any]:

@@ -93,9 +93,9 @@ class Validation:
         Returns
         -------
         DataFrame
-            The `measures` that could be computed, for ``Full model`` and ``Clinical only``.
+            The `measures` that could be computed, for ``Frozen model`` and ``Clinical only``.
         """
-        names = {"model": "Full model", "clinical": "Clinical only"}
+        names = {"model": "Frozen model", "clinical": "Clinical only"}
         return self.measures.dropna(subset="mean").replace({"model": names})
 
     def __repr__(self) -> str:

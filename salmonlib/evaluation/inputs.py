@@ -8,6 +8,8 @@ from salmonlib.data.cohort import Cohort, check_cohort
 from salmonlib.evaluation.within import enough_events, having
 from salmonlib.models.base import OmicsModel, SurvivalModel
 
+ALL_INPUTS = "all inputs"
+
 
 @dataclass
 class InputSet:
@@ -32,13 +34,13 @@ def input_sets(model: SurvivalModel, cohort: Cohort) -> dict[str, InputSet]:
     -------
     dict of InputSet
         By a name such as ``mrna + clinical``. Each has the unfitted ``model``, the ``patients`` who have its
-        layers and burdens, and whether those have ``enough_events`` to be scored apart. The last, ``all``, is the
-        model as it was given, with every patient.
+        layers and burdens, and whether those have ``enough_events`` to be scored apart. The last, ``all inputs``,
+        is the model as it was given, with every patient.
 
     Examples
     --------
     >>> list(sl.input_sets(sl.Salmon(layers=["mrna", "mirna"], burdens=False), cohort))
-    ['mrna', 'mirna', 'all layers', 'mrna + clinical', 'mirna + clinical', 'all']
+    ['mrna', 'mirna', 'all layers', 'mrna + clinical', 'mirna + clinical', 'all inputs']
     """
     check_cohort(cohort)
     sets = {}
@@ -50,7 +52,7 @@ def input_sets(model: SurvivalModel, cohort: Cohort) -> dict[str, InputSet]:
                 variant = model.unfitted().set_params(layers=inputs[0], burdens=inputs[1], clinical=inputs[2])
                 patients = having(cohort, inputs[0], burdens=bool(inputs[1]))
                 sets[_name(*inputs)] = InputSet(variant, patients, enough_events(cohort, patients))
-    return sets | {"all": InputSet(model.unfitted(), cohort.patients, enough_events=True)}
+    return sets | {ALL_INPUTS: InputSet(model.unfitted(), cohort.patients, enough_events=True)}
 
 
 def _subsets(layers: list[str], burdens: list[str], clinical: list[str]) -> list[tuple[list[str], ...]]:

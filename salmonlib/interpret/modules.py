@@ -13,7 +13,6 @@ from salmonlib.core.cache import recalled
 from salmonlib.core.errors import InputError, suggest
 from salmonlib.core.parallel import parallel_map
 from salmonlib.data.cohort import Cohort, check_cohort
-from salmonlib.data.genes.gene_sets import BUNDLED
 from salmonlib.data.genes.symbols import to_symbols
 from salmonlib.data.study import defaults
 from salmonlib.evaluation.folds import patient_splits
@@ -21,7 +20,7 @@ from salmonlib.features.design import fit_layer
 from salmonlib.features.layer import LayerFeatures
 from salmonlib.features.modules.eigengenes import eigengene_loadings
 from salmonlib.interpret.enrichment import Libraries, coverage, enrich, name_libraries
-from salmonlib.interpret.labels import label_modules, module_name
+from salmonlib.interpret.labels import LABEL_LIBRARIES, label_modules, module_name
 from salmonlib.models.base import OmicsModel, chosen_names
 
 #: The arguments of `OmicsModel` that decide the modules.
@@ -130,6 +129,24 @@ class Modules:
                 rows.append((layer, module, len(genes), hub, explained, genes))
         return pd.DataFrame(rows, columns=["layer", "module", "size", "hub", "explained", "genes"])
 
+    @cached_property
+    def loadings(self) -> pd.DataFrame:
+        """A row for each ``layer``, ``module`` and ``gene``, with the gene's ``loading``, the largest first.
+
+        The eigengene is the sum of the standardised genes times their loadings, whose squares add up to 1. A gene
+        with a negative one falls as the module rises. For a layer of eigengenes the loadings are unknown.
+        """
+        rows = []
+        for layer, module, genes in self.table[["layer", "module", "genes"]].to_numpy():
+            weights = np.full(len(genes), np.nan)
+            if layer in self.searched:
+                weights = eigengene_loadings(_standardised(self.cohort.layers[layer][genes]))
+                weights /= np.linalg.norm(weights)
+            rows += [
+                (layer, module, genes[k], weights[k]) for k in np.argsort(-np.abs(weights), kind="stable")
+            ]
+        return pd.DataFrame(rows, columns=["layer", "module", "gene", "loading"])
+
     def enrich(
         self,
         gene_sets: Libraries,
@@ -187,7 +204,7 @@ class Modules:
     def labels(self) -> dict[tuple[str, str], str]:
         """By layer and module, ``top term (hub gene)``, or the hub alone where no term fits.
 
-        The terms come from the bundled libraries. A module with neither a term nor a hub keeps its own name.
+        The terms come from Hallmark, GO and the chromosome bands. A module with neither keeps its own name.
         """
         return recalled("labels", [self.cohort, repr(self.layers)], self._label)
 
@@ -195,10 +212,10 @@ class Modules:
         hubs = {(row.layer, row.module): row.hub for row in self.table.itertuples()}
         if not hubs:
             return {}
-        terms = self.enrich(BUNDLED)
+        terms = self.enrich(LABEL_LIBRARIES)
         terms = terms[terms["layer"].map(self.cohort.kinds) != "mirna"]
         terms = terms.assign(group=list(zip(terms["layer"], terms["module"], strict=True)))
-        return {key: label or key[1] for key, label in label_modules(hubs, terms).items()}
+        return {key: label or module_name(*key) for key, label in label_modules(hubs, terms).items()}
 
     def input_names(self, sources: Iterable[str], names: Iterable[str]) -> list[str]:
         """Name a model's inputs for a figure.
@@ -218,7 +235,7 @@ class Modules:
             label = self.labels.get((source, name))
             if label is None:
                 written.append(name if source == name else f"{source}: {name}")
-            elif label == name:
+            elif label == module_name(source, name):
                 written.append(module_name(source, name))
             else:
                 written.append(f"{module_name(source, name)}: {label}")
@@ -354,7 +371,7 @@ def find_modules(cohort: Cohort, like: Any = None, **settings: Any) -> Modules:
     Returns
     -------
     Modules
-        With a ``table`` of the modules, their ``eigengenes`` and their ``labels``.
+        With a ``table`` of the modules, their ``eigengenes``, ``loadings`` and ``labels``.
 
     Examples
     --------
@@ -381,11 +398,15 @@ def find_modules(cohort: Cohort, like: Any = None, **settings: Any) -> Modules:
 
 def _eigengene(genes: pd.DataFrame, kind: str) -> np.ndarray:
     """Return a module's eigengene as lmQCM defines it, from values that are not clipped as a model's are."""
-    genes = genes.astype(float)
     if kind == "eigengenes":
-        return genes.fillna(genes.mean()).to_numpy()[:, 0]
-    z = ((genes - genes.mean()) / genes.std()).fillna(0).to_numpy()
+        return genes.fillna(genes.mean()).to_numpy(float)[:, 0]
+    z = _standardised(genes)
     return z @ eigengene_loadings(z)
+
+
+def _standardised(genes: pd.DataFrame) -> np.ndarray:
+    genes = genes.astype(float)
+    return ((genes - genes.mean()) / genes.std()).fillna(0).to_numpy()
 
 
 def _fit_on_everybody(

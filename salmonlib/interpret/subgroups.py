@@ -13,6 +13,7 @@ from salmonlib.data.cohort import Cohort, check_cohort
 from salmonlib.evaluation.comparison import by_name, compare
 from salmonlib.evaluation.result import CrossValidation
 from salmonlib.evaluation.within import FEWEST_EVENTS, concordance_row, fold_scores
+from salmonlib.interpret.marker_values import feature_groups
 from salmonlib.models.case_mix import OTHER, is_continuous, level_name
 from salmonlib.stats.difference import corrected_test, holm_verdicts
 
@@ -31,7 +32,9 @@ def make_subgroups(cohort: Cohort, by: str | None = None, cuts: Sequence[float] 
     cohort : Cohort
         The patients.
     by : str, optional
-        A covariate, burden or annotation. By default age, or failing that the first covariate that varies.
+        A covariate, burden or annotation; or else a gene, which is divided at its median, or a mutation. Of several
+        layers it takes the mutation, then the mRNA, unless it names one as in ``"TP53 (cnv)"``. By default age,
+        or failing that the first covariate that varies.
     cuts : list of float, optional
         For a number, the upper limit of each group but the last. By default 50 and 70 for age, else thirds.
 
@@ -47,12 +50,22 @@ def make_subgroups(cohort: Cohort, by: str | None = None, cuts: Sequence[float] 
     ['up to 65', 'over 65']
     """
     check_cohort(cohort)
-    column = _default_column(cohort) if by is None else column_of(cohort, by, "subgroup_by")
+    column = _default_column(cohort) if by is None else _column_or_feature(cohort, by, halve=not cuts)
     if column is None:
         return pd.Series(np.nan, cohort.patients, dtype="category")
     if not cuts and _is_age(column) and make_groups(column, AGE_CUTS).nunique() > 1:
         cuts = AGE_CUTS
     return make_groups(column, cuts)
+
+
+def _column_or_feature(cohort: Cohort, name: str, halve: bool) -> pd.Series:
+    try:
+        return column_of(cohort, name, "subgroup_by")
+    except InputError as no_column:
+        try:
+            return feature_groups(cohort, name, halve)
+        except InputError as no_feature:
+            raise InputError(f"{no_column} {no_feature}") from None
 
 
 def _default_column(cohort: Cohort) -> pd.Series | None:

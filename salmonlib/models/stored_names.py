@@ -21,6 +21,7 @@ HOMES = {
     "features.rereading.Readings": "features.rereading.Readings",
     "features.selection.LateIntegration": "features.selection.late_integration.LateIntegration",
     "features.selection.LayerSelection": "features.selection.late_integration.LayerSelection",
+    "features.signature.SignatureFeatures": "features.signature.SignatureFeatures",
     "features.standardiser.Standardiser": "features.standardiser.Standardiser",
     "features.usual_range.UsualRange": "features.usual_range.UsualRange",
     "models.class_inputs.ClassDesign": "models.risk.inputs.ClassDesign",
@@ -44,6 +45,7 @@ HOMES = {
     "models.rivals.RidgeCox": "models.rivals.RidgeCox",
     "models.rivals.SurvivalForest": "models.rivals.SurvivalForest",
     "models.salmon.Salmon": "models.salmon.model.Salmon",
+    "models.signature.Signature": "models.signature.Signature",
     "models.tuning.Ensemble": "models.solvers.tuning.Ensemble",
 }
 _STORED = {f"salmonlib.{home}": name for name, home in HOMES.items()}

@@ -30,7 +30,7 @@ def observed_times(cohort: Cohort) -> Axes:
     time, event = cohort.outcome()
     axes, bins = new_axes(), np.linspace(0, time.max() or 1, 25).tolist()
     labels = [cohort.endpoint.event, "censored"]
-    axes.hist([time[event], time[~event]], bins, stacked=True, color=[RED, SKY], label=labels, ec="white")
+    axes.hist([time[event], time[~event]], bins, stacked=True, color=[RED, SKY], label=labels, rwidth=0.92)
     axes.set(xlabel="Time observed (months)", ylabel="Patients (count)", xlim=(0, None))
     axes.legend(title="Follow-up ended in")
     return axes

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from salmonlib.core.errors import InputError
 from salmonlib.data.genes.gene_sets import BUNDLED
 from salmonlib.interpret.labels import module_name
-from salmonlib.plots.theme import GREY, PALETTE, check_table, new_axes, rows_height, shorten
+from salmonlib.plots.theme import GREY, PALETTE, check_table, new_axes, rows_height, shorten, wrapped
 
 __all__ = ["enrichment"]
 
@@ -40,7 +40,7 @@ def enrichment(table: pd.DataFrame, fdr: float | None = None, top: int = 15) -> 
     table = table.head(top)
     if "module" in table:
         table = table.assign(group=list(map(module_name, table["layer"], table["module"])))
-    axes = new_axes(rows_height(len(table)) + 0.4)
+    axes = new_axes(rows_height(len(table)) + 0.05 * len(table) + 0.4)
     rows = np.arange(len(table))
     strength = -np.log10(table["q"].clip(lower=1e-300).to_numpy())
     for number, library in enumerate(dict.fromkeys([*BUNDLED, *table["library"]])):
@@ -50,13 +50,12 @@ def enrichment(table: pd.DataFrame, fdr: float | None = None, top: int = 15) -> 
         bars = axes.barh(rows[own], strength[own], 0.7, color=colour, label=shorten(library, 20).lstrip("_"))
         shared = [f"{row.overlap} of {row.group_size}" for row in table[own].itertuples()]
         axes.bar_label(bars, shared, padding=3, fontsize=8)
-    several = table["group"].nunique() > 1
-    named = table["term"].map(lambda term: shorten(term, 38 if several else 52))
-    if several:
-        named = table["group"].map(lambda group: shorten(group, 14)) + ": " + named
+    named = table["term"]
+    if table["group"].nunique() > 1:
+        named = table["group"].map(lambda group: shorten(group, 20)) + ": " + named
     if fdr:
         axes.axvline(-np.log10(fdr), color=GREY, linestyle="--", linewidth=1)
-    axes.set_yticks(rows, named, fontsize=9)
+    axes.set_yticks(rows, [wrapped(name, 48) for name in named], fontsize=9, linespacing=1)
     axes.set(xlabel="Evidence (−log₁₀ q)", ylim=(len(table) - 0.4, -0.6))
     axes.margins(x=0.25)
     axes.grid(axis="y", visible=False)

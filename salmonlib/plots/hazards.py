@@ -6,9 +6,11 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+from numpy.typing import ArrayLike
 
 from salmonlib.core.errors import InputError, suggest
 from salmonlib.interpret.hazards import CoxRegression
+from salmonlib.interpret.marker_values import marker_names
 from salmonlib.plots.theme import (
     BLUE,
     GREY,
@@ -17,20 +19,23 @@ from salmonlib.plots.theme import (
     SKY,
     check_table,
     new_axes,
-    rows_height,
     shorten,
+    wrapped,
 )
 
 __all__ = ["decision_curve", "forest", "schoenfeld"]
 
+_MOST_MARKERS = 100
+
 
 def forest(ratios: CoxRegression | pd.DataFrame) -> Axes:
-    """Draw hazard ratios with their 95% intervals, on a logarithmic axis.
+    """Draw hazard ratios with their 95% intervals and their numbers, on a logarithmic axis.
 
     Parameters
     ----------
     ratios : CoxRegression or DataFrame
         A result, or the ``ratios`` of several in one table, with a column ``model`` by which to colour them.
+        Or the table of `hazard_ratios`, whose markers are drawn alone and adjusted, with any ``label``.
 
     Returns
     -------
@@ -40,20 +45,44 @@ def forest(ratios: CoxRegression | pd.DataFrame) -> Axes:
     --------
     >>> axes = sl.plot.forest(sl.cox_regression(cohort.clinical, cohort))
     """
-    known = (ratios.ratios if isinstance(ratios, CoxRegression) else ratios).dropna(subset="ratio")
+    table = ratios.ratios if isinstance(ratios, CoxRegression) else ratios
+    check_table(table, ["ratio", "low", "high"], "the result of `sl.cox_regression` or `sl.hazard_ratios`")
+    known = (_by_model(table) if "marker" in table else table).dropna(subset="ratio")
     if known.empty:
         raise InputError("No hazard ratio could be estimated, so there is none to draw.")
     known = known.assign(model=known.get("model", "hazard ratio"))
     terms, models = list(known["term"].unique()), list(known["model"].unique())
-    axes = new_axes(rows_height(len(terms)) + 0.1 * len(terms) + 0.3)
-    for k, (model, colour, marker) in enumerate(zip(models, cycle([ORANGE, BLUE]), cycle("so"))):
+    place = known["model"].map(models.index) - (len(models) - 1) / 2
+    known = known.assign(row=known["term"].map(terms.index) + 0.8 * place / len(models))
+    axes = new_axes(1.4 + len(terms) * max(0.3, 0.21 * len(models)))
+    for model, colour, marker in zip(models, cycle([ORANGE, BLUE]), cycle("so")):
         part = known[known["model"] == model]
-        rows = part["term"].map(terms.index) + 0.3 * (k - (len(models) - 1) / 2)
         reach = np.array([part["ratio"] - part["low"], part["high"] - part["ratio"]])
-        axes.errorbar(part["ratio"], rows, xerr=reach, fmt=marker, color=colour, markersize=5, label=model)
-    ratio_axis(axes, [shorten(term) for term in terms], known["low"].min(), known["high"].max())
+        axes.errorbar(
+            part["ratio"], part["row"], xerr=reach, fmt=marker, color=colour, markersize=5, label=model
+        )
+    ratio_axis(axes, [wrapped(term, 36) for term in terms], known["low"].min(), known["high"].max())
+    axes.tick_params(axis="y", labelsize=9)
+    write_ratios(axes, known["row"], known[["ratio", "low", "high"]].to_numpy())
     axes.figure.legend(loc="outside upper right", ncols=len(models))
     return axes
+
+
+def _by_model(markers: pd.DataFrame) -> pd.DataFrame:
+    if len(markers) > _MOST_MARKERS:
+        raise InputError(
+            f"A forest plot has room for {_MOST_MARKERS} markers, and this table has {len(markers):,}. "
+            'Choose some, as in `table.nsmallest(20, "adjusted_p")`.'
+        )
+    names = marker_names(markers)
+    if "label" in markers:
+        names = [
+            name if name == label else f"{name}: {label}"
+            for name, label in zip(names, markers["label"], strict=True)
+        ]
+    markers = markers.assign(term=names)
+    adjusted = markers.assign(**{name: markers[f"adjusted_{name}"] for name in ("ratio", "low", "high")})
+    return pd.concat([markers.assign(model="alone"), adjusted.assign(model="adjusted")])
 
 
 def ratio_axis(axes: Axes, labels: list[str], least: float, most: float) -> None:
@@ -61,12 +90,20 @@ def ratio_axis(axes: Axes, labels: list[str], least: float, most: float) -> None
     axes.axvline(1, color=GREY, linewidth=1)
     axes.set(xscale="log", xlabel="Hazard ratio (log scale)", ylim=(len(labels) - 0.5, -0.5))
     decades = np.log10(max(1, most) / min(1, least))
-    steps = (1, 1.5, 2, 3, 5, 7) if decades < 1.2 else (1, 2, 5) if decades < 3 else (1,)
+    steps = (1, 1.5, 2, 3, 5, 7) if decades < 0.8 else (1, 2, 5) if decades < 2 else (1,)
     axes.xaxis.set_major_locator(LogLocator(subs=steps))
     axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
     axes.xaxis.set_minor_formatter(NullFormatter())
     axes.set_yticks(range(len(labels)), labels)
     axes.grid(axis="y", visible=False)
+
+
+def write_ratios(axes: Axes, rows: ArrayLike, ratios: np.ndarray) -> None:
+    """Write each ratio and its interval, a row of ``ratios``, at the right of a forest plot."""
+    numbers = axes.secondary_yaxis("right")
+    numbers.set_ticks(rows, ["{:.2f} ({:.2f} to {:.2f})".format(*each) for each in ratios], fontsize=9)
+    numbers.tick_params(length=0)
+    numbers.spines["right"].set_visible(False)
 
 
 def schoenfeld(fit: CoxRegression, term: str | None = None) -> Axes:

@@ -83,7 +83,7 @@ def eigengene_profile(modules: Modules, layer: str, module: str = "module_1") ->
     axes.legend([thin, thick], ["one feature", "eigengene"])
     axes.set_xlabel("Patients, ranked by the eigengene (percentile)")
     axes.set_ylabel("Mean level (standard deviations)")
-    axes.set_title(shorten(modules.input_names([layer], [module])[0], 65))
+    axes.set_title(shorten(modules.input_names([layer], [module])[0], 75))
     return axes
 
 

@@ -43,8 +43,9 @@ def network(model: Any) -> Axes:
             -row + 0.16 * (np.arange(n) - (n - 1) / 2) for n in (min(inputs, _NODES), min(units, _NODES - 1))
         )
         links = [((0.4, 0.6), (a, b)) for a in left for b in middle]
+        # Inputs without a branch keep to their own row until they are past the other branches.
         links += [((0.6, head[0]), (b, head[1])) for b in middle] or [
-            ((0.4, head[0]), (a, head[1])) for a in left
+            ((0.4, 0.66, head[0]), (a, a, head[1])) for a in left
         ]
         for xs, ys in links:
             axes.plot(xs, ys, color=colour, linewidth=0.7, alpha=0.55)

@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from salmonlib.core.errors import InputError
 from salmonlib.evaluation.replication import Replication
 from salmonlib.interpret.labels import module_name
-from salmonlib.plots.hazards import ratio_axis
+from salmonlib.plots.hazards import ratio_axis, write_ratios
 from salmonlib.plots.theme import BLUE, GREY, ORANGE, new_axes, rows_height, shorten
 
 __all__ = ["module_replication", "replication"]
@@ -44,10 +44,7 @@ def replication(found: Replication) -> Axes:
         ratios = np.vstack([ratios, pooled[:3]])
     ratio_axis(axes, labels, ratios.min(), ratios.max())
     axes.set_xlabel("Adjusted hazard ratio per SD (log scale)")
-    numbers = axes.secondary_yaxis("right")
-    numbers.set_ticks(range(len(labels)), ["{:.2f} ({:.2f} to {:.2f})".format(*each) for each in ratios])
-    numbers.tick_params(length=0)
-    numbers.spines["right"].set_visible(False)
+    write_ratios(axes, range(len(labels)), ratios)
     return axes
 
 

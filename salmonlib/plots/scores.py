@@ -1,6 +1,5 @@
 """Scores of several models or inputs, one row each."""
 
-import textwrap
 from typing import Any
 
 import numpy as np
@@ -9,7 +8,8 @@ from matplotlib.axes import Axes
 
 from salmonlib.core.errors import InputError
 from salmonlib.evaluation.comparison import by_name
-from salmonlib.plots.theme import BLUE, GREY, PALETTE, check_table, new_axes, rows_height, shorten
+from salmonlib.interpret.labels import module_name
+from salmonlib.plots.theme import BLUE, GREY, PALETTE, check_table, new_axes, rows_height, shorten, wrapped
 from salmonlib.stats.difference import Difference
 
 __all__ = ["by_fold", "concordance", "importance", "intervals"]
@@ -19,9 +19,11 @@ _MEASURES = {"uno": "Uno's concordance", "auc": "AUC", "brier": "Brier score"}
 
 def labelled_rows(labels: list[object], axis: str, reference: float | None, axes: Axes | None = None) -> Axes:
     """Return axes with one labelled row per item, from the top down, and a dashed line at ``reference``."""
-    wrapped = [textwrap.fill(shorten(label, 200), 32, max_lines=2, placeholder="…") for label in labels]
-    axes = axes or new_axes(rows_height(len(labels)) + 0.1 * len(labels) * any("\n" in w for w in wrapped))
-    axes.set_yticks(range(len(labels)), wrapped, linespacing=1)
+    names = [wrapped(label) for label in labels]
+    axes = axes or new_axes(
+        rows_height(len(labels)) + 0.1 * len(labels) * any("\n" in name for name in names)
+    )
+    axes.set_yticks(range(len(labels)), names, linespacing=1)
     axes.set(ylim=(len(labels) - 0.4, -0.6), xlabel=axis)
     axes.tick_params(axis="y", length=0)
     axes.locator_params(axis="x", nbins=6)
@@ -37,7 +39,7 @@ def legend_above(axes: Axes, columns: int = 3) -> None:
     )
 
 
-def concordance(*results: Any, measure: str = "concordance") -> Axes:
+def concordance(*results: Any, measure: str = "concordance", bar: str = "mean") -> Axes:
     """Draw each fold's score as a dot and their mean as a bar, in a row for each model.
 
     Parameters
@@ -46,6 +48,8 @@ def concordance(*results: Any, measure: str = "concordance") -> Axes:
         Or one dict of them by name.
     measure : str
         Another column of their ``scores``, such as ``auc``.
+    bar : {"mean", "median"}
+        What the bar shows.
 
     Returns
     -------
@@ -61,7 +65,8 @@ def concordance(*results: Any, measure: str = "concordance") -> Axes:
             f"The results have no measure {measure!r}: ask `cross_validate` for it in `measures`."
         )
     axis = f"{_MEASURES.get(measure, measure.capitalize())} on held-out patients"
-    return by_fold(table, "model", measure, axis, 0.5 if measure in ("concordance", "uno", "auc") else None)
+    chance = 0.5 if measure in ("concordance", "uno", "auc") else None
+    return by_fold(table, "model", measure, axis, chance, bar=bar)
 
 
 def by_fold(
@@ -71,6 +76,7 @@ def by_fold(
     axis: str | None = None,
     reference: float | None = None,
     mark: str | None = None,
+    bar: str = "mean",
 ) -> Axes:
     """Draw any value of each fold as a dot, and their mean as a bar.
 
@@ -86,6 +92,8 @@ def by_fold(
         Where to draw a dashed line.
     mark : str, optional
         A column with one more value for each thing, such as a published one, which is drawn as a diamond.
+    bar : {"mean", "median"}
+        What the bar shows.
 
     Returns
     -------
@@ -112,7 +120,7 @@ def by_fold(
             mew=0,
             label=first + "one fold",
         )
-        axes.plot(folds[value].mean(), row, "|", color="black", markersize=15, mew=2, label=first + "mean")
+        axes.plot(folds[value].agg(bar), row, "|", color="black", markersize=15, mew=2, label=first + bar)
     if mark:
         marks = [folds[mark].iloc[0] for _, folds in groups]
         axes.plot(
@@ -201,7 +209,8 @@ def importance(table: pd.DataFrame, top: int = 15) -> Axes:
     check_table(table, ["source", "name", "kind"], "the table of `sl.rank_inputs` or `sl.importance`")
     if "label" not in table:
         is_whole = table["kind"].isin(["layer", "prior", "covariate"])
-        table = table.assign(label=table["source"].where(is_whole, table["source"] + " " + table["name"]))
+        names = [module_name(*pair) for pair in table[["source", "name"]].to_numpy()]
+        table = table.assign(label=table["source"].where(is_whole, names))
     axis = "Loss of concordance"
     if "drop" in table:
         leading = table.groupby("label")["drop"].mean().nlargest(top).index

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from salmonlib.core.errors import InputError
 from salmonlib.interpret.subgroups import SubgroupScores
 from salmonlib.plots.scores import labelled_rows, legend_above
-from salmonlib.plots.theme import PALETTE, new_axes, rows_height, shorten
+from salmonlib.plots.theme import PALETTE, new_axes, rows_height, shorten, wrapped
 
 __all__ = ["subgroup_concordance", "subgroup_importance"]
 
@@ -88,7 +88,7 @@ def subgroup_importance(rankings: Mapping[str, pd.DataFrame], most: int = 10) ->
     limit = max(losses.abs().max(axis=None), 1e-3)
     axes = sns.heatmap(
         losses,
-        ax=new_axes(rows_height(len(losses)) + 0.9),
+        ax=new_axes(rows_height(len(losses)) + 0.1 * len(losses) + 0.9),
         cmap="RdBu_r",
         vmin=-limit,
         vmax=limit,
@@ -96,7 +96,7 @@ def subgroup_importance(rankings: Mapping[str, pd.DataFrame], most: int = 10) ->
         fmt="",
         annot_kws={"fontsize": 8 if crowded else 9},
         xticklabels=[shorten(name, 16) for name in rankings],
-        yticklabels=[shorten(name, 54) for name in leading],
+        yticklabels=[wrapped(name, 40) for name in leading],
         cbar_kws={"location": "bottom", "label": "Concordance lost", "aspect": 30},
     )
     axes.set(xlabel="", ylabel="")

@@ -9,7 +9,7 @@ from matplotlib.ticker import MaxNLocator
 
 from salmonlib.data.cohort import Cohort, Endpoint
 from salmonlib.evaluation.comparison import by_name
-from salmonlib.evaluation.result import CrossValidation
+from salmonlib.evaluation.result import LOW_RISK, CrossValidation
 from salmonlib.plots.theme import (
     BLUE,
     GREEN,
@@ -25,7 +25,7 @@ from salmonlib.plots.theme import (
 )
 from salmonlib.stats.curves import kaplan_meier as curve_table
 
-__all__ = ["calibration", "kaplan_meier"]
+__all__ = ["calibration", "kaplan_meier", "risk_groups"]
 
 _COLOURS = (BLUE, RED, GREEN, ORANGE, PURPLE, SKY, GREY)
 _STYLES = ("-", "--", "-.", ":")
@@ -67,7 +67,37 @@ def kaplan_meier(data: CrossValidation | Cohort | pd.DataFrame, endpoint: Endpoi
         ["group", "time", "survival"],
         "a result of `cross_validate`, a cohort, or the table of `sl.kaplan_meier`",
     )
-    table, axis = data, curve_label(endpoint or Endpoint("survival"))
+    styles = [(_COLOURS[k % len(_COLOURS)], _STYLES[k % 4], True) for k in range(data["group"].nunique())]
+    return _curves(data, endpoint or Endpoint("survival"), styles)
+
+
+def risk_groups(result: CrossValidation, baseline: CrossValidation) -> Axes:
+    """Draw a model's held-out risk groups over its baseline's, to show what the model adds to their separation.
+
+    Parameters
+    ----------
+    result, baseline : CrossValidation
+        The first gets solid curves with 95% bands, and the second dashed ones.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> signature = sl.cross_validate(sl.Signature(["MKI67", "AURKA"]), cohort)
+    >>> axes = sl.plot.risk_groups(signature, sl.cross_validate(sl.ClinicalCox(), cohort))
+    """
+    tables, styles = [], []
+    for k, (name, each) in enumerate(by_name(result, baseline).items()):
+        for group, curve in each.risk_groups().groupby("group", sort=False, observed=True):
+            tables.append(curve.assign(group=f"{shorten(name, 14)}, {str(group).lower()}"))
+            styles.append((BLUE if group == LOW_RISK else RED, "--" if k else "-", not k))
+    return _curves(pd.concat(tables), result.cohort.endpoint, styles)
+
+
+def _curves(table: pd.DataFrame, endpoint: Endpoint, styles: list[tuple[str, str, bool]]) -> Axes:
+    """Draw each group in its colour and line, with or without its band."""
     curves = list(table.groupby("group", sort=False, observed=True))
     below = 0.25 * len(curves)
     axes, counts = panels(2, height=3.8 + below, height_ratios=[3, below], sharex=True)
@@ -81,13 +111,13 @@ def kaplan_meier(data: CrossValidation | Cohort | pd.DataFrame, endpoint: Endpoi
         for t in MaxNLocator(6, steps=[1, 1.2, 2.4, 3.6, 6, 10], integer=True).tick_values(0, end)
         if 0 <= t <= end
     ]
-    for k, (name, curve) in enumerate(curves):
-        colour = _COLOURS[k % len(_COLOURS)]
-        label = f" {shorten(name, 24)}"
-        axes.step(curve["time"], curve["survival"], _STYLES[k % 4], where="post", color=colour, label=label)
-        axes.fill_between(
-            curve["time"], curve["low"], curve["high"], step="post", color=colour, alpha=0.13, lw=0
-        )
+    for k, ((name, curve), (colour, line, band)) in enumerate(zip(curves, styles, strict=True)):
+        label = f" {shorten(name, 26)}"
+        axes.step(curve["time"], curve["survival"], line, where="post", color=colour, label=label)
+        if band:
+            axes.fill_between(
+                curve["time"], curve["low"], curve["high"], step="post", color=colour, alpha=0.13, lw=0
+            )
         at_risk = np.r_[curve["at_risk"], 0][np.searchsorted(curve["time"], ticks)]
         for tick, number in zip(ticks, at_risk, strict=True):
             counts.text(tick, k, f"{number:,}", ha="center", va="center", fontsize=10)
@@ -96,12 +126,12 @@ def kaplan_meier(data: CrossValidation | Cohort | pd.DataFrame, endpoint: Endpoi
         ylim=(0, 1.02),
         xticks=ticks,
         xlabel="Months of follow-up",
-        ylabel=axis,
+        ylabel=curve_label(endpoint),
     )
     axes.tick_params(labelbottom=True)
     if len(curves) > 1:
         axes.legend(loc="lower left")
-    counts.set_yticks(range(len(curves)), [shorten(name, 16) for name, _ in curves])
+    counts.set_yticks(range(len(curves)), [shorten(name, 26) for name, _ in curves])
     counts.set_ylim(len(curves) - 0.5, -0.5)
     counts.set_title("Patients at risk", fontsize=10, pad=2)
     counts.tick_params(length=0, labelbottom=False)

@@ -1,5 +1,6 @@
 """What every figure shares: its look, its size, and the check of its table."""
 
+import textwrap
 from typing import Any
 
 import matplotlib as mpl
@@ -37,6 +38,7 @@ _STYLE: dict[Any, Any] = {
     "grid.color": "#EBEBEB",
     "legend.fontsize": 10,
     "legend.frameon": False,
+    "pdf.fonttype": 42,  # Journals refuse the default, Type 3.
     "svg.fonttype": "none",
     "svg.hashsalt": "salmonlib",
     "text.parse_math": False,  # A `$` in a user's label is text. Log axes then need plain tick labels.
@@ -73,6 +75,11 @@ def shorten(label: object, most: int = 36) -> str:
     """Cut a label that would crowd out the data."""
     text = " ".join(str(label).split())
     return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def wrapped(label: object, width: int = 38) -> str:
+    """Break a long label over two lines. Only what does not fit on those is cut."""
+    return textwrap.fill(" ".join(str(label).split()), width, max_lines=2, placeholder="…")
 
 
 def check_table(table: object, columns: list[str], wanted: str) -> None:

@@ -1,4 +1,4 @@
-"""The page of the works in ``book/references.bib``."""
+"""The works in ``book/references.bib``."""
 
 from pybtex.database import parse_file
 from pybtex.style.formatting.plain import Style
@@ -7,8 +7,15 @@ from salmonlib.core.paths import asset
 from salmonlib.publishing import myst
 
 
-def references_page() -> str:
-    """List every work by author, each under the target ``cite-KEY``."""
+def references(form: str) -> dict[str, str]:
+    """Write every work, by key and in the order of the authors, as ``text`` or as ``markdown``."""
     style = Style(name_style="lastfirst", abbreviate_names=True)
     works = style.format_bibliography(parse_file(asset("book", "references.bib"), "bibtex", encoding="utf-8"))
-    return myst.blocks("# References", *(f"(cite-{w.key})=\n{w.text.render_as('markdown')}" for w in works))
+    return {work.key: work.text.render_as(form) for work in works}
+
+
+def references_page() -> str:
+    """List every work, each under the target ``cite-KEY``."""
+    return myst.blocks(
+        "# References", *(f"(cite-{key})=\n{text}" for key, text in references("markdown").items())
+    )

@@ -8,7 +8,10 @@ from typing import Any
 from salmonlib.analysis.contents import choose
 from salmonlib.core.cache import Cache
 from salmonlib.publishing.job import Executed, Job
-from salmonlib.publishing.output import replacing
+from salmonlib.publishing.manuscript import WORD_FILE
+from salmonlib.publishing.manuscript.contents import gather
+from salmonlib.publishing.manuscript.word import word_file
+from salmonlib.publishing.output import replacing, write
 from salmonlib.publishing.own_chapters import study_chapters
 from salmonlib.publishing.provenance import chapter_record, write_provenance
 from salmonlib.publishing.results import write_results
@@ -48,15 +51,18 @@ def build(
         if chapter.own:
             report(f"Using your {chapter.own}")
     jobs = [Job.of(chapter, run) for chapter in chosen]
-    expected = ["provenance.json", *(f"notebooks/{job.name}.ipynb" for job in jobs)]
+    expected = ["provenance.json", WORD_FILE, *(f"notebooks/{job.name}.ipynb" for job in jobs)]
     with replacing(out, "build", report, expected + ["html/index.html"] * html) as folder:
         executed = run_jobs(jobs, run.parameters.n_jobs, report, strict)
         write_results(run, executed, folder, out)
+        manuscript = gather(run, executed)
+        write(folder / WORD_FILE, word_file(manuscript))
+        write(folder / "results" / "methods.txt", manuscript.methods_text())
         if html:
             from salmonlib.publishing.book import write_book
 
             report("Compiling the site")
-            write_book(run, executed, folder, strict, report)
+            write_book(run, executed, manuscript, folder, strict, report)
         seconds = round(time.monotonic() - started, 1)
         write_provenance(run, folder, chapters=chapter_record(executed, left_out), seconds=seconds)
     Cache().prune()

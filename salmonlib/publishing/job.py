@@ -7,12 +7,14 @@ from pathlib import Path
 from typing import Any
 
 import nbformat
+import pandas as pd
 from nbformat import NotebookNode
 
 from salmonlib.analysis.contents import Chapter, assigned_names
 from salmonlib.analysis.prose import escape
 from salmonlib.analysis.run import Run
 from salmonlib.core.errors import InputError
+from salmonlib.core.export import read_csv
 
 
 @dataclass(frozen=True)
@@ -98,6 +100,12 @@ class Executed:
             if value := facts(output).get(fact):
                 yield value, output
 
+    def table(self, name: str) -> pd.DataFrame | None:
+        """Return a table that the chapter offers as a download, if it does and the table has rows."""
+        if not any(offered == f"{name}.csv" for offered, _ in self.marked("download")):
+            return None
+        return table if len(table := read_csv(self.files[f"{name}.csv"])) else None
+
 
 def _own_source(path: Path) -> str:
     """Read an analyst's notebook. If it does not open with a title, its name becomes that."""
@@ -113,7 +121,7 @@ def _own_source(path: Path) -> str:
 
 
 def facts(output: NotebookNode) -> Mapping[str, Any]:
-    """Return what `Page` noted of an output: that it is a headline, caption, table or check."""
+    """Return what `Page` noted of an output: that it is a headline, caption, download or check."""
     return output.get("metadata", {}).get("salmonlib", {})
 
 

@@ -22,12 +22,16 @@ _PIECE = re.compile(
 )
 
 
-def for_site(markdown: str, chapters: Collection[str]) -> str:
-    """Make real references. A link to an absent chapter, or to a file outside the book, becomes text."""
+def for_site(markdown: str, chapters: Collection[str], absent: tuple[str, ...] = ()) -> str:
+    """Make real references. A link becomes text if it leaves the book, is to a chapter that is not among
+    ``chapters``, or is to a page whose name begins as one of ``absent`` does.
+    """
 
     def resolve(target: str) -> str | None:
         file, mark, anchor = target.partition("#")
         path = PurePosixPath(file)
+        if target.removeprefix("../book/").startswith(absent):
+            return None
         if target.startswith("cite:"):
             return f"#cite-{target.removeprefix('cite:')}"
         if target.startswith("term:"):

@@ -1,10 +1,9 @@
 """An executed notebook as a page of the book."""
 
 import base64
-import html
 import itertools
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from nbformat import NotebookNode
@@ -12,6 +11,8 @@ from nbformat import NotebookNode
 from salmonlib.analysis.prose import escape
 from salmonlib.publishing import myst
 from salmonlib.publishing.job import Executed, facts, tags
+from salmonlib.publishing.privacy import names_patients
+from salmonlib.publishing.tables import readable_html
 
 _SETUP = {"parameters", "injected-parameters", "setup"}
 _SOLVED = {"solution", "check"}
@@ -27,9 +28,15 @@ class Figure(NamedTuple):
     caption: str = ""
     alt: str = "A figure that the code above draws."
 
+    @property
+    def png(self) -> bytes:
+        """The image."""
+        return base64.b64decode(self.output.data["image/png"])
+
     def block(self) -> str:
-        """Write it for a page."""
-        return myst.figure(f"figures/{self.name}.png", self.alt, self.caption)
+        """Write it for a page. One with a caption has been kept as PDF too."""
+        link = f" {{download}}`PDF <figures/{self.name}.pdf>`" if self.caption else ""
+        return myst.figure(f"figures/{self.name}.png", self.alt, self.caption + link)
 
 
 def title_and_question(notebook: NotebookNode) -> tuple[str, str]:
@@ -51,22 +58,29 @@ def figures(done: Executed) -> list[Figure]:
 
 
 def table_block(table: str, *downloads: str) -> str:
-    """Return a table that scrolls sideways if it must, with links to these files under ``tables/``."""
+    """Return a table for a reader, with links to these files under ``tables/``."""
     return myst.blocks(
-        myst.directive("raw", "html", f'<div class="result-table" tabindex="0">{table}</div>'),
-        *map(_download, downloads),
+        myst.directive("raw", "html", f'<div class="result-table">{readable_html(table)}</div>'),
+        *map(download_line, downloads),
     )
+
+
+def download_line(path: str, title: str = "") -> str:
+    """Link to a file under ``tables/``, after its title in plain text."""
+    link = f"{{download}}`{path.rpartition('/')[2]} <tables/{path}>`"
+    return myst.directive("div", "table-download", f"{escape(title)}: {link}" if title else link)
 
 
 def page_files(done: Executed) -> dict[str, bytes]:
     """Return the figures and the downloads of a chapter's page. No other file of its results is published."""
     if not done.ran:
         return {}
-    images = {
-        f"figures/{each.name}.png": base64.b64decode(each.output.data["image/png"]) for each in figures(done)
-    }
-    tables = {f"tables/{done.name}/{name}.csv": done.files[f"{name}.csv"] for name, _ in done.marked("table")}
-    return images | tables
+    files = {f"tables/{done.name}/{name}": done.files[name] for name, _ in done.marked("download")}
+    for each in figures(done):
+        files[f"figures/{each.name}.png"] = each.png
+        if each.caption:
+            files[f"figures/{each.name}.pdf"] = done.files[f"figures/{each.name}.pdf"]
+    return files
 
 
 def chapter_page(done: Executed, patients: Collection[str]) -> str:
@@ -76,7 +90,7 @@ def chapter_page(done: Executed, patients: Collection[str]) -> str:
         what = "This chapter was not run, because it needs data that could not be downloaded."
         return myst.blocks(opening.source, download_notice("Not run", what, done.unavailable))
 
-    def blocks(group: list[NotebookNode]) -> Iterator[str]:
+    def blocks(group: Iterable[NotebookNode]) -> Iterator[str]:
         for cell in group:
             if cell.cell_type == "markdown":
                 yield cell.source
@@ -94,11 +108,14 @@ def chapter_page(done: Executed, patients: Collection[str]) -> str:
             download_notice("Partly run", "This chapter went on without a download.", done.unavailable)
         )
     for solved, group in itertools.groupby(cells, lambda cell: bool(tags(cell) & _SOLVED)):
-        body = myst.blocks(*blocks(list(group)))
+        body = myst.blocks(*blocks(group))
         parts.append(
             myst.directive("dropdown", "Solution", body, class_container="solution") if solved else body
         )
-    return myst.blocks(*parts)
+    page = myst.blocks(*parts)
+    for name, _ in done.marked("download"):
+        page = page.replace(f" `results/{name}`", f" {{download}}`{name} <tables/{done.name}/{name}>`")
+    return page
 
 
 def _output(done: Executed, output: NotebookNode, patients: Collection[str]) -> str:
@@ -111,34 +128,20 @@ def _output(done: Executed, output: NotebookNode, patients: Collection[str]) -> 
         return myst.directive("dropdown", "The parameters that the code below uses", code)
     if "image/png" in data:
         return next(figure for figure in figures(done) if figure.output is output).block()
-    if noted.get("table"):
-        return _download(f"{done.name}/{noted['table']}")
+    if noted.get("download"):
+        return download_line(f"{done.name}/{noted['download']}", noted["title"])
     text = (
         data.get("text/markdown", data.get("text/html")) or output.get("text") or data.get("text/plain", "")
     )
     if not text.strip() or data.get("text/markdown") == "":
         return ""
-    if _names_patients(text, patients):
+    if names_patients(text, patients):
         return myst.directive("div", "computed", _WITHHELD)
     if "text/markdown" in data:
         return myst.directive("div", "computed", text)
     if "text/html" in data:
         return table_block(text)
     return myst.directive("div", "printed", myst.fenced("text", text.rstrip()))
-
-
-def _names_patients(text: str, patients: Collection[str]) -> bool:
-    """Look for their ids and, as those may be plain numbers, for the heading of a cohort's rows."""
-    if re.search(r"<th>patient</th>|^\s*patient\s*$|name='patient'", text, re.MULTILINE):
-        return True
-    text = html.unescape(re.sub(r"<[^<>]*>", " ", text)).replace("\\", "")
-    distinctive = (each for each in patients if len(each) > 3 and not each.isalpha() and not each.isdecimal())
-    return any(each in text and re.search(rf"(?<!\w){re.escape(each)}(?!\w)", text) for each in distinctive)
-
-
-def _download(name: str) -> str:
-    link = f"{{download}}`{name.rpartition('/')[2]}.csv <tables/{name}.csv>`"
-    return myst.directive("div", "table-download", link)
 
 
 def download_notice(title: str, what: str, reason: str) -> str:

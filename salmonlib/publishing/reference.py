@@ -8,9 +8,11 @@ from salmonlib.analysis.prose import escape
 from salmonlib.data.datasets.cohorts import COHORTS, described, files_named
 from salmonlib.data.registry import registry
 from salmonlib.data.study.parameters import Parameters, quick_values
+from salmonlib.features.layer import lmqcm_defaults
 from salmonlib.publishing import myst
 
 _BOUNDS = {"minimum": "≥", "exclusiveMinimum": ">", "maximum": "≤", "exclusiveMaximum": "<"}
+_BY_KIND = ("gamma", "beta", "min_size")
 _TYPES = {"integer": "whole number", "number": "number", "string": "text", "boolean": "true or false"}
 
 
@@ -29,7 +31,13 @@ def parameters_page(values: Mapping[str, Any]) -> str:
             notes += [f"Quick: {_shown(quick[name])}."] if name in quick else []
             if values.get(name, field.default) != field.default:
                 notes.append(f"**This build: {_shown(values[name])}.**")
-            parts.append(f"`{name}`\n: {field.description}\n: {' '.join(notes)}")
+            if name in _BY_KIND:
+                usual, small = (lmqcm_defaults(kind)[name] for kind in ("mrna", "mirna"))
+                notes.insert(2, f"That gives {usual}, or {small} for miRNA, protein and mutations.")
+            # The link gives the name an anchor that a reader can copy.
+            parts.append(
+                f"(parameter-{name})=\n[`{name}`](#parameter-{name})\n: {field.description}\n: {' '.join(notes)}"
+            )
     return myst.blocks(*parts)
 
 
@@ -46,7 +54,8 @@ def _accepts(schema: Mapping[str, Any]) -> str:
     if schema.get("type") == "array":
         return f"a list, each item {_accepts(schema.get('items', {}))}"
     if schema.get("type") == "object":
-        return "one such value for each layer"
+        named = "anyOf" in schema.get("additionalProperties", {})
+        return "a name for each" if named else "one such value for each layer"
     bounds = " and ".join(f"{sign} {schema[key]:,}" for key, sign in _BOUNDS.items() if key in schema)
     return f"{_TYPES.get(schema.get('type', ''), 'a value')} {bounds}".strip()
 

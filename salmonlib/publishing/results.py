@@ -51,6 +51,8 @@ def _seen_from(notebooks: Path, value: Any) -> Any:
     """
     if isinstance(value, list):
         return [_seen_from(notebooks, item) for item in value]
+    if isinstance(value, dict):
+        return {key: _seen_from(notebooks, item) for key, item in value.items()}
     if not isinstance(value, str) or not Path(value).is_absolute():
         return value
     path, start, working = Path(os.path.normpath(value)), notebooks.resolve(), Path.cwd()

@@ -83,8 +83,10 @@ def open_run(
 
     def rest(name: str) -> dict[str, Any]:
         value = plain.study.parameters.get(name)
-        if value is None or isinstance(value, dict):
-            return value or {}
+        if isinstance(value, dict):
+            return value
+        if value is None or name == "signatures":
+            return {}
         return dict.fromkeys(plain.cohort.layers, value)
 
     given = {name: value for name, value in _nested(settings, rest).items() if value is not None}

@@ -1,13 +1,17 @@
 """Compiling pages into a site with Jupyter Book, so that it loads nothing from the network."""
 
 import gc
+import html
 import io
+import json
+import re
 import shutil
 import tempfile
 import warnings
 from collections.abc import Callable, Mapping
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 from jupyter_book.config import get_final_config
 from markupsafe import escape
@@ -24,15 +28,30 @@ _MATHJAX = ("tex-chtml.js", "output/chtml/fonts/woff-v2/*", "input/tex/extension
 
 
 def compile_site(
-    files: Mapping[str, str | bytes], title: str, target: Path, strict: bool, report: Callable[[str], None]
+    files: Mapping[str, str | bytes],
+    title: str,
+    target: Path,
+    strict: bool,
+    report: Callable[[str], None],
+    finish: Callable[[str, str], str] = lambda name, body: body,
 ) -> None:
-    """Write the site of these source files, which include ``_toc.yml``, in the new folder ``target``."""
+    """Write the site of these source files, which include ``_toc.yml``, in the new folder ``target``.
+
+    ``finish`` is given each page's name and the HTML of its article, and returns what to publish.
+    """
+    texts = {}
+
+    def on_page(_: Sphinx, name: str, template: str, context: dict[str, Any], doctree: object) -> None:
+        if "body" in context:
+            context["body"] = finish(name, context["body"])
+            texts[name] = " ".join(html.unescape(re.sub(r"<[^>]*>", "", context["body"])).split())
+
     with tempfile.TemporaryDirectory(dir=target.parent) as name:
         source = Path(name).resolve() / "source"
         shutil.copytree(asset("book", "_static"), source / "_static")
         for page, content in files.items():
             write(source / page, content)
-        complaints = _sphinx(source, title, target.resolve()).replace(str(source), "").strip()
+        complaints = _sphinx(source, title, target.resolve(), on_page).replace(str(source), "").strip()
     if complaints and strict:
         raise BuildError(f"The site has warnings:\n{complaints}")
     if complaints:
@@ -40,10 +59,12 @@ def compile_site(
     mathjax = Path(find_spec("sphinx-mathjax-offline").origin).parent / "static" / "mathjax"  # type: ignore[union-attr, arg-type]
     for path in (path for pattern in _MATHJAX for path in mathjax.glob(pattern)):
         write(target / "_static" / "mathjax" / path.relative_to(mathjax), path.read_bytes())
+    # Search quotes these. Sphinx would fetch the pages for that, which browsers refuse to do from a disk.
+    write(target / "page-texts.js", f"const pageTexts = {json.dumps(texts)};")
     write(target / ".nojekyll", "")  # Without it, GitHub Pages hides the folders whose names start with _.
 
 
-def _sphinx(source: Path, title: str, target: Path) -> str:
+def _sphinx(source: Path, title: str, target: Path, on_page: Callable[..., None]) -> str:
     """Run Sphinx in this process, where nothing can outlive the build, and return its warnings."""
     config, _ = get_final_config(
         user_yaml=asset("book", "_config.yml"), cli_config={"latex_individualpages": False}, sourcedir=source
@@ -68,5 +89,6 @@ def _sphinx(source: Path, title: str, target: Path) -> str:
             sphinx = Sphinx(source, None, target, source.parent / "doctrees", "html", config, None, log)
         finally:
             gc.unfreeze()
+        sphinx.connect("html-page-context", on_page)
         sphinx.build()
     return strip_colors(log.getvalue())

@@ -144,8 +144,8 @@ def _write_page(
             "Mean concordance on the test folds. The dashed line is what guessing scores.",
         ),
         "## The numbers",
-        "`p_holm` is adjusted for the number of settings. `sweep.csv` has the score of every fold.",
-        table_block(table_html(summary), "conclusions", "sweep"),
+        "Holm's p is adjusted for the number of settings. `sweep.csv` has the score of every fold.",
+        table_block(table_html(summary), "conclusions.csv", "sweep.csv"),
         "## What each setting found",
         *findings,
     )

@@ -8,12 +8,18 @@ from salmonlib.analysis import availability
 from salmonlib.analysis.prose import Prose, count, escape, interval, listing, sentences
 from salmonlib.analysis.verdicts import baseline_name, batch_warning, checked_verdict, table_finding, verdict
 from salmonlib.evaluation.comparison import compare
-from salmonlib.evaluation.inputs import InputSet
+from salmonlib.evaluation.inputs import ALL_INPUTS, InputSet
 from salmonlib.evaluation.result import CrossValidation
 from salmonlib.evaluation.within import having
 from salmonlib.models.rivals import RIVALS
 
 MEASURES = {"concordance": "Harrell's C", "uno": "Uno's C", "auc": "AUC", "brier": "Brier score"}
+_CITED = {
+    "elastic-net": "[Simon et al., 2011](cite:simon2011)",
+    "cox-nnet": "[Ching et al., 2018](cite:ching2018)",
+    "deepsurv": "[Katzman et al., 2018](cite:katzman2018)",
+    "forest": "[Ishwaran et al., 2008](cite:ishwaran2008)",
+}
 Results = Mapping[str, CrossValidation]
 
 
@@ -27,7 +33,7 @@ def headline(result: CrossValidation, baseline: CrossValidation) -> str:
 
 def layer_finding(trained: Results) -> Prose:
     """Say which layer ranks best alone, and whether joining the layers gains over it, all on the same patients."""
-    full = trained["all"]
+    full = trained[ALL_INPUTS]
     own = {name: full.cohort.layers[name] for name in full.model.recipe(full.cohort).layers}
     if len(own) < 2:
         number = "one layer" if own else "no layer"
@@ -55,7 +61,7 @@ def patient_finding(sets: Mapping[str, InputSet], result: CrossValidation) -> Pr
     if any(len(each.patients) < len(cohort) for each in sets.values()):
         finding = (
             "Some patients lack some inputs, so each set is scored on the patients who have it, beside the clinical "
-            "model on those same patients. Only “all” is scored on everybody."
+            "model on those same patients. Only “all inputs” is scored on everybody."
         )
     if unscored := [name for name, each in sets.items() if not each.enough_events]:
         finding += (
@@ -128,5 +134,21 @@ def by_measure(results: Results, baseline: CrossValidation, primary: str) -> pd.
 def further_results(by_inputs: Results, by_rival: Results) -> dict[tuple[str, str], CrossValidation]:
     """Name the results that this chapter adds to ``scores.csv``. A rival of the book goes by its key there."""
     keys = {rival().name: key for key, rival in RIVALS.items()}
-    results = {("salmon", name): result for name, result in by_inputs.items() if name != "all"}
+    results = {("salmon", name): result for name, result in by_inputs.items() if name != ALL_INPUTS}
     return results | {(keys.get(name, name), "all"): result for name, result in by_rival.items()}
+
+
+def methods(by_inputs: Results, by_rival: Results) -> dict[str, str]:
+    """Describe the secondary comparisons."""
+    cited = {RIVALS[key].label: f" ({citation})" for key, citation in _CITED.items()}
+    rivals = "; ".join(escape(name) + cited.get(name, "") for name in by_rival)
+    return {
+        "Other inputs and rivals": sentences(
+            f"The model was also cross-validated with {count(len(by_inputs) - 1, 'smaller set')} of inputs, each "
+            "scored on the patients who had them.",
+            f"The rivals, tuned inside the same training folds, were: {rivals}." if rivals else "",
+            "Uno's concordance ([Uno et al., 2011](cite:uno2011)), the time-dependent AUC and the integrated Brier "
+            "score ([Graf et al., 1999](cite:graf1999)) were secondary measures. Each family of secondary comparisons "
+            "follows Holm's adjustment ([Holm, 1979](cite:holm1979)).",
+        )
+    }

@@ -152,7 +152,7 @@ def extremes_finding(result: DrugResult) -> Prose:
     """Name the drugs with the highest and the lowest correlation."""
     r = result.scores.set_index("drug")["r"]
     return Prose(
-        f"The r of {_the(result)} runs from {_r(r.max())} for {escape(r.idxmax())} to {_r(r.min())} for "
+        f"On the panel, the r of {_the(result)} runs from {_r(r.max())} for {escape(r.idxmax())} to {_r(r.min())} for "
         f"{escape(r.idxmin())}. Both were picked after scoring, so both are likely to be less extreme in new lines."
     )
 
@@ -183,6 +183,21 @@ def two_measures_finding(result: DrugResult, other: DrugResult, gains: dict[str,
             f"{escape(other.name)}: {verdict(gain, 'it', escape(other.name), word)}."
             for (measure, gain), word in zip(gains.items(), words, strict=True)
         )
+    )
+
+
+def best_drug(ranked: pd.DataFrame) -> Prose:
+    """Name the best-predicted drug, with its biomarker. It is the first row, if any drug has an r."""
+    if ranked["r"].isna().all():
+        return Prose("")
+    top = ranked.iloc[0]
+    finding = f"The best-predicted drug is {escape(top['drug'])}, with a held-out r of {_r(top['r'])}."
+    if pd.isna(top.get("biomarker")):
+        return Prose(finding)
+    doubt = "" if top["probability"] >= CONFIDENT else ", though that is uncertain"
+    return Prose(
+        f"{finding} Its biomarker is {escape(top['biomarker'])} ({escape(top['layer'])}), more of which goes with "
+        f"{'resistance' if top['effect'] > 0 else 'sensitivity'}{doubt}."
     )
 
 

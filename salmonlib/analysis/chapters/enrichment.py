@@ -7,10 +7,16 @@ from salmonlib.analysis.prose import Prose, count, escape, listing, sentences
 from salmonlib.data.cohort import Cohort
 from salmonlib.data.study.parameters import Parameters
 from salmonlib.interpret.enrichment import name_libraries
+from salmonlib.interpret.labels import module_name
 from salmonlib.interpret.modules import Modules
 
 #: A layer's names are taken for genes of a library when it knows this share of them, or tests a set on them.
 _KNOWN = 0.05
+_CITED = {
+    "hallmark": " ([Liberzon et al., 2015](cite:liberzon2015))",
+    "reactome": " ([Gillespie et al., 2022](cite:gillespie2022))",
+    "go-bp": " ([Ashburner et al., 2000](cite:ashburner2000))",
+}
 NO_EXPERIMENT = Prose("No layer has enough named human genes for this experiment.")
 
 
@@ -66,7 +72,9 @@ def none_finding(modules: Modules, libraries: pd.DataFrame, fdr: float) -> Prose
     return Prose(f"The modules could not be tested for enrichment, because {cause}.")
 
 
-def answer(summary: pd.DataFrame, best: pd.DataFrame, ranking: pd.DataFrame) -> tuple[str, str]:
+def answer(
+    summary: pd.DataFrame, best: pd.DataFrame, ranking: pd.DataFrame, modules: Modules
+) -> tuple[str, str]:
     """Say how many modules have a known function, and what the leading one is."""
     top = best.iloc[0]
     if ranking["clear"][(ranking["source"] == top["layer"]) & (ranking["name"] == top["module"])].any():
@@ -76,15 +84,15 @@ def answer(summary: pd.DataFrame, best: pd.DataFrame, ranking: pd.DataFrame) -> 
         ending = "; this one's importance is not clearly above zero."
     return (
         f"Known gene sets are enriched in {(summary['terms'] > 0).sum()} of the {count(len(summary), 'module')} "
-        f"tested; {leader} is marked by “{escape(top['term'])}”."
+        f"tested; {leader} is {escape(modules.input_names([top['layer']], [top['module']])[0])}."
     ), (
-        f"That is {_name(top)}, with {top['overlap']} of its {top['group_size']} genes in that set. Enrichment "
-        f"describes a module, and is no evidence that it predicts the outcome{ending}"
+        f"Its strongest set is “{escape(top['term'])}”, with {top['overlap']} of its {top['group_size']} genes. "
+        f"Enrichment describes a module, and is no evidence that it predicts the outcome{ending}"
     )
 
 
 def _name(row: pd.Series) -> str:
-    return escape(f"{row['layer']} module {row['module'].removeprefix('module_')}")
+    return escape(module_name(row["layer"], row["module"]))
 
 
 def strongest_finding(top: pd.Series) -> Prose:
@@ -95,8 +103,7 @@ def strongest_finding(top: pd.Series) -> Prose:
         f"The strongest result is for {_name(top)} and “{escape(top['term'])}”. There $N$ = {top['background']:,}, "
         f"$K$ = {top['set_size']} and $n$ = {top['group_size']}, so chance would give an overlap of "
         f"{top['overlap'] / top['fold_enrichment']:.2g}. The real one is $k$ = {top['overlap']}, which is "
-        f"{top['fold_enrichment']:.1f} times as large (${q}$). "
-        "A build saves every overlap in `results/enrichment.csv`."
+        f"{top['fold_enrichment']:.1f} times as large (${q}$)."
     )
 
 
@@ -139,3 +146,14 @@ def background_finding(invented: pd.DataFrame, layer: str, size: int, genome: in
         if wrong > right
         else "Here the wrong background does no visible harm, which cannot be counted on.",
     )
+
+
+def methods(libraries: pd.DataFrame, min_size: int, max_size: int, fdr: float) -> dict[str, str]:
+    """Describe the test of enrichment."""
+    names = "; ".join(escape(name) + _CITED.get(name, "") for name in libraries["library"].unique())
+    return {
+        "Enrichment": "Each module was tested for gene sets with the one-sided hypergeometric test, against the genes "
+        f"that could have entered its layer's modules. The libraries were: {names}. Sets with {min_size} to "
+        f"{max_size} such genes were tested, and one was called enriched if it shared two or more genes at a false "
+        f"discovery rate of {fdr:g} ([Benjamini and Hochberg, 1995](cite:benjamini1995))."
+    }

@@ -89,3 +89,24 @@ def retrained_finding(
         f"{baseline_name(baseline)} the difference is {interval(*gain[:3])}: "
         f"{checked_verdict(selected, baseline, 'the selection')}."
     )
+
+
+def caveat(ranking: pd.DataFrame) -> str:
+    """Warn the front page's reader if no module is shown to matter."""
+    modules = ranking[ranking["kind"] == "module"]
+    if modules.empty or modules["clear"].any():
+        return ""
+    return f"None of the {count(len(modules), 'module')} of genes is shown to matter to the prediction by itself."
+
+
+def methods(method: str, permutations: int) -> dict[str, str]:
+    """Describe how importance was measured."""
+    how = "set to their training means"
+    if method == "permutation":
+        how = f"shuffled among the test patients, {count(permutations, 'time')}"
+    return {
+        "Importance": "The importance of a layer, covariate or module was the held-out concordance that was lost when "
+        f"its measurements were {how}, averaged over the folds. Intervals are those of the corrected t-test, and "
+        "verdicts follow Holm's adjustment. For this, and for description, modules were found once on all the "
+        "patients, without their outcomes."
+    }

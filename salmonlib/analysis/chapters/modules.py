@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from salmonlib.analysis.prose import Prose, count, escape, listing, sentences
+from salmonlib.interpret.labels import module_name
 from salmonlib.interpret.modules import Modules
 
 
@@ -86,12 +87,12 @@ def stability_finding(overlaps: pd.DataFrame) -> Prose:
 
 def eigengene_table(modules: Modules) -> pd.DataFrame:
     """Return the eigengenes with one name for each column."""
-    return modules.eigengenes.set_axis([f"{layer}_{name}" for layer, name in modules.eigengenes], axis=1)
+    return modules.eigengenes.set_axis([module_name(*names) for names in modules.eigengenes], axis=1)
 
 
 def write_gmt(modules: Modules, path: Path) -> None:
     """Write the modules as gene sets: a name, a label and the members on each line."""
     with path.open("w", encoding="utf-8", newline="\n") as file:
         for row in modules.table.itertuples():
-            fields = [f"{row.layer}_{row.module}", modules.labels[row.layer, row.module], *row.genes]
+            fields = [module_name(row.layer, row.module), modules.labels[row.layer, row.module], *row.genes]
             print(*(" ".join(field.split()) for field in fields), sep="\t", file=file)

@@ -118,3 +118,25 @@ def not_validated(wanted: bool) -> Prose:
         "`BUILD` is the folder that `salmonlib build` wrote. The command reports these three things, with both "
         "cohorts' case mix. Add `--standardise` if the cohort was measured on another scale."
     )
+
+
+def caveat(other: Cohort, found: Validation) -> str:
+    """Give the front page the frozen model's test on another cohort, unless it was clearly better there."""
+    if found.difference.verdict == "better":
+        return ""
+    own, clinical = (100 * found.measure("concordance", each)["mean"] for each in ("model", "clinical"))
+    doubt = ", though that difference could be chance" if found.difference.verdict == "inconclusive" else ""
+    return (
+        f"Carried unchanged to another cohort ({escape(other.origin.name)}), a model of the inputs that both have "
+        f"was right {own:.1f} times in 100, against {clinical:.1f} for the clinical model{doubt}."
+    )
+
+
+def methods(shared: Cohort, other: Cohort, bootstraps: int) -> dict[str, str]:
+    """Describe the test of the frozen model."""
+    return {
+        "External validation": f"A model of the genes and covariates ({listing(shared.clinical)}) that are shared "
+        f"with {escape(other.origin.name)} was fitted on all the study's patients and frozen. The genes were "
+        "standardised within that cohort. Concordance, the calibration slope and observed over expected events were "
+        f"assessed there ([Royston and Altman, 2013](cite:royston2013)), with {bootstraps:,} bootstrap resamples."
+    }

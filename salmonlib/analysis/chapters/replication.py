@@ -8,6 +8,7 @@ from salmonlib.analysis.prose import Prose, count, escape, listing, p_value, sen
 from salmonlib.analysis.verdicts import detectable_range, detectable_ratio
 from salmonlib.analysis.wording import estimate
 from salmonlib.data.cohort import Cohort
+from salmonlib.evaluation.module_replication import FEWEST_GENES, RANDOM_SETS
 from salmonlib.evaluation.replication import Replication
 from salmonlib.interpret.labels import module_name
 from salmonlib.models.base import OmicsModel
@@ -126,3 +127,39 @@ def module_finding(found: Replication) -> Prose:
 
 def _names(modules: pd.DataFrame) -> str:
     return listing(module_name(*names) for names in modules[["layer", "module"]].to_numpy())
+
+
+def plain_answer(found: Replication) -> str:
+    """Give the pooled result in words that need no statistics."""
+    pooled = found.pooled
+    if not pooled.cohorts:
+        return ""
+    where = f"In {count(pooled.cohorts, 'other cohort')}{', taken together' if pooled.cohorts > 1 else ''},"
+    allowing = "once the clinical details there are allowed for"
+    if pooled.low > 1:
+        return f"{where} patients with a higher molecular score did worse, even {allowing}."
+    if pooled.high < 1:
+        return f"{where} the molecular score pointed the wrong way: patients with a higher one did better."
+    return f"{where} the molecular score had no clear link with the outcome {allowing}."
+
+
+def caveat(found: Replication) -> str:
+    """Warn if the score improves the ranking in none of the other cohorts."""
+    used = found.cohorts.dropna(subset="gain")
+    if used.empty or (used["gain_low"] > 0).any():
+        return ""
+    return "In no other cohort does the score clearly improve the ranking of patients."
+
+
+def methods(found: Replication) -> dict[str, str]:
+    """Describe the replication."""
+    return {
+        "Replication": f"The other cohorts were {listing(found.cohorts.index)}. For each, the model was refitted on "
+        "the study's patients with the features that both had, and patients of the study were left out of it. "
+        "Features were standardised within that cohort, and the molecular part of the score entered a Cox model with "
+        "that cohort's own endpoint and covariates. Ratios per standard deviation were pooled by random effects "
+        "([DerSimonian and Laird, 1986](cite:dersimonian1986)), with the wider of the normal interval and that of "
+        "[Hartung and Knapp (2001)](cite:hartung2001). A module was measured by the mean rank of its genes where "
+        f"{FEWEST_GENES} were present, and held together if their mean correlation exceeded that of all "
+        f"{RANDOM_SETS} random sets of as many genes."
+    }

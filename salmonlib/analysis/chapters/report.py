@@ -1,5 +1,7 @@
 """The findings of `report`: hazard ratios, their assumption, batches, the decision curve and the patients."""
 
+from importlib.metadata import version
+
 import numpy as np
 import pandas as pd
 
@@ -236,3 +238,17 @@ def follow_up_finding(cohort: Cohort) -> Prose:
     if np.isnan(median):
         reverse = "Too few patients were censored for this curve to give a median follow-up."
     return Prose(f"{reverse} The median of the observed times is {cohort.time.median():.1f} months.")
+
+
+def methods(result: CrossValidation, strata: list[str]) -> dict[str, str]:
+    """Describe this chapter's analyses."""
+    stratified = f", the adjusted one stratified by {listing(strata)}" if strata else ""
+    return {
+        "Hazard ratios": f"The molecular score was the out-of-fold log cumulative hazard of {escape(result.name)} at "
+        f"{result.horizon:g} months less that of the baseline model, averaged over the repeats. Hazard ratios came "
+        f"from Cox models ([Cox, 1972](cite:cox1972)) of complete cases{stratified}, fitted with lifelines "
+        f"{version('lifelines')}. Proportional hazards were tested with scaled Schoenfeld residuals against "
+        "Kaplan-Meier time ([Grambsch and Therneau, 1994](cite:grambsch1994)). Net benefit was assessed at the same "
+        "time ([Vickers and Elkin, 2006](cite:vickers2006)), and follow-up by the reverse Kaplan-Meier method "
+        "([Schemper and Smith, 1996](cite:schemper1996))."
+    }

@@ -25,8 +25,8 @@ def answer(network: RiskClasses, clinical: RiskClasses) -> tuple[str, str]:
         f"For {escape(endpoint.event)} within {network.horizon:g} months, the classifier has a held-out AUC of "
         f"{ours['auc']:.3f}, against {clinical.scores['auc'].mean():.3f} for {baseline}: "
         f"{verdict(gain, 'it', baseline)}{batch_clause(network, clinical, gain)}.",
-        f"The gain is {interval(*gain[:3])}. The high-risk class catches {ours['sensitivity']:.0%} of "
-        f"the {escape(endpoint.events)}, and {ours['false_positive_rate']:.0%} of the other patients.",
+        f"The gain is {interval(*gain[:3])}. In the mean of the folds, the high-risk class catches "
+        f"{ours['sensitivity']:.0%} of the {escape(endpoint.events)}, and {ours['false_positive_rate']:.0%} of the other patients.",
     )
 
 
@@ -89,7 +89,7 @@ def confusion_finding(network: RiskClasses) -> Prose:
     """Put the network's confusion counts into words."""
     tn, fp, fn, tp = network.confusion()
     total = tn + fp + fn + tp
-    finding = f"The network calls {(tp + fp) / total:.0%} of the patients high risk."
+    finding = f"Pooled over the folds, the network calls {(tp + fp) / total:.0%} of the patients high risk."
     if tp + fp and fn + tn:
         finding += (
             f" Of them {tp / (tp + fp):.0%} have the event within the horizon, against {fn / (fn + tn):.0%} of "
@@ -97,7 +97,8 @@ def confusion_finding(network: RiskClasses) -> Prose:
         )
     return Prose(
         f"{finding} Its accuracy is {(tp + tn) / total:.0%}; calling everybody low risk would score "
-        f"{(tn + fp) / total:.0%}."
+        f"{(tn + fp) / total:.0%}. The rates in the chapter's answer and tables are means of the folds' own rates, "
+        "and so differ a little from these."
     )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+import numpy as np
 import pandas as pd
 
 from salmonlib.analysis.prose import Prose, count, escape, interval, listing, p_value, sentences
@@ -11,6 +12,7 @@ from salmonlib.data.cohort import Cohort
 from salmonlib.data.study.parameters import Parameters
 from salmonlib.evaluation.result import CrossValidation
 from salmonlib.evaluation.within import FEWEST_EVENTS
+from salmonlib.interpret.interaction import Interaction
 from salmonlib.interpret.subgroups import SubgroupScores, make_subgroups
 from salmonlib.stats.curves import logrank_test
 
@@ -166,3 +168,29 @@ def importance_finding(table: pd.DataFrame) -> Prose:
             finding = f"most is lost without {escape(top['input'])}, {loss}{doubt}"
         lines.append(f"- **{escape(top['group'])}**: {finding}.")
     return Prose("\n".join(lines))
+
+
+def interaction_finding(found: Interaction) -> Prose:
+    """Say whether the molecular score's hazard ratio differs between the groups."""
+    if np.isnan(found.p):
+        return Prose(
+            "Fewer than two groups have enough events and a score that varies, so there is no such test."
+        )
+    differs = "differs" if found.p < 0.05 else "does not clearly differ"
+    return Prose(
+        f"The molecular score's hazard ratio {differs} between the groups (test of interaction, {p_value(found.p)})."
+    )
+
+
+def methods(members: pd.Series) -> dict[str, str]:
+    """Describe the groups, and the tests between them."""
+    if members.isna().all():
+        return {}
+    groups = "; ".join(map(escape, members.cat.categories))
+    return {
+        "Subgroups": f"Patients were divided by {escape(members.name)} ({groups}). "
+        "The cross-validated predictions were scored within each group "
+        f"that had {FEWEST_EVENTS} events, without refitting, and the gains were compared by the corrected t-test with "
+        "Holm's adjustment. Interaction between the groups and the molecular score was tested by the likelihood ratio, "
+        "in a Cox model with the covariates."
+    }

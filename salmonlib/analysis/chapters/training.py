@@ -4,16 +4,17 @@ from pathlib import Path
 
 import pandas as pd
 
-from salmonlib.analysis.prose import Prose, count, escape, interval, listing, p_value, sentences
+from salmonlib.analysis.prose import Prose, count, escape, interval, listing, p_value, sentences, signed
 from salmonlib.analysis.verdicts import baseline_name, checked_verdict, verdict
 from salmonlib.analysis.wording import cause_specific_note, events
 from salmonlib.core.errors import InputError
 from salmonlib.data.cohort import Cohort
 from salmonlib.evaluation.added_value import AddedValue
-from salmonlib.evaluation.batches import within_batches
+from salmonlib.evaluation.batches import HOLDS, TOO_FEW, within_batches
 from salmonlib.evaluation.comparison import compare
 from salmonlib.evaluation.result import CrossValidation
 from salmonlib.models.base import SurvivalModel
+from salmonlib.models.salmon.model import Salmon
 from salmonlib.stats.curves import logrank_test, survival_at
 
 
@@ -155,3 +156,73 @@ def save_model(model: SurvivalModel, folder: Path) -> None:
         model.save(folder)
     except InputError as error:
         print(f"This build has no saved model. {error}")
+
+
+def plain_answer(result: CrossValidation, baseline: CrossValidation, signal: AddedValue) -> str:
+    """Give the primary result in words that need no statistics."""
+    cohort, gain = result.cohort, compare(result, baseline)
+    beyond = f" beyond {listing(cohort.clinical)}" if cohort.clinical.shape[1] else ""
+    aim = f"the prediction of {escape(cohort.endpoint.name)}{beyond}"
+    opening = {
+        "better": f"The molecular measurements improve {aim}.",
+        "worse": f"The molecular measurements do not improve {aim}: the model with them does worse.",
+        "inconclusive": f"This study cannot show that the molecular measurements improve {aim}.",
+    }[gain.verdict]
+    ours, theirs = (100 * each.scores["concordance"].mean() for each in (result, baseline))
+    return sentences(
+        f"**{opening}**",
+        f"Given two patients, the model with them picks the one with the earlier {escape(cohort.endpoint.event)} "
+        f"{ours:.1f} times in 100, against {theirs:.1f} for {baseline_name(baseline)}.",
+        "They do hold information on the outcome, but it is too little, or the study too small, to show a gain."
+        if signal.p < 0.05 and gain.verdict == "inconclusive"
+        else "",
+    )
+
+
+def models_note(result: CrossValidation, baseline: CrossValidation) -> str:
+    """Say what each of the two models is given."""
+    cohort = result.cohort
+    ours, theirs = (each.model.recipe(cohort) for each in (result, baseline))
+    inputs = [*ours.clinical, *ours.burdens]
+    inputs += [f"{name} ({count(cohort.layers[name].shape[1], 'feature')})" for name in ours.layers]
+    kind = ", a neural network for survival," if isinstance(result.model, Salmon) else ""
+    return sentences(
+        f"{escape(result.name)}{kind} is given {listing(inputs)}.",
+        "It also starts from what other cancers have shown of each gene." if result.prior else "",
+        f"The *clinical model* is given only {listing([*theirs.clinical, *theirs.layers])}."
+        if theirs.clinical
+        else "The study has no clinical covariates, so it is compared with chance.",
+        "Each is judged on patients that it has not seen.",
+    )
+
+
+def caveats(result: CrossValidation, baseline: CrossValidation) -> list[str]:
+    """Say what limits the primary result."""
+    cohort, gain = result.cohort, compare(result, baseline)
+    found = [
+        f"The study has {events(cohort)}, so the true gain could be anywhere from {signed(100 * gain.low, 1)} to "
+        f"{signed(100 * gain.high, 1)} in 100."
+    ]
+    if not cohort.clinical.shape[1]:
+        found.append("Without covariates, it cannot tell whether the omics add to what a clinician knows.")
+    checked = within_batches(result, baseline)
+    if checked and gain.mean > 0 and checked.state not in (HOLDS, TOO_FEW):
+        found.append(
+            f"Among patients of the same batch, such as one hospital, the gain is {signed(100 * checked.gain.mean, 1)} "
+            "in 100 and is not confirmed. The model may partly be recognising where a sample came from."
+        )
+    return [*found, cause_specific_note(cohort.endpoint)]
+
+
+def signal_methods(signal: AddedValue) -> dict[str, str]:
+    """Describe the test for a signal."""
+    return {
+        "Test for a signal": "Whether the omics held information beyond the covariates was tested with a global score "
+        "test ([Goeman et al., 2005](cite:goeman2005)) on the clinical model's martingale residuals, with the features "
+        "cleared of the covariates, against random flips of the residuals' signs. It is one-sided."
+        + (
+            " Single layers follow Holm's adjustment ([Holm, 1979](cite:holm1979))."
+            if len(signal.layers) > 1
+            else ""
+        )
+    }

@@ -23,6 +23,7 @@ from salmonlib.data.tables.reader import read_table
 
 #: By name, the study file.
 COHORTS = {path.stem: path for path in sorted(asset("data", "cohorts").glob("*.yml"))}
+_BUNDLED_SOURCE = "The Cancer Genome Atlas Network (2012), Nature 490:61-70"
 #: The smallest share of tumours in which a gene of the mutation layer of ``tcga-brca-full`` is mutated.
 _RAREST_MUTATION = 0.01
 
@@ -37,6 +38,12 @@ def files_named(name: str) -> list[str]:
     """Return the paths, in the registry or among the bundled data, of a named cohort's files."""
     named = [table.path for table in CohortSpec.model_validate(described(name).cohort).files]
     return list(dict.fromkeys([*named, *registry().query("data_set == @name")["file"]]))
+
+
+def citations(name: str) -> list[str]:
+    """Return the works to cite for a named cohort's data."""
+    files, cited = files_named(name), registry().set_index("file")["citation"]
+    return list(dict.fromkeys(cited.get(file, _BUNDLED_SOURCE) for file in files))
 
 
 def load_builtin(name: str) -> Cohort:

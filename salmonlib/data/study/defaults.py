@@ -34,6 +34,7 @@ FDR: Final = 0.05
 MIN_SET_SIZE: Final = 5
 MAX_SET_SIZE: Final = 500
 GSEA_PERMUTATIONS: Final = 1000
+RANDOM_SIGNATURES: Final = 500
 
 # NCA and risk classes
 NCA_FEATURES: Final = 20

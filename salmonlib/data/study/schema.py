@@ -289,8 +289,9 @@ class StudySpec(_Section):
     title: str | None = None
     description: str = ""
     cohort: Any = "tcga-brca"
-    #: It becomes the parameter of that name.
+    #: These two become the parameters of their names.
     replicate: Names | None = None
+    signatures: Any = None
     parameters: dict[str, Any] = {}
 
 

@@ -10,6 +10,7 @@ from salmonlib.data.assembly.own_cohort import load_own
 from salmonlib.data.cohort import Cohort
 from salmonlib.data.datasets.cohorts import COHORTS, described, load_builtin
 from salmonlib.data.genes.gene_sets import LIBRARIES
+from salmonlib.data.genes.signatures import BUILT_IN
 from salmonlib.data.study.schema import CohortSpec, StudySpec, validated
 from salmonlib.data.study.yaml_file import read_yaml
 
@@ -19,6 +20,7 @@ _PATH_PARAMETERS = {
     "pathway_sets": LIBRARIES,
     "screen": ("gdsc1", "gdsc2"),
     "replicate": tuple(COHORTS),
+    "signatures": tuple(BUILT_IN),
 }
 
 
@@ -74,7 +76,8 @@ def read_study(source: str | Path = "tcga-brca") -> Study:
 
 
 def _parameters(study: StudySpec) -> dict[str, Any]:
-    return study.parameters | ({} if study.replicate is None else {"replicate": study.replicate})
+    top = {"replicate": study.replicate, "signatures": study.signatures}
+    return study.parameters | {name: value for name, value in top.items() if value is not None}
 
 
 def resolve_paths(parameters: Mapping[str, Any], folder: Path) -> dict[str, Any]:
@@ -83,6 +86,10 @@ def resolve_paths(parameters: Mapping[str, Any], folder: Path) -> dict[str, Any]
     def resolved(value: Any, names: tuple[str, ...]) -> Any:
         if isinstance(value, list):
             return [resolved(item, names) for item in value]
+        if isinstance(value, dict):  # A named signature is a path, unless its genes are written out.
+            return {
+                key: resolved(item, names) if isinstance(item, str) else item for key, item in value.items()
+            }
         if not isinstance(value, str):
             return value
         if value.casefold() in names:

@@ -18,6 +18,9 @@ class RunParameters(Group):
     """The run"""
 
     preset: Literal["full", "quick"] = setting("full", "`quick` shrinks repeats, grids and ensembles.")
+    edition: Literal["course", "report"] = setting(
+        "course", "`report` leaves the teaching text, the exercises and the code out of the site."
+    )
     seed: int = setting(0, "Seed of every random choice.", ge=0, lt=2**31)
     n_jobs: int = setting(-1, "Cores to use; -1 uses all. Results do not depend on it.", ge=-1)
     scheduler: str | None = setting(None, "Address of a Dask scheduler that runs the folds.")
@@ -100,12 +103,21 @@ class InterpretationParameters(Group):
     )
     min_set_size: int = setting(defaults.MIN_SET_SIZE, "Fewest background genes in a tested gene set.", ge=1)
     max_set_size: int = setting(defaults.MAX_SET_SIZE, "Most background genes in a tested gene set.", ge=2)
-    subgroup_by: str | None = setting(None, "Covariate or annotation that defines subgroups; unset, age.")
+    subgroup_by: str | None = setting(
+        None, "Covariate, annotation, gene or mutation that defines subgroups; unset, age."
+    )
     subgroup_cuts: Annotated[list[float], Listed] | None = setting(
         None, "Upper limits of a numeric column's groups; unset, 50 and 70 for age, else thirds."
     )
     strata: Names = setting([], "Covariates that the report's Cox model stratifies by.")
     replicate: Names = setting([], "Other cohorts to test the score in, by name or as study files.")
+    markers: Names = setting([], "Genes or mutations whose hazard ratios and curves to show.", max_length=50)
+    signatures: dict[str, str | list[str] | dict[str, float]] | Names = setting(
+        [], "Signatures to set beside SALMON: built-in names, files of genes and weights, or GMT files."
+    )
+    random_signatures: int = setting(
+        defaults.RANDOM_SIGNATURES, "Random signatures drawn for each real one.", quick=100, ge=20, le=10_000
+    )
 
 
 class ClassParameters(Group):
