@@ -51,6 +51,7 @@ parts:
       - file: manual/sweeps
       - file: manual/scaling
       - file: manual/performance
+      - file: manual/manuscript
       - file: manual/publishing
       - file: manual/teaching
   - caption: Reference

@@ -16,7 +16,7 @@ from salmonlib.core.paths import asset
 from salmonlib.data.study.parameters import Parameters
 from salmonlib.publishing.job import tags
 
-TAGS = {"parameters", "setup", "finding", "exercise", "solution", "check"}
+TAGS = {"parameters", "setup", "finding", "lesson", "exercise", "solution", "check"}
 
 
 @pytest.fixture(params=CHAPTERS)

@@ -1,6 +1,6 @@
-// Result tables: a long one can be sorted and filtered, and one that is too wide is stacked.
+// Tables: a long one can be sorted and filtered, and one that is too wide is stacked.
 document.addEventListener("DOMContentLoaded", () => {
-  for (const box of document.querySelectorAll(".table-box")) {
+  for (const box of document.querySelectorAll(".table-box, .pst-scrollable-table-container")) {
     const table = box.querySelector("table");
     if (table.tHead?.rows.length !== 1 || !table.tBodies.length) continue;
     const headings = [...table.tHead.rows[0].cells];

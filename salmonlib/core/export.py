@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -34,7 +35,11 @@ def write_csv(table: pd.DataFrame, path: Path) -> None:
 
 def read_csv(content: bytes) -> pd.DataFrame:
     """Read what `write_csv` wrote. Only an empty cell is missing, since a gene or a level may be called NA."""
-    table = pd.read_csv(io.BytesIO(content), keep_default_na=False, na_values=[""], dtype=_NAMES)
+    read = partial(pd.read_csv, keep_default_na=False, na_values=[""])
+    table, text = read(io.BytesIO(content), dtype=_NAMES), read(io.BytesIO(content), dtype=str)
+    for name in table.select_dtypes(float):  # Counts with gaps would otherwise get decimals.
+        if text[name].count() and text[name].dropna().str.isdecimal().all():
+            table[name] = text[name]
     return table.replace(r"^'(?= *[-=+@\t\r])", "", regex=True)
 
 

@@ -34,16 +34,16 @@ def label_modules(hubs: Mapping[Any, str | None], table: pd.DataFrame) -> dict[A
         The result of ``enrich``, with those modules as its groups.
     """
     strong = enriched(table, LABEL_FDR)
-    strong = strong[(strong["overlap"] >= LABEL_SHARE * strong["group_size"]) & can_name(strong["term"])]
+    strong = strong[(strong["overlap"] >= LABEL_SHARE * strong["group_size"]) & ~is_borrowed(strong["term"])]
+    strong = strong[strong["term"].map(len) <= _TERM_LENGTH]
     strong = strong.drop_duplicates("group")
     terms = dict(zip(strong["group"], strong["term"], strict=True))
     return {module: _label(terms.get(module, ""), hub or "") for module, hub in hubs.items()}
 
 
-def can_name(terms: pd.Series) -> pd.Series:
-    """Tell which terms are fit to name a module."""
-    terms = terms.astype(str)
-    return (terms.str.len() <= _TERM_LENGTH) & ~terms.str.contains(_BORROWED)
+def is_borrowed(terms: pd.Series) -> pd.Series:
+    """Tell which terms are named after an infection or a disease, and so say little of a tumour's genes."""
+    return terms.astype(str).str.contains(_BORROWED)
 
 
 def _label(term: str, hub: str) -> str:

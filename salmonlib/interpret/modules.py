@@ -20,7 +20,7 @@ from salmonlib.features.design import fit_layer
 from salmonlib.features.layer import LayerFeatures
 from salmonlib.features.modules.eigengenes import eigengene_loadings
 from salmonlib.interpret.enrichment import Libraries, coverage, enrich, name_libraries
-from salmonlib.interpret.labels import LABEL_LIBRARIES, label_modules, module_name
+from salmonlib.interpret.labels import LABEL_LIBRARIES, is_borrowed, label_modules, module_name
 from salmonlib.models.base import OmicsModel, chosen_names
 
 #: The arguments of `OmicsModel` that decide the modules.
@@ -166,6 +166,7 @@ class Modules:
         -------
         DataFrame
             The table of `enrich`, with ``layer`` and ``module`` in place of ``group``, the smallest ``p`` first.
+            A term is ``borrowed`` if it is named after an infection or a disease, such as a virus that uses histones.
         """
         tables = {
             layer: enrich(self.genes(layer), self.background(layer), gene_sets, min_size, max_size)
@@ -174,7 +175,7 @@ class Modules:
         table = _stacked(tables or {"": enrich({}, [], {})}).rename(columns={"group": "module"})
         table["given"] = pd.Categorical(table["library"], list(name_libraries(gene_sets)))
         table = table.sort_values(["p", "fold_enrichment", "given"], ascending=[True, False, True])
-        return table.drop(columns="given").reset_index(drop=True)
+        return table.drop(columns="given").assign(borrowed=is_borrowed(table["term"])).reset_index(drop=True)
 
     def library_coverage(
         self,

@@ -52,7 +52,7 @@ def enrichment(table: pd.DataFrame, fdr: float | None = None, top: int = 15) -> 
         axes.bar_label(bars, shared, padding=3, fontsize=8)
     named = table["term"]
     if table["group"].nunique() > 1:
-        named = table["group"].map(lambda group: shorten(group, 20)) + ": " + named
+        named = named + table["group"].map(lambda group: f", in {shorten(group, 20)}")
     if fdr:
         axes.axvline(-np.log10(fdr), color=GREY, linestyle="--", linewidth=1)
     axes.set_yticks(rows, [wrapped(name, 48) for name in named], fontsize=9, linespacing=1)

@@ -69,7 +69,7 @@ def histograms(
     for axes, name in zip(grid, data, strict=True):
         values = data[name].to_numpy()
         counts, edges = np.histogram(values[~np.isnan(values)], bins)
-        axes.stairs(counts / max(counts.sum(), 1), edges, fill=True, color=BLUE)
+        axes.stairs(counts / (counts.sum() or 1), edges, fill=True, color=BLUE)
     return grid[0]
 
 

@@ -63,9 +63,9 @@ def write_book(
 
     names = [done.name for done in chapters]
     stems = {name.rpartition(".")[0] for name in files | generated if name.endswith((".md", ".rst"))}
-    for name, page in files.items():
-        if isinstance(page, str) and name.endswith(".md"):
-            files[name] = links.for_site(page, names, () if is_course else _COURSE_ONLY)
+    for name, content in files.items():
+        if isinstance(content, str) and name.endswith(".md"):
+            files[name] = links.for_site(content, names, () if is_course else _COURSE_ONLY)
     listed = {stem for stem in stems if not stem.startswith("module/")}
     files["_toc.yml"] = _contents(listed, added=[name for name in names if name not in CHAPTERS])
     # The chapters on drugs and on the papers have other data, and so other modules under the same names.

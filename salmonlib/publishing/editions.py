@@ -26,7 +26,8 @@ def as_report(done: Executed) -> Executed:
     opening, *cells = done.notebook.cells
     if opening.source in unchanged:
         opening = new_markdown_cell("# {}\n\n**{}**".format(*title_and_question(done.notebook)))
-    kept, heading = [opening], []
+    kept = [opening]
+    heading: list[NotebookNode] = []
     for cell, following in itertools.zip_longest(cells, cells[1:], fillvalue=opening):
         if tags(cell) & _TEACHING:
             continue

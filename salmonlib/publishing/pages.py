@@ -67,7 +67,7 @@ def table_block(table: str, *downloads: str) -> str:
 
 def download_line(path: str, title: str = "") -> str:
     """Link to a file under ``tables/``, after its title in plain text."""
-    link = f"{{download}}`{path.rpartition('/')[2]} <tables/{path}>`"
+    link = f"{{download}}`{path.rpartition('/')[2]} </tables/{path}>`"
     return myst.directive("div", "table-download", f"{escape(title)}: {link}" if title else link)
 
 

@@ -1,18 +1,22 @@
 """A notebook's table as a reader wants it: headings in words, and an interval in one column."""
 
+import re
+
 from bs4 import BeautifulSoup, Tag
 
 from salmonlib.analysis.display import LONG
 
 #: The library's names of columns that a capital letter and spaces would not explain.
 _HEADINGS = {
-    "adjusted_p": "Adjusted p",
+    "adjusted_p": "p of the adjusted ratio",
+    "always": "Accuracy of always saying “responds”",
     "adjusted_q": "Adjusted q (FDR)",
     "adjusted_ratio": "Adjusted hazard ratio",
     "auc": "AUC",
     "brier": "Brier score",
     "chi_squared": "χ²",
     "detectable": "Detectable gain",
+    "drug_mean": "Accuracy of the drug's mean",
     "explained": "Variance explained",
     "gamma": "γ",
     "beta": "β",
@@ -39,7 +43,14 @@ _HEADINGS = {
 _SPACED = [
     "adjusted_for",
     "also_in_training",
+    "balanced_accuracy",
     "data_set",
+    "drug_layer",
+    "drug_rank",
+    "drug_weight",
+    "survival_layer",
+    "survival_rank",
+    "survival_weight",
     "false_positive_rate",
     "fold_enrichment",
     "group_size",
@@ -101,4 +112,4 @@ def _rewrite(table: Tag) -> None:
 def _in_words(name: str) -> str:
     if name in _SPACED:
         return name.replace("_", " ").capitalize()
-    return name.capitalize() if name.replace(" ", "").isalpha() and name.islower() else name
+    return name[:1].upper() + name[1:] if re.fullmatch(r"[a-z]+( .+)?", name) else name

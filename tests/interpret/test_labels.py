@@ -13,9 +13,10 @@ GENES = [f"G{i}" for i in range(2000)]
         pytest.param(
             "Transcriptional regulation of white adipocyte differentiation",
             GENES[:30],
-            "…of white adipocyte differentiation (G7)",
-            id="long term",
+            "G7",
+            id="too long to show whole",
         ),
+        pytest.param("HCMV late events", GENES[:30], "G7", id="named after a virus"),
         pytest.param("Mitosis", GENES[99:400], "G7", id="chance overlap"),
         pytest.param("Mitosis", GENES[:6], "G7", id="significant, but a sliver of the module"),
     ],

@@ -13,6 +13,7 @@ import pytest
 from bs4 import BeautifulSoup
 
 import salmonlib
+from salmonlib.analysis.contents import CHAPTERS
 from salmonlib.core.paths import PACKAGE, cache_folder
 from salmonlib.data.registry import registry
 from salmonlib.data.study.parameters import Parameters
@@ -79,14 +80,54 @@ def test_every_figure_has_alt_text_a_caption_and_a_vector_file(book, executed, a
         assert "alt=" not in article(done.name).text
         names = [name for name, _ in done.marked("caption")]
         assert len({*names}) == len(names)
-        assert all((book / "results" / "figures" / f"{name}.svg").exists() for name in names)
+        for name in names:
+            assert (book / "results" / "figures" / f"{name}.svg").exists()
+            assert (book / "results" / "figures" / f"{name}.pdf").read_bytes().startswith(b"%PDF")
 
 
 def test_only_the_tables_that_pages_show_can_be_downloaded(book, executed):
-    shown = {f"{name}.csv" for done in executed for name, _ in done.marked("table")}
+    shown = {name for done in executed for name, _ in done.marked("download")} - {"modules.gmt"}
     downloads = list(book.glob("html/**/*.csv"))
     assert {path.name for path in downloads} == shown != set()
     assert not [path.name for path in downloads if "patient" in pd.read_csv(path, nrows=1)]
+
+
+def test_a_file_that_a_page_names_downloads_unless_it_lists_patients(executed, article):
+    named = {each for done in executed for each in re.findall(r"results/[\w./-]*\w", article(done.name).text)}
+    assert named <= {"results/dropped.csv", "results/drug-rankings.csv"}
+
+
+def test_each_notebook_downloads_without_outputs(book, executed, article):
+    for done in executed:
+        notebook = nbformat.read(
+            book / "html" / article(done.name).select_one("a[href$='.ipynb']")["href"], 4
+        )
+        nbformat.validate(notebook)
+        code = [cell for cell in notebook.cells if cell.cell_type == "code"]
+        assert [cell.source for cell in code] == [
+            c.source for c in done.notebook.cells if c.cell_type == "code"
+        ]
+        assert not any(cell.outputs for cell in code)
+
+
+def test_a_module_has_one_name_which_leads_to_its_card(book, executed, article):
+    modules, mentions = pd.read_csv(book / "results" / "modules.csv", index_col="module"), 0
+    for name in ("index", *(done.name for done in executed if not CHAPTERS[done.name].opt_in)):
+        for text in article(name).find_all(
+            string=re.compile(r"module_\d|(rna|methylation) (module )?\d+\b(?!,\d)")
+        ):
+            assert text.parent.get("href") == f"module/{text.replace(' ', '-')}.html", (name, text)
+            mentions += 1
+    assert mentions > 3 * len(modules)
+    assert not modules["label"].str.contains("…|HCMV").any()
+    assert not [
+        path.name for path in book.glob("results/*.*") if re.search(r"module_\d", path.read_text("utf-8"))
+    ]
+
+
+def test_no_heading_is_a_raw_column_name(executed, article):
+    headings = {each.text for done in executed for each in article(done.name).select("thead th")}
+    assert "95% interval" in headings and not {each for each in headings if "_" in each}
 
 
 def test_no_link_is_broken(pages):
@@ -119,7 +160,10 @@ def test_the_front_page(executed, article, pages):
     questions = ["Is there a signal?", "How much does it help?", "Does it hold elsewhere?"]
     assert [each.text for each in front.select(".findings li strong")] == questions
     assert "Not tested" not in front.text or not os.environ.get("SALMONLIB_MIRROR")
-    assert len(front.select(".computed li")) == 4
+    assert front.select_one(".admonition, h2, figure").text.split()[:2] == ["In", "short"]
+    caveats = front.select_one(".caveats").text
+    assert "101 deaths" in caveats and ("SCAN-B" in caveats or not os.environ.get("SALMONLIB_MIRROR"))
+    assert "clinical model" in front.figure.img["alt"]
     assert len(front.select("figure")) == 1
     assert len(front.select(".chapter-list li")) >= len(executed)
     assert "quick preset is on" in front.text
@@ -142,4 +186,14 @@ def test_the_reference_pages_are_complete(article):
     names = {*salmonlib.__all__, "Salmon.fit", *(f"plot.{name}" for name in salmonlib.plot.__all__)}
     described = {each["id"].removeprefix("salmonlib.") for each in article("api").select("dt[id]")}
     assert names - described == {"plot", "RIVALS"}
+    cited = set(re.findall(r"\b(?:[A-Z][a-z]+){2,}\b", article("api").text)) - {
+        "DataFrame",
+        "NaNs",
+        "PlainRidge",
+    }
+    assert cited <= {name.rpartition(".")[2] for name in described}
+    assert (
+        "save" not in article("api").select_one("[id='salmonlib.SurvivalForest'] + dd").select("p")[-1].text
+    )
+    assert article("parameters").select_one("#parameter-gamma").text.count("0.7, or 0.4") == 1
     assert all(sha256 in article("data").text for sha256 in registry()["sha256"])

@@ -1,16 +1,25 @@
 """The whole book in Chromium, from file://."""
 
+import re
+
+import pandas as pd
 import pytest
 
 pytestmark = pytest.mark.book
 
-DESKTOP, PHONE = {"width": 1366, "height": 900}, {"width": 375, "height": 740}
+DESKTOP, PHONE = {"width": 1280, "height": 900}, {"width": 375, "height": 740}
 AUDIT = """async () => {
   document.querySelectorAll("details").forEach((each) => (each.open = true));
   document.getAnimations().forEach((each) => each.finish());
   const { violations } = await axe.run({ resultTypes: ["violations"], preload: false });
   return violations.filter((each) => ["serious", "critical"].includes(each.impact))
     .map((each) => `${each.id}: ${each.nodes[0].html} ${each.nodes[0].failureSummary}`);
+}"""
+
+HIDES_A_COLUMN = """async () => {
+  for (const _ of [1, 2, 3]) await new Promise(requestAnimationFrame);
+  return [...document.querySelectorAll("article table")].some(
+    ({ parentNode: box }) => box.scrollWidth > box.clientWidth + 1);
 }"""
 
 
@@ -40,6 +49,9 @@ def visit(browser, book):
 )
 def test_every_page_is_accessible_fits_and_renders_its_maths(visit, book, axe, viewport, scheme):
     paths = [path.relative_to(book / "html") for path in sorted(book.glob("html/**/*.html"))]
+    paths = [
+        path for path in paths if path.parts[0] != "module" or path.stem.endswith("-1")
+    ]  # Cards are alike.
     findings, formulas = [], 0
     for name in (path.as_posix() for path in paths if path.parts[0] != "_static"):
         page = visit(name, viewport, scheme)
@@ -48,6 +60,8 @@ def test_every_page_is_accessible_fits_and_renders_its_maths(visit, book, axe, v
         findings += [f"{name}: {finding}" for finding in page.evaluate(AUDIT)]
         if page.evaluate("document.documentElement.scrollWidth") > viewport["width"]:
             findings.append(f"{name}: wider than the screen")
+        if page.evaluate(HIDES_A_COLUMN):
+            findings.append(f"{name}: a table hides a column")
         if page.locator(".math:not(:has(mjx-container)), mjx-merror, mjx-mtext[style*=red]").count():
             findings.append(f"{name}: a formula is not rendered")
         formulas += page.locator("mjx-container").count()
@@ -82,3 +96,43 @@ def test_a_solution_opens_on_a_click(visit):
     assert not solution.locator("pre").first.is_visible()
     solution.locator("summary").click()
     assert solution.locator("pre").first.is_visible()
+
+
+@pytest.mark.parametrize("viewport", [DESKTOP, PHONE], ids=["desktop", "phone"])
+def test_the_leading_module_is_one_click_away(visit, book, viewport):
+    leader = pd.read_csv(book / "results" / "importance.csv").query("kind == 'module'")["name"].iloc[0]
+    genes = pd.read_csv(book / "results" / "module-genes.csv").query("module == @leader")["gene"]
+    page = visit("index.html", viewport)
+    page.locator("li:has-text('The leading module') a.module").click()
+    assert page.inner_text("article h1").startswith(f"{leader}:")
+    assert re.search("(earlier|later) death", page.inner_text(".answer"))
+    assert page.locator("#genes td:first-child").all_text_contents() == genes.tolist()
+
+
+def test_search_finds_a_gene_s_card_and_quotes_it(visit, book):
+    gene, module = (
+        pd.read_csv(book / "results" / "module-genes.csv")
+        .query("gene == 'FOXA1'")
+        .iloc[0][["gene", "module"]]
+    )
+    result = visit(f"search.html?q={gene}").locator(
+        f"ul.search li:has(a[href^='module/{module.replace(' ', '-')}.'])"
+    )
+    assert gene in result.locator(".context").inner_text()
+
+
+@pytest.mark.parametrize("viewport", [DESKTOP, PHONE], ids=["desktop", "phone"])
+def test_the_drugs_can_be_sorted_and_filtered(visit, book, downloads, viewport):
+    drugs = pd.read_csv(book / "results" / "drug-ranking.csv")
+    best = drugs.loc[drugs["r"].idxmax()]
+    front = visit("index.html", viewport).inner_text("li:has-text('best-predicted drug')")
+    assert best["drug"] in front and best["biomarker"] in front
+    ranking = visit("drug-response.html", viewport).locator("#every-drug-with-its-biomarker .result-table")
+    names = ranking.locator("tbody tr:visible td:first-child")
+    assert names.all_text_contents() == drugs["drug"].tolist()
+    ranking.locator("th button", has_text=re.compile("^r$")).click()
+    assert names.first.text_content() == drugs.at[drugs["r"].idxmin(), "drug"]
+    ranking.locator("input").fill(best["biomarker"].lower())
+    assert {*names.all_text_contents()} == {
+        *drugs["drug"][drugs["biomarker"].str.contains(best["biomarker"], na=False)]
+    }

@@ -11,7 +11,7 @@ import pandas as pd
 from salmonlib.analysis.display import png
 from salmonlib.analysis.page import Page
 from salmonlib.analysis.prose import Prose, count, escape, listing, sentences
-from salmonlib.analysis.verdicts import baseline_name, detectable_range
+from salmonlib.analysis.verdicts import baseline_name, batch_warning, detectable_range
 from salmonlib.analysis.wording import direction, estimate
 from salmonlib.core.errors import InputError
 from salmonlib.data.cohort import Cohort
@@ -84,11 +84,14 @@ def answer(
         f"{escape(result.cohort.endpoint.name)}{beyond}."
     )
     if len(against):
-        better, worse = ((against["verdict"] == word).sum() for word in ("better", "worse"))
+        name, verdicts = escape(result.name), against["verdict"].value_counts()
+        ranking = " and ".join(
+            f"{word} than {verdicts[word]}" for word in ("better", "worse") if word in verdicts
+        )
         headline += (
-            f" Of {count(len(against), 'signature')}, {escape(result.name)} ranks patients clearly better than "
-            f"{better or 'none'}{f' and worse than {worse}' if worse else ''}, and clearly adds to "
-            f"{len(_added_to(added)) or 'none'}."
+            f" Among {count(len(against), 'signature')}, {name} ranks patients "
+            f"{ranking or 'no differently from any, as far as these data can tell'}, and it clearly adds information "
+            f"to {len(_added_to(added)) or 'none'}."
         )
     return headline, _strongest(modules, "module", result.cohort)
 
@@ -198,7 +201,7 @@ def _added_to(added: pd.DataFrame) -> pd.Index:
     return known.index[(known["adjusted_ratio"] > 1) & (holm(known["adjusted_p"]) < 0.05)]
 
 
-def added_finding(added: pd.DataFrame, result: CrossValidation) -> Prose:
+def added_finding(added: pd.DataFrame, result: CrossValidation, baseline: CrossValidation) -> Prose:
     """Name the signatures to which the molecular score clearly adds."""
     if added.empty:
         return Prose("")
@@ -209,6 +212,7 @@ def added_finding(added: pd.DataFrame, result: CrossValidation) -> Prose:
         if len(clear)
         else "",
         f"{escape(result.name)} is not shown to add to {listing(others)}." if len(others) else "",
+        batch_warning(result, baseline) if len(clear) else "",
     )
 
 

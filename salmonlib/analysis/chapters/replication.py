@@ -137,10 +137,10 @@ def plain_answer(found: Replication) -> str:
     where = f"In {count(pooled.cohorts, 'other cohort')}{', taken together' if pooled.cohorts > 1 else ''},"
     allowing = "once the clinical details there are allowed for"
     if pooled.low > 1:
-        return f"{where} patients with a higher molecular score did worse, even {allowing}."
+        return f"{where} the patients whom the measurements marked as high risk did worse, even {allowing}."
     if pooled.high < 1:
-        return f"{where} the molecular score pointed the wrong way: patients with a higher one did better."
-    return f"{where} the molecular score had no clear link with the outcome {allowing}."
+        return f"{where} the patients whom the measurements marked as high risk did better, not worse."
+    return f"{where} what the measurements marked as high risk had no clear link with the outcome {allowing}."
 
 
 def caveat(found: Replication) -> str:
@@ -148,7 +148,7 @@ def caveat(found: Replication) -> str:
     used = found.cohorts.dropna(subset="gain")
     if used.empty or (used["gain_low"] > 0).any():
         return ""
-    return "In no other cohort does the score clearly improve the ranking of patients."
+    return "In no other cohort do the measurements clearly improve the prediction."
 
 
 def methods(found: Replication) -> dict[str, str]:

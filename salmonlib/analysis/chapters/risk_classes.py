@@ -26,7 +26,8 @@ def answer(network: RiskClasses, clinical: RiskClasses) -> tuple[str, str]:
         f"{ours['auc']:.3f}, against {clinical.scores['auc'].mean():.3f} for {baseline}: "
         f"{verdict(gain, 'it', baseline)}{batch_clause(network, clinical, gain)}.",
         f"The gain is {interval(*gain[:3])}. In the mean of the folds, the high-risk class catches "
-        f"{ours['sensitivity']:.0%} of the {escape(endpoint.events)}, and {ours['false_positive_rate']:.0%} of the other patients.",
+        f"{ours['sensitivity']:.0%} of the {escape(endpoint.events)}, and {ours['false_positive_rate']:.0%} of the "
+        "other patients.",
     )
 
 

@@ -173,7 +173,7 @@ def plain_answer(result: CrossValidation, baseline: CrossValidation, signal: Add
         f"**{opening}**",
         f"Given two patients, the model with them picks the one with the earlier {escape(cohort.endpoint.event)} "
         f"{ours:.1f} times in 100, against {theirs:.1f} for {baseline_name(baseline)}.",
-        "They do hold information on the outcome, but it is too little, or the study too small, to show a gain."
+        "The measurements do hold information, but too little to show a gain in a study of this size."
         if signal.p < 0.05 and gain.verdict == "inconclusive"
         else "",
     )

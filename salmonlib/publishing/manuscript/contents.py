@@ -1,5 +1,6 @@
 """What goes into the manuscript, taken from the chapters as they ran, so that its numbers are the site's."""
 
+import io
 import platform
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,6 +8,7 @@ from typing import NamedTuple
 
 import pandas as pd
 import yaml
+from PIL import Image
 
 from salmonlib import __version__
 from salmonlib.analysis.contents import QUICK_NOTICE
@@ -140,8 +142,14 @@ def gather(run: Run, executed: Sequence[Executed]) -> Manuscript:
         methods=[part for part in (*methods, ("Data and software", _sources(run, chapters))) if safe(*part)],
         results=[part for part in results if safe(*part)],
         tables={name: each for name, each in _tables(chapters).items() if safe(*map(" ".join, each.cells))},
-        figures={each.name: each for done in chapters for each in figures(done) if each.caption},
+        figures={each.name: each for done in chapters for each in figures(done) if _fits_a_page(each)},
     )
+
+
+def _fits_a_page(figure: Figure) -> bool:
+    """A forest plot of dozens of modules would shrink until it could not be read. A table has its numbers."""
+    width, height = Image.open(io.BytesIO(figure.png)).size
+    return bool(figure.caption) and height < 2.2 * width
 
 
 def _tables(chapters: Sequence[Executed]) -> dict[str, Table]:

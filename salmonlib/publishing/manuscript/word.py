@@ -5,8 +5,10 @@ import re
 
 import docx
 from docx.document import Document
+from docx.enum.section import WD_ORIENT
 from docx.enum.style import WD_STYLE_TYPE
 from docx.oxml import OxmlElement
+from docx.section import Section
 from docx.shared import Inches, Pt
 from docx.text.paragraph import Paragraph
 from markdown_it import MarkdownIt
@@ -16,8 +18,9 @@ from salmonlib.analysis.prose import escape
 from salmonlib.publishing.bibliography import references
 from salmonlib.publishing.manuscript.contents import Manuscript
 
-#: In inches: the text on a page, and the tallest figure that leaves room for its caption.
-_WIDTH, _HEIGHT = 6.7, 8.2
+#: In inches: a page's sides and margins, and the largest figure that leaves room for its caption.
+_SHORT, _LONG, _MARGIN = 8.27, 11.69, 0.9
+_FIGURE_WIDTH, _FIGURE_HEIGHT = 5.6, 8.6
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _MARKDOWN = MarkdownIt(options_update={"html": False})
 
@@ -35,6 +38,8 @@ def word_file(manuscript: Manuscript) -> bytes:
     write("Summary", "Heading 1")
     for text in manuscript.summary:
         write(text)
+    if manuscript.caveats:
+        write("Keep in mind", "Heading 2")
     for text in manuscript.caveats:
         write(text, "List Bullet")
     for heading, sections in {"Methods": manuscript.methods, "Results": manuscript.results}.items():
@@ -43,11 +48,13 @@ def word_file(manuscript: Manuscript) -> bytes:
             write(title, "Heading 2")
             write(text)
 
-    write("Tables", "Heading 1").paragraph_format.page_break_before = True
+    _turn(document.add_section(), landscape=True)
+    write("Tables", "Heading 1")
     for number, table in enumerate(manuscript.tables.values(), 1):
         write(f"**Table {number}.** {escape(table.title)}.").paragraph_format.keep_with_next = True
         _add_table(document, table.cells)
-    write("Figures", "Heading 1").paragraph_format.page_break_before = True
+    _turn(document.add_section(), landscape=False)
+    write("Figures", "Heading 1")
     for number, figure in enumerate(manuscript.figures.values(), 1):
         _add_picture(document, figure.png, figure.alt)
         write(f"**Figure {number}.** {figure.caption}")
@@ -69,14 +76,22 @@ def _blank(title: str) -> Document:
     document = docx.Document()
     properties, (page,) = document.core_properties, document.sections
     properties.title, properties.author, properties.comments = _NOT_IN_XML.sub("", title)[:255], "", ""
-    page.left_margin = page.right_margin = Inches((8.5 - _WIDTH) / 2)
+    page.left_margin = page.right_margin = Inches(_MARGIN)
+    _turn(page, landscape=False)
+    document.styles["Normal"].font.name = "Times New Roman"
     cell = document.styles.add_style("Table text", WD_STYLE_TYPE.PARAGRAPH)
+    cell.font.name = "Arial"
     cell.font.size, cell.paragraph_format.space_before, cell.paragraph_format.space_after = (
         Pt(8),
         Pt(1),
         Pt(1),
     )
     return document
+
+
+def _turn(page: Section, landscape: bool) -> None:
+    page.orientation = WD_ORIENT.LANDSCAPE if landscape else WD_ORIENT.PORTRAIT
+    page.page_width, page.page_height = map(Inches, (_LONG, _SHORT) if landscape else (_SHORT, _LONG))
 
 
 def _fill(paragraph: Paragraph, markdown: str) -> list[str]:
@@ -100,8 +115,9 @@ def _add_table(document: Document, cells: list[list[str]]) -> None:
     needs = []
     for heading, *body in zip(*cells, strict=True):
         word = max(map(len, " ".join([heading, *body]).split()), default=0)
-        needs.append(3 + min(word, 20) + 0.6 * min(max(0, *(len(text) - word for text in ["", *body])), 30))
-    widths = [Inches(_WIDTH * need / sum(needs)) for need in needs]
+        needs.append(4 + min(word, 20) + 0.8 * min(max(0, *(len(text) - word for text in ["", *body])), 30))
+    room = (_LONG if document.sections[-1].orientation == WD_ORIENT.LANDSCAPE else _SHORT) - 2 * _MARGIN
+    widths = [Inches(need * min(0.09, room / sum(needs))) for need in needs]
     table = document.add_table(0, len(widths), "Table Grid")
     table.autofit, style = False, document.styles["Table text"].style_id
     for column, width in zip(table.columns, widths, strict=True):
@@ -120,6 +136,8 @@ def _add_table(document: Document, cells: list[list[str]]) -> None:
 
 def _add_picture(document: Document, png: bytes, alt: str) -> None:
     width, height = Image.open(io.BytesIO(png)).size
-    picture = document.add_picture(io.BytesIO(png), Inches(min(5.6, _HEIGHT * width / height)))
+    picture = document.add_picture(
+        io.BytesIO(png), Inches(min(_FIGURE_WIDTH, _FIGURE_HEIGHT * width / height))
+    )
     picture._inline.docPr.set("descr", _NOT_IN_XML.sub("", alt))
     document.paragraphs[-1].paragraph_format.keep_with_next = True
