@@ -29,6 +29,12 @@ class Interaction(NamedTuple):
         interval from ``low`` to ``high``, per standard deviation in the whole cohort.
     p : float
         Of the likelihood ratio test that all the groups have one ratio. NaN if under two groups can be used.
+
+    Examples
+    --------
+    >>> ratios, p = sl.interaction_test(cohort.layers["mrna"]["ESR1"], sl.make_subgroups(cohort), cohort)
+    >>> len(ratios)
+    3
     """
 
     ratios: pd.DataFrame

@@ -36,7 +36,7 @@ def random_signatures(
 
     Examples
     --------
-    >>> len(sl.random_signatures(sl.Signature(["MKI67", "AURKA", "BIRC5"]), cohort, draws=20))
+    >>> len(sl.random_signatures(sl.Signature(["MKI67", "UBE2C", "BIRC5"]), cohort, draws=20))
     20
     """
     if not isinstance(signature, Signature) or draws < 1:

@@ -36,9 +36,9 @@ class Signature(SurvivalModel):
 
     Examples
     --------
-    >>> signature = sl.Signature({"MKI67": 1, "AURKA": 1, "ESR1": -1, "no such gene": 1})
+    >>> signature = sl.Signature({"MKI67": 1, "ESR1": -1, "no such gene": 1})
     >>> signature.measured(cohort).index.tolist()
-    ['AURKA', 'ESR1', 'MKI67']
+    ['ESR1', 'MKI67']
     >>> result = sl.cross_validate(signature, cohort)
     """
 

@@ -83,7 +83,7 @@ def random_signatures(ratios: pd.DataFrame, drawn: Mapping[str, pd.DataFrame]) -
 
     Examples
     --------
-    >>> signature = sl.Signature(["MKI67", "AURKA", "BIRC5"])
+    >>> signature = sl.Signature(["MKI67", "UBE2C", "BIRC5"])
     >>> ratios = sl.hazard_ratios(cohort, {"mine": signature.scores(cohort)})
     >>> axes = sl.plot.random_signatures(ratios, {"mine": sl.random_signatures(signature, cohort, 20)})
     """

@@ -85,7 +85,7 @@ def risk_groups(result: CrossValidation, baseline: CrossValidation) -> Axes:
 
     Examples
     --------
-    >>> signature = sl.cross_validate(sl.Signature(["MKI67", "AURKA"]), cohort)
+    >>> signature = sl.cross_validate(sl.Signature(["MKI67", "UBE2C"]), cohort)
     >>> axes = sl.plot.risk_groups(signature, sl.cross_validate(sl.ClinicalCox(), cohort))
     """
     tables, styles = [], []

@@ -18,12 +18,12 @@ def facts(done, name):
 
 
 def test_a_long_table_is_cut_escaped_and_saved_whole(run_cells):
-    table = "import pandas as pd\nterms = pd.DataFrame({'<b>': ['<i>'] * 70, 'p': 1e-9})\ndisplay(terms)"
+    table = "import pandas as pd\nterms = pd.DataFrame({'<b>': ['<i>'] * 1070, 'p': 1e-9})\ndisplay(terms)"
     done = run_cells(*START, table, "page.download(terms, 'terms')")
     html = done.outputs[1].data["text/html"]
-    assert (html.count("&lt;i&gt;"), html.count("1.0e-09"), "<b>" in html) == (60, 60, False)
-    assert "The start of 70 rows" in html
-    assert len(pd.read_csv(done.results / "terms.csv")) == 70 and facts(done, "table") == ["terms"]
+    assert (html.count("&lt;i&gt;"), html.count("1.0e-09"), "<b>" in html) == (1000, 1000, False)
+    assert "The start of 1,070 rows" in html
+    assert len(pd.read_csv(done.results / "terms.csv")) == 1070 and facts(done, "download") == ["terms.csv"]
 
 
 def test_a_table_keeps_an_index_that_says_something():

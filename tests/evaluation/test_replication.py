@@ -32,10 +32,10 @@ def test_the_ratio_is_lifelines_for_the_molecular_score(cohort, other):
     same_clinic = other.replace(clinical=other.clinical.assign(age=60.0, grade="low"))
     score = fitted.predict(same_clinic)
     frame = pd.get_dummies(other.clinical, drop_first=True)
-    frame = frame.assign(score=score / score.std(ddof=0), time=other.time, event=other.event)
+    frame = frame.assign(score=score / score.std(), time=other.time, event=other.event)
     theirs = CoxPHFitter().fit(frame, "time", "event").summary.loc["score"].filter(like="exp(coef)")
     row = found.cohorts.loc["other"]
-    assert row[["ratio", "low", "high"]].tolist() == pytest.approx(theirs.tolist(), rel=2e-3)
+    assert row[["ratio", "low", "high"]].tolist() == pytest.approx(theirs.tolist(), rel=1e-4)
     assert found.pooled[:3] == pytest.approx(row[["ratio", "low", "high"]].tolist())
     assert row[["patients", "events", "genes", "also_in_training"]].tolist() == [
         200,

@@ -20,7 +20,7 @@ def test_the_score_is_the_weighted_sum_of_clipped_z_scores(cohort):
 def test_a_true_signature_beats_the_clinic_and_its_random_rivals(cohort):
     signature = sl.Signature(PLANTED)
     result = sl.cross_validate(signature, cohort)
-    assert sl.compare(result, sl.cross_validate(sl.ClinicalCox(), cohort)).verdict == "better"
+    assert sl.compare(result, sl.cross_validate(sl.ClinicalCox(), cohort)).mean > 0.05
     random = sl.random_signatures(signature, cohort, 40)
     own = sl.hazard_ratios(cohort, signature.scores(cohort))["ratio"].item()
     assert (np.log(random["ratio"]).abs() < np.log(own)).mean() > 0.9

@@ -25,7 +25,7 @@ def test_importance_is_drawn_from_either_table_with_the_largest_loss_first(cohor
     ranking = sl.rank_inputs(result, permutations=2)
     for table in (ranking, sl.importance(result, permutations=2)):
         axes = sl.plot.importance(table, top=3)
-        assert {text.get_text() for text in axes.get_yticklabels()} == {"mrna", "mrna module_1", "age"}
+        assert {text.get_text() for text in axes.get_yticklabels()} == {"mrna", "mrna 1", "age"}
         assert axes.get_yticklabels()[0].get_text().startswith(ranking["source"][0])
     plt.close("all")
 

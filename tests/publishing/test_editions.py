@@ -71,7 +71,7 @@ def test_the_word_file_has_the_site_s_numbers(out, article):
 def test_its_references_and_checklists_are_of_this_build(out):
     document = docx.Document(out / "manuscript.docx")
     text, references = "\n".join(each.text for each in document.paragraphs).split("\nReferences\n")
-    cited = {name for name in re.findall(r"([A-Z]\w+)(?: et al\.| and \w+)?, \d{4}", text)}
+    cited = set(re.findall(r"([A-Z]\w+)(?: et al\.| and \w+)?, \d{4}", text))
     assert cited == {line.split(",")[0] for line in references.splitlines()} > {"Nadeau", "Benjamini"}
     remark, tripod = (
         {row.cells[0].text: row.cells for row in table.rows[1:]} for table in document.tables[-2:]

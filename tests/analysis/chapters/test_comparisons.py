@@ -31,7 +31,7 @@ def test_a_layer_and_its_baseline_are_scored_on_the_patients_who_have_it(run_cha
     alone, clinical = sl.cross_validate(model, cohort), sl.cross_validate(sl.ClinicalCox(), cohort)
     own, base = (concordance_among(result, cohort.patients[200:]) for result in (alone, clinical))
     assert table.loc["mrna", ["concordance", "difference"]].tolist() == pytest.approx([own, own - base])
-    assert table.loc[["mrna", "mirna", "all"], "patients"].tolist() == [200, 400, 400]
+    assert table.loc[["mrna", "mirna", "all inputs"], "patients"].tolist() == [200, 400, 400]
     assert alone.scores["concordance"].mean() < table.loc["mirna", "concordance"]
     assert "Alone, mrna has the highest" in done.text
     assert "Having mrna does not clearly predict" in done.text
@@ -50,7 +50,7 @@ def test_layers_that_share_no_patients_are_not_ranked_and_may_predict_the_outcom
 
 def test_a_gain_that_comes_from_the_batch_says_so_in_every_verdict(run_chapter, confounded):
     text = run_chapter("comparisons", confounded, **SMALL).text
-    assert "The gain does not hold within batches for all." in text
+    assert "The gain does not hold within batches for all inputs." in text
     assert "The gain does not hold within batches for SALMON." in text
     assert "may be recognising the batch" in text
     assert "but the gain does not hold within batches" in text.split("In this run")[1]

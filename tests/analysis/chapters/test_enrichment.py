@@ -25,13 +25,16 @@ def named(make_cohort):
 
 def test_the_planted_set_marks_the_most_important_module(run_chapter, named):
     done = run_chapter("enrichment", named, **SMALL)
-    assert "marked by “E2F targets”. That is mrna module 1, with 15 of its 15 genes" in done.text
+    assert (
+        "is mrna 1: E2F targets (" in done.text
+        and "set is “E2F targets”, with 15 of its 15 genes" in done.text
+    )
     assert "The names in mirna match no library" in done.text
     assert "$N$ = 420, $K$ = 15 and $n$ = 15" in done.text
     assert re.search(r"By hand (\S+), in the table \1\n", done.text)
     assert "Each list is 84 random genes of mrna" in done.text
     summary = pd.read_csv(done.results / "module-terms.csv")
-    assert summary.loc[0, ["module", "top_term"]].tolist() == ["module_1", "E2F targets"]
+    assert summary.loc[0, ["module", "top_term"]].tolist() == ["mrna 1", "E2F targets"]
     assert summary["importance"][0] > 0.05 and set(summary["layer"]) == {"mrna"}
     assert not re.search(r"\b(nan|inf|P\d{4})\b", done.text)
 

@@ -9,8 +9,8 @@ def test_the_steps_by_hand_give_what_the_library_gives_for_a_subset(run_chapter,
     done = run_chapter("modules", make_cohort(340), then)
     by_hand, saved = done.variables["eigengenes"], pd.read_csv(done.results / "eigengenes.csv", index_col=0)
     assert saved.shape == (300, 5)
-    np.testing.assert_allclose(saved.filter(like="mrna_"), by_hand, atol=1e-4)
-    assert set(read_gmt(done.results / "modules.gmt")["mrna_module_1"]) == {f"g{k}" for k in range(15)}
+    np.testing.assert_allclose(saved.filter(like="mrna "), by_hand, atol=1e-4)
+    assert set(read_gmt(done.results / "modules.gmt")["mrna 1"]) == {f"g{k}" for k in range(15)}
     assert "lmQCM finds 5 modules of features that move together (3 in mrna and 2 in mirna)" in done.text
     assert "above one half for 5 of the 5 modules" in done.text
     assert len(list(done.results.glob("figures/*.svg"))) == 4

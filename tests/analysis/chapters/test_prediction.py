@@ -62,7 +62,7 @@ def test_the_second_cohort_is_scored_on_shared_inputs_and_its_outcomes_move_no_s
     done = run_chapter("prediction", like_tcga, gamma={"mirna": 0.5}, **SMALL)
     for phrase in ("share 50 genes and age", "Both models lack grade", "so there SALMON is better"):
         assert phrase in done.text
-    assert not re.search(r"P\d{4}", done.text) and len(list(done.results.glob("figures/*"))) == 4
+    assert not re.search(r"P\d{4}", done.text) and len(list(done.results.glob("figures/*.svg"))) == 4
 
     first = done.variables["found"]
     other = other.replace(time=other.time.to_numpy()[::-1], event=other.event.to_numpy()[::-1])

@@ -12,6 +12,7 @@ from salmonlib.analysis import methods
 from salmonlib.analysis.chapters import report
 from salmonlib.analysis.wording import plain
 from salmonlib.data.cohort import DROPPED_COLUMNS, Endpoint, Origin
+from salmonlib.evaluation.comparison import _log_hazard
 
 SMALL = {"folds": 3, "epochs": 10, "components": 2, "n_jobs": 1}
 
@@ -64,7 +65,7 @@ def test_a_study_with_gaps_strata_batches_and_another_endpoint(run_chapter, make
     table = pd.DataFrame(
         {"patient": list("abab"), "risk": [9, 9, -9, -9], "probability": 1 - np.exp(-hazard)}
     )
-    pooled = done.variables["log_hazard"](SimpleNamespace(predictions=table))
+    pooled = _log_hazard(SimpleNamespace(predictions=table))
     assert pooled.to_dict() == pytest.approx({"a": np.log(0.02) / 2, "b": np.log(0.32) / 2})
 
 
@@ -112,9 +113,11 @@ def test_everything_follows_a_subset_and_another_model(run_chapter, cohort, mode
 
 def test_the_methods_claim_a_seed_only_if_it_gives_the_folds(cohort):
     result = sl.cross_validate(sl.ClinicalCox(), cohort, cv=4, repeats=2, seed=7, horizon=36)
-    right, wrong = (plain(methods.paragraph(result, result, [], seed, "full")) for seed in (7, 0))
+    right, wrong = (
+        plain(methods.sections(result, result, seed, "full")["Cross-validation"]) for seed in (7, 0)
+    )
     assert "4-fold cross-validation with folds stratified by event (2 repeats, seed 7)" in right
-    assert "cross-validation over 8 splits;" in wrong and "assessed at 36 months" in wrong
+    assert "cross-validation over 8 splits;" in wrong and "calibration at 36 months" in wrong
 
 
 def test_misspelt_strata_are_refused_without_torch(cohort):

@@ -23,7 +23,7 @@ def test_the_tables_the_model_and_the_answer_come_from_the_visible_cells(run_cha
     assert "Yes: the omics know something of overall survival that age and grade cannot tell" in done.text
     assert "The pan-cancer prior is off. The cohort's cancer is unknown" in done.text
     assert sl.load_model(done.results / "model").predict(cohort).equals(model.fit(cohort).predict(cohort))
-    assert len(list(done.results.glob("figures/*.svg"))) == 5
+    assert len(list(done.results.glob("figures/*.svg"))) == 6
 
 
 def test_plain_torch_ends_where_the_library_does(run_chapter, cohort):
