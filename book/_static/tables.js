@@ -16,13 +16,15 @@ document.addEventListener("DOMContentLoaded", () => {
     for (const row of rows) {
       [...row.cells].forEach((cell, column) => (cell.dataset.heading = headings[column]?.textContent ?? ""));
     }
+    // On a phone, long text would fit only as a column of single words.
+    const wordy = headings.length > 2 && rows.some((row) => row.textContent.trim().length > 130);
     let width;
     new ResizeObserver(() => {
       if (box.offsetWidth === width) return;
       width = box.offsetWidth;
       requestAnimationFrame(() => {
         box.classList.remove("stacked");
-        box.classList.toggle("stacked", box.scrollWidth > box.clientWidth + 1);
+        box.classList.toggle("stacked", box.scrollWidth > box.clientWidth + 1 || (wordy && width < 480));
       });
     }).observe(box);
   }

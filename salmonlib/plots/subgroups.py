@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
 
 from salmonlib.core.errors import InputError
 from salmonlib.interpret.subgroups import SubgroupScores
@@ -97,7 +98,7 @@ def subgroup_importance(rankings: Mapping[str, pd.DataFrame], most: int = 10) ->
         annot_kws={"fontsize": 8 if crowded else 9},
         xticklabels=[shorten(name, 16) for name in rankings],
         yticklabels=[wrapped(name, 40) for name in leading],
-        cbar_kws={"location": "bottom", "label": "Concordance lost", "aspect": 30},
+        cbar_kws={"location": "bottom", "label": "Concordance lost", "aspect": 30, "ticks": MaxNLocator(4)},
     )
     axes.set(xlabel="", ylabel="")
     axes.tick_params(length=0, labelsize=9, labelrotation=0)

@@ -97,6 +97,8 @@ def _rewrite(table: Tag) -> None:
     )  # A module's name has its layer.
     for k, name in enumerate(names):
         heading[k].string = _HEADINGS.get(name) or _in_words(name)
+        if name == "mean" and "verdict" in names:
+            heading[k].string = "Difference"
         words = name.split("_")
         partner = "_".join("high" if word == "low" else word for word in words)
         if "low" in words and names[k + 1 : k + 2] == [partner]:

@@ -84,15 +84,15 @@ def answer(
         f"{escape(result.cohort.endpoint.name)}{beyond}."
     )
     if len(against):
-        name, verdicts = escape(result.name), against["verdict"].value_counts()
-        ranking = " and ".join(
-            f"{word} than {verdicts[word]}" for word in ("better", "worse") if word in verdicts
-        )
-        headline += (
-            f" Among {count(len(against), 'signature')}, {name} ranks patients "
-            f"{ranking or 'no differently from any, as far as these data can tell'}, and it clearly adds information "
-            f"to {len(_added_to(added)) or 'none'}."
-        )
+        name, names = escape(result.name), against.groupby("verdict")["signature"].agg(listing)
+        clear = [f"{word} than {names[word]}" for word in ("better", "worse") if word in names]
+        ranks = f"{name} ranks patients {' and '.join(clear)}."
+        if not clear:
+            ranks = f"{name} is not shown to rank patients better or worse than any signature."
+        adds = "It is not shown to add information to any."
+        if len(to := _added_to(added)):
+            adds = f"It clearly adds information to {listing(to)}."
+        headline = sentences(headline, ranks, adds)
     return headline, _strongest(modules, "module", result.cohort)
 
 

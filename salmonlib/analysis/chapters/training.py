@@ -163,8 +163,11 @@ def plain_answer(result: CrossValidation, baseline: CrossValidation, signal: Add
     cohort, gain = result.cohort, compare(result, baseline)
     beyond = f" beyond {listing(cohort.clinical)}" if cohort.clinical.shape[1] else ""
     aim = f"the prediction of {escape(cohort.endpoint.name)}{beyond}"
+    checked, doubt = within_batches(result, baseline), ""
+    if checked and checked.state not in (HOLDS, TOO_FEW):
+        doubt = ", but that is not confirmed among patients of the same batch"
     opening = {
-        "better": f"The molecular measurements improve {aim}.",
+        "better": f"The molecular measurements improve {aim}{doubt}.",
         "worse": f"The molecular measurements do not improve {aim}: the model with them does worse.",
         "inconclusive": f"This study cannot show that the molecular measurements improve {aim}.",
     }[gain.verdict]
