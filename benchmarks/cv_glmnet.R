@@ -15,7 +15,8 @@ started <- Sys.time()
 risks <- apply(tested, 2, function(test) {
   limits <- apply(genes[!test, ], 2, quantile, c(0.05, 0.95))
   x <- cbind(covariates, t(pmin(pmax(t(genes), limits[1, ]), limits[2, ])))
-  fit <- cv.glmnet(x[!test, ], y[!test, ], family = "cox", alpha = 0, nfolds = 5, penalty.factor = penalised)
+  fit <- cv.glmnet(x[!test, ], y[!test, ], family = "cox", alpha = 0, nfolds = 5, penalty.factor = penalised,
+                   cox.ties = "breslow")
   predict(fit, x, s = "lambda.min")[, 1]
 })
 write.csv(risks, file.path(folder, "risks.csv"), row.names = FALSE)

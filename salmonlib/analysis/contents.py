@@ -30,7 +30,7 @@ class Chapter:
     #: Whether a user's own cohort gets it only on request.
     opt_in: bool = False
     #: Says why it does not apply to a study, or nothing if it does.
-    left_out: Callable[["Run"], str] = lambda run: ""
+    left_out: Callable[[Run], str] = lambda run: ""
     #: The analyst's notebook, if it is theirs.
     own: Path | None = None
 
@@ -39,15 +39,15 @@ class Chapter:
         return Path(NOTEBOOKS, f"{self.name}.ipynb").read_text(encoding="utf-8")
 
 
-def _only_eigengenes(run: "Run") -> str:
+def _only_eigengenes(run: Run) -> str:
     return "every layer holds eigengenes already" if set(run.cohort.kinds.values()) <= {"eigengenes"} else ""
 
 
-def _no_other_cohort(run: "Run") -> str:
+def _no_other_cohort(run: Run) -> str:
     return "" if run.parameters.replicate else "the study names no other cohort under `replicate`"
 
 
-def _no_subgroups(run: "Run") -> str:
+def _no_subgroups(run: Run) -> str:
     from salmonlib.analysis.chapters import subgroups
 
     return subgroups.left_out(run.cohort, run.parameters)
@@ -101,7 +101,7 @@ def named(names: Iterable[str], chapters: Mapping[str, Chapter]) -> list[Chapter
 
 
 def choose(
-    run: "Run", names: Iterable[str], chapters: Mapping[str, Chapter]
+    run: Run, names: Iterable[str], chapters: Mapping[str, Chapter]
 ) -> tuple[list[Chapter], dict[str, str]]:
     """Return the chapters to run, without names all that suit the study, and why any other is left out."""
     wanted = named(names, chapters) or [c for c in chapters.values() if run.study.builtin or not c.opt_in]

@@ -25,7 +25,7 @@ def agrees(answer: Any, right: Any) -> bool:
             return set(answer) == right
         case list() | tuple() | np.ndarray() | pd.Series() | pd.Index():
             given = list(answer.values() if isinstance(answer, Mapping) else answer)
-            return len(given) == len(right) and all(map(agrees, given, right))
+            return len(given) == len(right) and all(map(agrees, given, right, strict=True))
         case Real() if not isinstance(right, Integral):
             number = np.asarray(answer).item()
             margin = 0.00051 * max(1, abs(float(right)))

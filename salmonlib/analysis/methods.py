@@ -148,10 +148,10 @@ def _folds(result: CrossValidation, seed: int) -> str:
     for split, words in {"stratified": "stratified by event", "batch": "that held out whole batches"}.items():
         with suppress(InputError):
             dealt = patient_splits(result.cohort, folds, repeats, seed, split)
-            if len(dealt) == len(result.splits) and all(map(_same_split, dealt, result.splits)):
+            if len(dealt) == len(result.splits) and all(map(_same_split, dealt, result.splits, strict=True)):
                 return f"{folds}-fold cross-validation with folds {words} ({count(repeats, 'repeat')}, seed {seed})"
     return f"cross-validation over {count(len(result.splits), 'split')}"
 
 
 def _same_split(one: Sequence[np.ndarray], other: Sequence[np.ndarray]) -> bool:
-    return all(map(np.array_equal, one, other))
+    return all(map(np.array_equal, one, other, strict=True))

@@ -92,7 +92,7 @@ class Page:
         expected = right()
         try:
             passed = agrees(of(answer) if of else answer, expected)
-        except (TypeError, ValueError, LookupError, AttributeError):
+        except TypeError, ValueError, LookupError, AttributeError:
             passed, hint = False, f"Your {type(answer).__name__} is not in the form asked for. {hint}"
         if passed:
             show("✓ That is right.", check="passed")

@@ -49,7 +49,7 @@ class Run:
         """The pan-cancer prior that the study's SALMON gets, or why it gets none."""
         return pan_cancer_prior(self.cohort, self.cohort.layers) if self.parameters.prior else NOT_WANTED
 
-    def having(self, **overrides: Any) -> "Run":
+    def having(self, **overrides: Any) -> Run:
         """Return the same study with some parameters changed."""
         other = Run(self.study.source, **self.overrides | overrides)
         vars(other).update(cohort=self.cohort, fingerprint=self.fingerprint)

@@ -121,7 +121,7 @@ def _is_own_output(path: Path) -> bool:
     return not path.stat().st_size or (receipt.is_file() and receipt.read_bytes() == sha256(path).encode())
 
 
-def _load(study: str, outcomes: bool = True) -> "Cohort":
+def _load(study: str, outcomes: bool = True) -> Cohort:
     from salmonlib.data.study.source import read_study
 
     described = read_study(study)

@@ -14,15 +14,12 @@ from contextlib import ExitStack, contextmanager
 from importlib.metadata import distributions
 from pathlib import Path
 from types import SimpleNamespace
-from typing import Any, ParamSpec, TypeVar
+from typing import Any
 
 from filelock import FileLock
 
 from salmonlib.core.cache_keys import COMPUTING, cache_key
 from salmonlib.core.paths import PACKAGE, asset, cache_folder, using_cache
-
-P = ParamSpec("P")
-T = TypeVar("T")
 
 #: The libraries whose versions can move a result. scikit-survival may be absent.
 LIBRARIES = (
@@ -84,7 +81,7 @@ class Cache:
     def __init__(self, folder: Path | None = None) -> None:
         self.folder = (folder or cache_folder() / "stages") / code_version()
 
-    def get(self, name: str, key: object, compute: Callable[[], T]) -> T:
+    def get[T](self, name: str, key: object, compute: Callable[[], T]) -> T:
         """Return the stored value for ``name`` and ``key``; a missing or damaged one is computed.
 
         So is one that cannot be pickled, every time.
@@ -163,7 +160,7 @@ def cache_in_use(given: Cache | None = None) -> Cache | None:
     return given or _in_use
 
 
-def recalled(name: str, key: object, compute: Callable[[], T], cache: Cache | None = None) -> T:
+def recalled[T](name: str, key: object, compute: Callable[[], T], cache: Cache | None = None) -> T:
     """Return ``compute()``, through the `cache_in_use` if there is one.
 
     ``key`` holds everything that the result depends on: cohorts, models, functions and plain values.
@@ -178,7 +175,7 @@ def recalled(name: str, key: object, compute: Callable[[], T], cache: Cache | No
     return cache.get(name, key, compute)
 
 
-def cached(function: Callable[P, T]) -> Callable[P, T]:
+def cached[**P, T](function: Callable[P, T]) -> Callable[P, T]:
     """Let a slow function of your own recall its results while the cache is on. Use it as a decorator.
 
     Parameters

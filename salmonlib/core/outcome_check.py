@@ -20,7 +20,7 @@ def check_outcome(time: ArrayLike, event: ArrayLike) -> tuple[np.ndarray, np.nda
         time = pd.to_timedelta(np.ravel(time)).to_numpy() / np.timedelta64(1, "D") / DAYS_PER_MONTH
     try:
         times, events = np.asarray(time, dtype=float), np.asarray(event, dtype=float)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError("`time` must be numbers, and `event` must be 0/1 or True/False.") from None
     if times.ndim != 1 or times.shape != events.shape:
         raise InputError(

@@ -10,15 +10,12 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 import joblib
 from threadpoolctl import ThreadpoolController, threadpool_limits
 
 from salmonlib.core.errors import InputError
-
-A = TypeVar("A")
-R = TypeVar("R")
 
 _usual: list[Any] = [-1, None]
 _settings: ContextVar[tuple[int, str | None]] = ContextVar("settings")
@@ -41,7 +38,7 @@ def workers(n_jobs: int | None = None, scheduler: str | None = None) -> Iterator
         _settings.reset(token)
 
 
-def parallel_map(function: Callable[[A], R], items: Iterable[A]) -> list[R]:
+def parallel_map[A, R](function: Callable[[A], R], items: Iterable[A]) -> list[R]:
     """Apply a function to each item, on the workers that run the folds. Nested calls run serially.
 
     Parameters
@@ -76,7 +73,7 @@ def parallel_map(function: Callable[[A], R], items: Iterable[A]) -> list[R]:
         return list(joblib.Parallel(n_jobs, "threading", batch_size=1)(map(joblib.delayed(task), items)))
 
 
-def thread_map(function: Callable[[A], R], items: Iterable[A]) -> list[R]:
+def thread_map[A, R](function: Callable[[A], R], items: Iterable[A]) -> list[R]:
     """Apply a function to each item on this machine's threads, never on a cluster: it is for reading files."""
     n_jobs, _ = _settings.get(_usual)
     token = _settings.set((n_jobs, None))
@@ -86,7 +83,7 @@ def thread_map(function: Callable[[A], R], items: Iterable[A]) -> list[R]:
         _settings.reset(token)
 
 
-def _run(function: Callable[[A], R], item: A) -> R:
+def _run[A, R](function: Callable[[A], R], item: A) -> R:
     token = _inside_task.set(True)
     try:
         return function(item)
@@ -106,7 +103,7 @@ def connect(scheduler: str) -> Any:
         raise InputError(f"No Dask scheduler answers at {scheduler!r}: check its address.") from error
 
 
-def _on_cluster(scheduler: str, function: Callable[[A], R], items: Iterable[A]) -> list[R]:
+def _on_cluster[A, R](scheduler: str, function: Callable[[A], R], items: Iterable[A]) -> list[R]:
     """Send the data inside the tasks, so that the scheduler can repeat those of a worker that dies.
 
     joblib's Dask backend scatters arrays instead, and those are lost with their worker.

@@ -238,7 +238,7 @@ class Cohort:
             )
         return self.time.to_numpy(), self.event.to_numpy()
 
-    def subset(self, patient_ids: Iterable[Any]) -> "Cohort":
+    def subset(self, patient_ids: Iterable[Any]) -> Cohort:
         """Choose patients.
 
         Parameters
@@ -266,7 +266,7 @@ class Cohort:
                 setattr(part, name, table.iloc[positions])
         return part
 
-    def replace(self, **changes: Any) -> "Cohort":
+    def replace(self, **changes: Any) -> Cohort:
         """Change some of the cohort's parts.
 
         Parameters

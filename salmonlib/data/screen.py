@@ -93,7 +93,7 @@ class DrugScreen:
         """The names of the drugs."""
         return self.response.columns
 
-    def subset(self, lines: Iterable[Any] | None = None, drugs: Iterable[str] | None = None) -> "DrugScreen":
+    def subset(self, lines: Iterable[Any] | None = None, drugs: Iterable[str] | None = None) -> DrugScreen:
         """Choose lines and drugs.
 
         Parameters

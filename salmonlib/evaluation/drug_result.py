@@ -180,7 +180,7 @@ class DrugResult:
         return drug_scores.calls(self.observed, self.predicted, self.thresholds(threshold), by)
 
     def score_and_gain(
-        self, baseline: "DrugResult", measure: str, bootstraps: int, seed: int
+        self, baseline: DrugResult, measure: str, bootstraps: int, seed: int
     ) -> tuple[float, Difference]:
         """Score this result against a baseline, as `compare` does.
 

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Collection, Mapping
-from typing import NamedTuple, Self, TypeAlias
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -25,7 +25,7 @@ class Column(NamedTuple):
     ordered: bool = True
 
 
-Table: TypeAlias = pd.DataFrame | Mapping[str, Column]
+type Table = pd.DataFrame | Mapping[str, Column]
 
 
 def as_columns(frame: Table) -> dict[str, Column]:

@@ -137,7 +137,7 @@ class Design(Storable):
             share = np.c_[share, prior.score(features, table, kept)]
         return columns, share / self.scale[columns]
 
-    def standardised_on(self, cohort: Cohort) -> "Design":
+    def standardised_on(self, cohort: Cohort) -> Design:
         """Return a copy that standardises each gene by this cohort's own mean and standard deviation."""
         check_cohort(cohort)
         design, own = copy.deepcopy(self), Readings.of(cohort, self.layers)

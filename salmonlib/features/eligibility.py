@@ -18,7 +18,7 @@ class Eligible(NamedTuple):
     cohort: Cohort
     reasons: pd.Series
 
-    def failing(self, reasons: dict[int, str]) -> "Eligible":
+    def failing(self, reasons: dict[int, str]) -> Eligible:
         """Add reasons, by position, for patients who have none yet."""
         added = pd.Series([reasons.get(k, "") for k in range(len(self.reasons))], self.reasons.index)
         return self._replace(reasons=self.reasons.mask(self.reasons == "", added))

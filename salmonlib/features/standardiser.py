@@ -120,7 +120,7 @@ class Standardiser(Storable):
         return relearnt
 
     @property
-    def applied(self) -> "Standardiser | Clipping":
+    def applied(self) -> Standardiser | Clipping:
         """What holds the ``mean`` and the ``scale`` that `z_scores` uses."""
         return self.clipping or self
 

@@ -36,7 +36,7 @@ class Training(NamedTuple):
     time: np.ndarray
     event: np.ndarray
 
-    def only(self, rows: np.ndarray) -> "Training":
+    def only(self, rows: np.ndarray) -> Training:
         """Return some of the patients, under the same design."""
         return Training(self.design, self.x[rows], self.time[rows], self.event[rows])
 
@@ -62,7 +62,7 @@ class SurvivalModel(Model):
 
     design_: Design
     learnt_: Any
-    clinical_: "SurvivalModel"
+    clinical_: SurvivalModel
     case_mix_: pd.DataFrame
     endpoint_: dict[str, Any]
     fingerprints_: dict[str, Any]

@@ -39,7 +39,7 @@ def enrichment(table: pd.DataFrame, fdr: float | None = None, top: int = 15) -> 
         raise InputError("This table has no term to draw. `enrich` lists only the sets that share a gene.")
     table = table.head(top)
     if "module" in table:
-        table = table.assign(group=list(map(module_name, table["layer"], table["module"])))
+        table = table.assign(group=list(map(module_name, table["layer"], table["module"], strict=True)))
     axes = new_axes(rows_height(len(table)) + 0.05 * len(table) + 0.4)
     rows = np.arange(len(table))
     strength = -np.log10(table["q"].clip(lower=1e-300).to_numpy())

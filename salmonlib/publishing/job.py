@@ -38,7 +38,7 @@ class Job:
     own: bool = False
 
     @classmethod
-    def of(cls, chapter: Chapter, run: Run, point: str = "") -> "Job":
+    def of(cls, chapter: Chapter, run: Run, point: str = "") -> Job:
         """Describe a chapter of a run."""
         cohort, study = run.cohort, run.study
         origin = dataclasses.replace(cohort.origin, dropped=cohort.origin.dropped.to_csv())
@@ -111,7 +111,7 @@ def _own_source(path: Path) -> str:
     """Read an analyst's notebook. If it does not open with a title, its name becomes that."""
     try:
         notebook = nbformat.v4.upgrade(nbformat.reads(path.read_text(encoding="utf-8-sig"), 4))
-    except (ValueError, AttributeError, nbformat.ValidationError):
+    except ValueError, AttributeError, nbformat.ValidationError:
         raise InputError(f"{path} is not a notebook that can be read. Mend it, or move it away.") from None
     if not any(
         cell.cell_type == "markdown" and cell.source.lstrip().startswith("# ") for cell in notebook.cells[:1]

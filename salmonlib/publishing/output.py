@@ -130,7 +130,7 @@ def _manifest(folder: Path) -> dict[str, str]:
     """Read a manifest. A missing or damaged one claims no file, and none can claim one elsewhere."""
     try:
         listed = dict(json.loads((folder / "manifest.json").read_bytes()))
-    except (FileNotFoundError, NotADirectoryError, ValueError, TypeError):
+    except FileNotFoundError, NotADirectoryError, ValueError, TypeError:
         return {}
     return {
         name: each for name, each in listed.items() if not (Path(name).anchor or ".." in Path(name).parts)

@@ -89,7 +89,7 @@ def _side_by_side(waiting: list[Job], cores: int, report: Report) -> Iterator[tu
             kernels.stop()
 
 
-def _execute(job: Job, cores: int, kernels: "Kernels") -> Executed:
+def _execute(job: Job, cores: int, kernels: Kernels) -> Executed:
     done = kernels.run(job, cores)
     remember(job, done)
     return done

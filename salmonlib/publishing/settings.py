@@ -49,7 +49,7 @@ def _split(pairs: Iterable[str]) -> Iterable[tuple[str, str]]:
 def _flow(name: str, text: str) -> Any:
     try:
         return yaml.load(text, yaml.BaseLoader)  # It makes only text, lists and mappings.
-    except (yaml.YAMLError, RecursionError):
+    except yaml.YAMLError, RecursionError:
         raise InputError(
             f"The value of {name} cannot be read. Write a list as [a, b] and a mapping as {{mrna: 0.5}}."
         ) from None
@@ -68,8 +68,8 @@ def _nested(settings: Mapping[str, Any], rest: Any = lambda name: {}) -> dict[st
 
 
 def open_run(
-    study: str | Path, settings: Mapping[str, Any], chapters: Collection[str] = (), like: "Run | None" = None
-) -> "Run":
+    study: str | Path, settings: Mapping[str, Any], chapters: Collection[str] = (), like: Run | None = None
+) -> Run:
     """Read the study under these settings, or refuse it for its `problems`, so that no chapter starts in vain.
 
     The parameters of single chapters are checked for those in ``chapters``.

@@ -99,7 +99,7 @@ def gain_finding(found: Replication) -> Prose:
         f"Adding the score changes the concordance by {low if len(used) == 1 else f'{low} to {high}'}.",
         f"The interval excludes zero in {listing(clear)}." if len(clear) else "",
         f"The comparison is inconclusive in {listing(unclear.index)}." if len(unclear) else "",
-        detectable_range(map(detectable, unclear["gain_low"], unclear["gain_high"])),
+        detectable_range(map(detectable, unclear["gain_low"], unclear["gain_high"], strict=True)),
     )
 
 

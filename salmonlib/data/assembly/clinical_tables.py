@@ -24,7 +24,7 @@ class PatientRows:
     #: The ids that each row gives its sample, if it describes one.
     samples: pd.DataFrame = field(default_factory=pd.DataFrame)
 
-    def only(self, kept: pd.Series) -> "PatientRows":
+    def only(self, kept: pd.Series) -> PatientRows:
         """Keep the rows that are marked True."""
         return replace(self, table=replace(self.table, cells=self.table.cells[kept]), ids=self.ids[kept])
 

@@ -74,7 +74,7 @@ class Reading(Storable):
             values[np.isinf(values)] = np.nan
         return np.maximum(values, 0) if self.scale in ("counts", "linear") else values
 
-    def with_shares(self, written: pd.DataFrame) -> "Reading":
+    def with_shares(self, written: pd.DataFrame) -> Reading:
         """Return the reading with the genes of this file as those that counts are totalled over."""
         if self.scale != "counts":
             return self

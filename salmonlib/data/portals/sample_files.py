@@ -195,7 +195,7 @@ class _Shortcut:
     names: pa.ChunkedArray
 
     @classmethod
-    def like(cls, path: Path, first: Matrix) -> "_Shortcut | None":
+    def like(cls, path: Path, first: Matrix) -> _Shortcut | None:
         """Return the shortcut, if it reads the first file as the general reader did."""
         name, value = str(first.labels.columns[0]), first.columns[0]
         skipped = int(first.labels.index[0]) - 1

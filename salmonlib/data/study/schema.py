@@ -107,7 +107,7 @@ class RangeSpec(_Section):
     max: str | None = None
 
     @model_validator(mode="after")
-    def _has_a_limit(self) -> "RangeSpec":
+    def _has_a_limit(self) -> RangeSpec:
         if self.min is None and self.max is None:
             raise ValueError("give `min`, `max` or both.")
         return self
@@ -187,7 +187,7 @@ class ClinicalSpec(FileSpec):
         return self.missing == []
 
     @model_validator(mode="after")
-    def _whole_outcome(self) -> "ClinicalSpec":
+    def _whole_outcome(self) -> ClinicalSpec:
         if bool(self.time) != bool(self.event):
             raise ValueError(
                 "give both `time` and `event`, or neither for patients who are only to be scored."
@@ -261,7 +261,7 @@ class CohortSpec(_Section):
     mutations: MutationsSpec | None = None
 
     @model_validator(mode="after")
-    def _known_kinds(self) -> "CohortSpec":
+    def _known_kinds(self) -> CohortSpec:
         for name, kind in self.kinds.items():
             if kind not in KINDS:
                 raise ValueError(f"layer {name!r} needs a `kind:` that is known. {suggest(kind, KINDS)}")

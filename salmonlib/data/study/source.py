@@ -44,7 +44,7 @@ class Study:
             return load_builtin(str(self.builtin))
         return load_own(self.spec, Path(self.source).parent, self.title, self.description)
 
-    def without_outcomes(self) -> "Study":
+    def without_outcomes(self) -> Study:
         """Return the study of the same patients, to be scored whatever is known of their follow-up."""
         if self.spec is None:
             return self

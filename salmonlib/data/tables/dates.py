@@ -97,7 +97,7 @@ def _day(cell: str, day_first: bool) -> int | None:
             defaults = datetime(2000, 1, 1), datetime(2004, 3, 2)
             one, other = (parser.parse(cell, default=each, ignoretz=True).date() for each in defaults)
             return _in_the_past(one, cell) if one == other else None
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return None
     return None
 

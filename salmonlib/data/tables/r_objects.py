@@ -25,7 +25,7 @@ class RObject:
         self.type: str = self._node.info.type.name
 
     @cached_property
-    def attributes(self) -> dict[str, "RObject"]:
+    def attributes(self) -> dict[str, RObject]:
         """The attributes, which are also an S4 object's slots."""
         return dict(_pairs(self._node.attributes))
 
@@ -34,7 +34,7 @@ class RObject:
         """The names of the object's classes."""
         return self.names("class") or []
 
-    def slot(self, *path: str) -> "RObject | None":
+    def slot(self, *path: str) -> RObject | None:
         """Follow a path of slots, as ``x@a@b`` does."""
         found = self.attributes.get(path[0])
         return found.slot(*path[1:]) if found and path[1:] else found
@@ -44,7 +44,7 @@ class RObject:
         found = self.slot(*path)
         return list(found.values()) if found and found.type == "STR" else None
 
-    def items(self) -> list[tuple[str, "RObject"]]:
+    def items(self) -> list[tuple[str, RObject]]:
         """Return the elements of a list or an environment, with their names."""
         if self.type == "VEC":
             names = self.names("names") or [""] * len(self._node.value)

@@ -38,7 +38,7 @@ class LayerSelection(Storable):
         NCA's penalty, and its held-out skill there, or NaN if it was not tuned.
     """
 
-    def __init__(self, table: pd.DataFrame, y: np.ndarray, settings: "LateIntegration") -> None:
+    def __init__(self, table: pd.DataFrame, y: np.ndarray, settings: LateIntegration) -> None:
         # A whole layer stays in its own precision; only the candidates are copied as doubles.
         values = table.to_numpy(np.float32 if (table.dtypes == np.float32).all() else float)
         rows, columns = well_measured(values, settings.max_missing)
@@ -69,7 +69,7 @@ class LayerSelection(Storable):
         self.donors, self.neighbours = group_means((chosen - self.mean) / self.scale), 1
 
     def _weigh(
-        self, x: np.ndarray, y: np.ndarray, settings: "LateIntegration"
+        self, x: np.ndarray, y: np.ndarray, settings: LateIntegration
     ) -> tuple[np.ndarray, np.ndarray]:
         """Run NCA, note its penalty and skill, and return the columns' order and their weights."""
         self.alpha, self.skill = np.nan, np.nan

@@ -107,7 +107,7 @@ class NCASelector(SelectorMixin, BaseEstimator, Storable):
         self.max_iter = max_iter
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any) -> "NCASelector":
+    def fit(self, X: Any, y: Any) -> NCASelector:
         """Learn the weights.
 
         Parameters

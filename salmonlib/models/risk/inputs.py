@@ -37,7 +37,7 @@ class Inputs(NamedTuple):
         x = np.hstack([self.covariates, *self.features.values()])
         return x / np.sqrt(x.shape[1])
 
-    def of_rows(self, rows: np.ndarray) -> "Inputs":
+    def of_rows(self, rows: np.ndarray) -> Inputs:
         """Return the inputs of the patients at these positions."""
         features = {name: values[rows] for name, values in self.features.items()}
         return Inputs(self.offset[rows], self.covariates[rows], features)

@@ -61,7 +61,7 @@ def average_candidates(
     fits = parallel_map(partial(_fit_linear, ensemble, folds, schedule.seed), tasks)
     jobs = [_network_jobs(task, fit, schedule.seed) for task, fit in zip(tasks, fits, strict=True)]
     trials = try_candidates(jobs, schedule, folds, partial_likelihood)
-    return list(map(_average, tasks, fits, trials))
+    return list(map(_average, tasks, fits, trials, strict=True))
 
 
 def _priors(task: Task, candidates: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:

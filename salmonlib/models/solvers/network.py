@@ -42,7 +42,7 @@ class Network(Storable):
     def __len__(self) -> int:
         return len(self.weights["bias"])
 
-    def take(self, networks: Sequence[int] | np.ndarray) -> "Network":
+    def take(self, networks: Sequence[int] | np.ndarray) -> Network:
         """Return some of the networks."""
         return replace(self, weights={name: value[networks] for name, value in self.weights.items()})
 
@@ -69,7 +69,7 @@ class Network(Storable):
         risk = replace(self, squash=False).risk(x)[:, None] + (risks[:, 1:] - risks[:, :1])
         return 1 / (1 + np.exp(-risk)) if self.squash else risk
 
-    def _part_reading(self, columns: np.ndarray) -> "Network":
+    def _part_reading(self, columns: np.ndarray) -> Network:
         """Return the terms of the head's sum that depend on some columns, as networks of their own."""
         direct = np.isin(self.direct, columns)
         weights = {"direct": self.weights["direct"][:, direct], "bias": self.weights["bias"]}

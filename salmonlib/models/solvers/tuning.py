@@ -25,7 +25,7 @@ class Ensemble(Storable):
     notes: dict[str, Any] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, networks: Sequence[Network], weights: np.ndarray) -> "Ensemble":
+    def of(cls, networks: Sequence[Network], weights: np.ndarray) -> Ensemble:
         """Keep those of the stacks' networks, taken in order, whose weight is not zero."""
         ensemble, start = cls([], []), 0
         for stack in networks:
