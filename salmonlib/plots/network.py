@@ -43,10 +43,9 @@ def network(model: Any) -> Axes:
             -row + 0.16 * (np.arange(n) - (n - 1) / 2) for n in (min(inputs, _NODES), min(units, _NODES - 1))
         )
         links: list[tuple[Any, Any]] = [((0.4, 0.6), (a, b)) for a in left for b in middle]
-        # Inputs without a branch keep to their own row until they are past the other branches.
-        links += [((0.6, head[0]), (b, head[1])) for b in middle] or [
-            ((0.4, 0.66, head[0]), (a, a, head[1])) for a in left
-        ]
+        links += [((0.6, head[0]), (b, head[1])) for b in middle]
+        if not units:  # These keep to their own row until they are past the other branches.
+            links = [((0.4, 0.66, head[0]), (a, a, head[1])) for a in left]
         for xs, ys in links:
             axes.plot(xs, ys, color=colour, linewidth=0.7, alpha=0.55)
         if units and not model.published:
