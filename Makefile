@@ -9,8 +9,9 @@ INSTALL := $(BIN)/pip install --quiet --constraint requirements.lock
 book: env
 	$(BIN)/salmonlib build --out _build/book $(ARGS)
 
+# Each process of tests has one core, on which more threads would only wait for one another.
 test: env
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup $(ARGS)
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup $(ARGS)
 
 lint: env
 	$(BIN)/ruff check .

@@ -3,8 +3,8 @@
 - ``python`` examples share one namespace.
 - A ``yaml`` example is saved under the name in its first line's comment, or else as ``study.yml``, and is
   checked as a study file, or as part of one.
-- ``sh`` examples run in bash. To spare time, a build that does not say otherwise gets the quick preset and
-  two chapters, and ``make``, which runs these tests, only checks that it knows the target.
+- ``sh`` examples run in bash. To spare time, a build that does not say otherwise gets the quick preset, two
+  chapters and the report edition, and ``make``, which runs these tests, only checks that it knows the target.
 """
 
 import os
@@ -32,6 +32,7 @@ salmonlib() {
   if [[ $1 == build ]]; then
     [[ $* == *preset=* ]] || set -- "$@" -p preset=quick
     [[ $* == *--chapters* ]] || set -- "$@" --chapters cohort,training
+    [[ $* == *edition=* ]] || set -- "$@" -p edition=report
   fi
   python -m salmonlib "$@"
 }

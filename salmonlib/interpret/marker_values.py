@@ -91,9 +91,9 @@ def find_features(cohort: Cohort, name: str) -> dict[str, pd.Index]:
     }
     # A name that no layer has may be another name for a gene. Alone, `Her2` would pass for a mouse's.
     if not any(map(len, found.values())):
-        (symbol,) = to_symbols([name.upper()])
+        symbol = to_symbols([name.upper()])[0].upper()
         found = {
-            layer: table.columns[np.array(to_symbols(table.columns)) == symbol]
+            layer: table.columns[[each.upper() == symbol for each in to_symbols(table.columns)]]
             for layer, table in layers.items()
         }
     if not any(map(len, found.values())):

@@ -10,6 +10,7 @@ pytestmark = pytest.mark.book
 DESKTOP, PHONE = {"width": 1280, "height": 900}, {"width": 375, "height": 740}
 AUDIT = """async () => {
   document.querySelectorAll("details").forEach((each) => (each.open = true));
+  document.querySelectorAll(".long tbody tr:nth-child(n + 9)").forEach((each) => each.remove()); // They are alike.
   document.getAnimations().forEach((each) => each.finish());
   const { violations } = await axe.run({ resultTypes: ["violations"], preload: false });
   return violations.filter((each) => ["serious", "critical"].includes(each.impact))
@@ -56,12 +57,12 @@ def test_every_page_is_accessible_fits_and_renders_its_maths(visit, book, axe, v
     for name in (path.as_posix() for path in paths if path.parts[0] != "_static"):
         page = visit(name, viewport, scheme)
         assert page.get_attribute("html", "data-theme") == scheme
+        if page.evaluate(HIDES_A_COLUMN):
+            findings.append(f"{name}: a table hides a column")
         page.evaluate(axe)
         findings += [f"{name}: {finding}" for finding in page.evaluate(AUDIT)]
         if page.evaluate("document.documentElement.scrollWidth") > viewport["width"]:
             findings.append(f"{name}: wider than the screen")
-        if page.evaluate(HIDES_A_COLUMN):
-            findings.append(f"{name}: a table hides a column")
         if page.locator(".math:not(:has(mjx-container)), mjx-merror, mjx-mtext[style*=red]").count():
             findings.append(f"{name}: a formula is not rendered")
         formulas += page.locator("mjx-container").count()

@@ -47,7 +47,8 @@ def test_the_output_folder(stand_in, run, tmp_path, snapshot, monkeypatch):
     files = snapshot(tmp_path / "out")
     assert {*files} == {
         *("notebooks/training.ipynb", "notebooks/comparisons.ipynb", "model/model.json", "provenance.json"),
-        *("results/scores.csv", "results/lone.csv", "results/python.txt"),
+        *("results/scores.csv", "results/lone.csv", "results/python.txt", "results/methods.txt"),
+        "manuscript.docx",
     }
     assert files["results/scores.csv"] == b"model,folds,extra\nsalmon,3,\n007,,NA\n"
     assert files["results/python.txt"].decode() == sys.executable
@@ -112,7 +113,7 @@ def test_an_unreachable_download_becomes_a_page_unless_strict(stand_in, run, tmp
     assert all(
         text in page for text in ("Not run", "not run", "a_b_c.csv", "salmonlib fetch gdsc", "What of drug")
     )
-    assert not (tmp_path / "out" / "results").exists()
+    assert [path.name for path in (tmp_path / "out" / "results").iterdir()] == ["methods.txt"]
     with pytest.raises(BuildError, match=r"drug-response lacks a download.*salmonlib fetch gdsc"):
         run("drug-response", strict=True)
 

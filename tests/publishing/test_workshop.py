@@ -134,7 +134,7 @@ def test_in_jupyterlab_everything_follows_a_parameter_a_subset_and_a_model(lab, 
     page.goto(lab.format("training.ipynb"))
     page.get_by_text("| Idle").wait_for(timeout=SLOW)
     answer, figures = run_all(page)
-    assert "SALMON ranks" in answer and "within 60 months" in answer and len(figures) == 5
+    assert "SALMON ranks" in answer and "within 60 months" in answer and len(figures) == 7
     assert not page.locator(".cm-content", has_text="alt=").count()  # Findings' code is collapsed.
 
     type_after(page, "preset =", "horizon = 36")
@@ -142,7 +142,7 @@ def test_in_jupyterlab_everything_follows_a_parameter_a_subset_and_a_model(lab, 
     type_after(page, "model = sl.Salmon(", "class Mine(sl.ClinicalCox): pass\nmodel = Mine(ridge=50)")
     answer, changed = run_all(page)
     assert "Mine ranks" in answer and "within 36 months" in answer
-    assert len(changed) == 3 and not changed & figures
+    assert len(changed) == 4 and not changed & figures
     expect(page.get_by_text("500 patients")).to_have_count(1)
     page.close()
 

@@ -160,7 +160,7 @@ def _tables(chapters: Sequence[Executed]) -> dict[str, Table]:
     for name, columns in _TABLES.items():
         done, noted = offered.get(f"{name}.csv", (None, {}))
         if done and (table := done.table(name)) is not None:
-            shown = table.filter(columns or table.columns).dropna(axis=1, how="all")
+            shown = table.filter(columns or table.columns)
             found[name] = Table(noted["title"], readable_cells(table_html(shown)))
     return found
 

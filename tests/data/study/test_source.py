@@ -86,7 +86,8 @@ def test_a_mistyped_cohort():
 def test_the_books_studies(name):
     study = read_study(asset("book", "studies", f"{name}.yml"))
     assert study.builtin == name
-    assert resolve(study.parameters) == resolve({"replicate": read_study(name).parameters.get("replicate")})
+    inherited = {key: read_study(name).parameters.get(key) for key in ("replicate", "signatures")}
+    assert resolve(study.parameters) == resolve(inherited)
 
 
 def test_large_files_are_parsed_once_until_they_change(load, monkeypatch, tmp_path):
