@@ -49,6 +49,7 @@ def _steps(cohort, new):
     result = step("cross_validate(Salmon)", sl.cross_validate, sl.Salmon(), cohort)
     clinical = step("cross_validate(ClinicalCox)", sl.cross_validate, sl.ClinicalCox(), cohort)
     step("compare", sl.compare, result, clinical)
+    step("hazard_ratios", sl.hazard_ratios, cohort)
     step("importance", sl.importance, result, cohort)
     step("validate", sl.validate, model, new)
     step("added_value", sl.added_value, cohort)

@@ -1,5 +1,6 @@
-// Tables: a long one can be sorted and filtered, and one that is too wide is stacked.
+// Tables: a long one can be sorted and filtered, and one that is too wide is tightened, or else stacked.
 document.addEventListener("DOMContentLoaded", () => {
+  const PHONE = 480;
   for (const box of document.querySelectorAll(".table-box, .pst-scrollable-table-container")) {
     const table = box.querySelector("table");
     if (table.tHead?.rows.length !== 1 || !table.tBodies.length) continue;
@@ -23,8 +24,10 @@ document.addEventListener("DOMContentLoaded", () => {
       if (box.offsetWidth === width) return;
       width = box.offsetWidth;
       requestAnimationFrame(() => {
-        box.classList.remove("stacked");
-        box.classList.toggle("stacked", box.scrollWidth > box.clientWidth + 1 || (wordy && width < 480));
+        const overflows = () => box.scrollWidth > box.clientWidth + 1;
+        box.classList.remove("tight", "stacked");
+        box.classList.toggle("tight", width >= PHONE && overflows());
+        box.classList.toggle("stacked", overflows() || (wordy && width < PHONE));
       });
     }).observe(box);
   }
