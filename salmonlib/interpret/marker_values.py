@@ -60,11 +60,16 @@ def _parts(cohort: Cohort, marker: Any) -> list[pd.DataFrame]:
 
 
 def _features(cohort: Cohort, layer: str, names: Iterable[str]) -> pd.DataFrame:
-    table, kind = cohort.layers[layer][names], cohort.kinds[layer]
-    if kind == "mutation":
+    table = cohort.layers[layer][names]
+    if cohort.kinds[layer] == "mutation":
         table = table.mask(table > 0, 1)
-    written = [module_name(layer, str(name)) if kind == "eigengenes" else name for name in table.columns]
-    return _named(table, [(name, layer) for name in written])
+    return _named(table, [(name, layer) for name in _written(cohort, layer, table.columns)])
+
+
+def _written(cohort: Cohort, layer: str, features: pd.Index) -> list[str]:
+    """Name features as markers. In a layer of eigengenes, each is a module."""
+    names = features.astype(str).tolist()
+    return [module_name(layer, name) for name in names] if cohort.kinds[layer] == "eigengenes" else names
 
 
 def _named(table: pd.DataFrame, names: list[tuple[str, str]]) -> pd.DataFrame:
@@ -86,7 +91,9 @@ def find_features(cohort: Cohort, name: str) -> dict[str, pd.Index]:
         if name.casefold().endswith(suffix := f" ({layer})".casefold()):
             name, layers = name[: -len(suffix)].strip(), {layer: table}
     found = {
-        layer: table.columns[table.columns.astype(str).str.casefold() == name.casefold()]
+        layer: table.columns[
+            [each.casefold() == name.casefold() for each in _written(cohort, layer, table.columns)]
+        ]
         for layer, table in layers.items()
     }
     # A name that no layer has may be another name for a gene. Alone, `Her2` would pass for a mouse's.
@@ -97,7 +104,7 @@ def find_features(cohort: Cohort, name: str) -> dict[str, pd.Index]:
             for layer, table in layers.items()
         }
     if not any(map(len, found.values())):
-        known = (feature for table in layers.values() for feature in table.columns)
+        known = (each for layer, table in layers.items() for each in _written(cohort, layer, table.columns))
         raise InputError(
             f"{name!r} is not among the features of {' or '.join(layers)}. {suggest(name, known)}"
         )

@@ -209,7 +209,10 @@ class Cards:
 
     def _terms(self, name: str) -> str:
         if "enrichment" not in self.tables:
-            return myst.directive("div", "computed", _absent("enrichment"))
+            untested = "No gene set could be tested on these modules. [Enrichment](enrichment.ipynb)"
+            return myst.directive(
+                "div", "computed", untested if "enrichment" in self.chapters else _absent("enrichment")
+            )
         terms = self._rows("enrichment", name)
         if terms.empty:
             return myst.directive(
@@ -221,9 +224,11 @@ class Cards:
         return myst.blocks(myst.directive("div", "computed", finding), table_block(table_html(table)))
 
     def _replication(self, name: str) -> str:
-        if "module-replication" not in self.tables:
+        if "replication" not in self.chapters:
             return _absent("replication")
-        for row in self._rows("module-replication", name).query("cohorts > 0").itertuples():
+        for row in self._rows("module-replication", name).itertuples():
+            if not row.cohorts:
+                break
             sides = {
                 "kept": "Its direction is kept there",
                 "reversed": "Its direction is reversed there",
@@ -243,7 +248,7 @@ def _page(name: str) -> str:
 
 
 def _absent(chapter: str) -> str:
-    return f"Not known: that takes the `{chapter}` chapter, unedited."
+    return f"Not known: this build has no `{chapter}` chapter, or an edited one."
 
 
 def _importances(table: pd.DataFrame) -> pd.DataFrame:

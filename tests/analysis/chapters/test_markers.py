@@ -32,3 +32,9 @@ def test_without_covariates_modules_or_signatures(run_chapter, cohort, monkeypat
         "There is no module to test." in text and "6 of 6 single features go with overall survival." in text
     )
     assert ("No signature could be loaded" if signatures else "lists none under") in text
+
+
+def test_a_layer_of_eigengenes(run_chapter, cohort):
+    given = cohort.layers["mrna"][["g0", "g20", "g50"]].set_axis(["1", "2", "3"], axis=1)
+    text = run_chapter("markers", cohort.replace(layers={"mrna": given}, kinds={"mrna": "eigengenes"})).text
+    assert "The module with the smallest adjusted p-value is mrna 1:" in text
