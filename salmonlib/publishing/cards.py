@@ -181,9 +181,7 @@ class Cards:
             )
             if row.adjusted_q < self.fdr:
                 return f"More of it goes with {side}: {ratio}."
-            return (
-                f"More of it leans towards {side}, but among this many modules that could be chance: {ratio}."
-            )
+            return f"Its direction is not clear. More of it leans towards {side}, which could be chance: {ratio}."
         return ""
 
     def _ratios(self, name: str) -> str:
