@@ -26,6 +26,8 @@ _TABLES = {
     "enrichment": {"enrichment": "module"},
     "replication": {"module-replication": "module"},
 }
+#: An edited `modules` chapter gives cards only if its tables still have these columns.
+_NEEDED = {"modules": {"module", "label", "size", "explained"}, "module-genes": {"module", "gene", "loading"}}
 _MOST_TERMS = 30
 
 
@@ -43,7 +45,8 @@ class Cards:
         self.tables: dict[str, pd.DataFrame] = {}
         for chapter in _TABLES.keys() & self.chapters.keys():
             for name, column in _TABLES[chapter].items():
-                if (table := self.chapters[chapter].table(name)) is not None:
+                table = self.chapters[chapter].table(name)
+                if table is not None and _NEEDED.get(name, set()) <= {*table}:
                     self.tables[name] = table.set_index(column).rename_axis("module")
         if "importance" in self.tables:
             self.tables["importance"] = _importances(self.tables["importance"])
