@@ -25,9 +25,7 @@ def marker_values(cohort: Cohort, markers: Any = None) -> pd.DataFrame:
     check_cohort(cohort)
     if markers is None:
         parts = [_features(cohort, name, table.columns) for name, table in cohort.layers.items()]
-    elif isinstance(markers, str | Modules | Mapping | pd.Series | pd.DataFrame):
-        parts = _parts(cohort, markers)
-    elif isinstance(markers, Iterable):
+    elif isinstance(markers, Iterable) and not isinstance(markers, str | Mapping | pd.Series | pd.DataFrame):
         parts = [part for each in markers for part in _parts(cohort, each)]
     else:
         parts = _parts(cohort, markers)
@@ -127,6 +125,7 @@ def feature_groups(cohort: Cohort, name: str, cut: bool = True) -> pd.Series:
     layer = next(
         (each for kind in _PREFERRED for each in found if cohort.kinds[each] == kind), next(iter(found))
     )
-    values = _features(cohort, layer, found[layer]).iloc[:, 0]
+    features = _features(cohort, layer, found[layer])
+    values = features.iloc[:, 0]
     groups = marker_groups(values, cohort.kinds[layer] == "mutation") if cut else values
-    return groups.rename(f"{found[layer][0]} ({layer})")
+    return groups.rename(marker_names(features.columns.to_frame())[0])

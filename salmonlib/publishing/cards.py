@@ -74,9 +74,9 @@ class Cards:
             return ""
         name = str(losses.idxmax())
         return sentences(
-            f"The leading module of genes is {escape(self._title(name))}.",
+            f"The leading module is {escape(self._title(name))}.",
             self._direction(name),
-            "Its card lists them.",
+            "Its name leads to its card.",
         )
 
     def linked(self, body: str) -> str:
@@ -209,16 +209,12 @@ class Cards:
         return _absent("importance")
 
     def _terms(self, name: str) -> str:
-        if "enrichment" not in self.tables:
-            untested = "No gene set could be tested on these modules. [Enrichment](enrichment.ipynb)"
-            return myst.directive(
-                "div", "computed", untested if "enrichment" in self.chapters else _absent("enrichment")
-            )
+        if "enrichment" not in self.chapters:
+            return myst.directive("div", "computed", _absent("enrichment"))
         terms = self._rows("enrichment", name)
         if terms.empty:
-            return myst.directive(
-                "div", "computed", "No gene set is enriched in it. [Enrichment](enrichment.ipynb)"
-            )
+            none = "No gene set is enriched in it, or no library knows its members. [Enrichment](enrichment.ipynb)"
+            return myst.directive("div", "computed", none)
         shown = f", of which these are the {_MOST_TERMS} strongest" if len(terms) > _MOST_TERMS else ""
         finding = f"It is enriched for {count(len(terms), 'gene set')}{shown}. [Enrichment](enrichment.ipynb)"
         table = terms[["term", "library", "q", "genes"]].head(_MOST_TERMS).reset_index(drop=True)

@@ -131,3 +131,9 @@ def test_the_interaction_is_lifelines_likelihood_ratio(tied):
         stats.chi2.sf(2 * (two.log_likelihood_ - one.log_likelihood_), 1), rel=1e-3
     )
     assert np.isnan(sl.interaction_test(score * 0, groups, tied).p)
+
+
+def test_subgroups_by_a_given_eigengene_have_the_module_s_name(cohort):
+    given = cohort.layers["mrna"][["g0", "g20"]].set_axis(["1", "2"], axis=1)
+    as_modules = cohort.replace(layers={"mrna": given}, kinds={"mrna": "eigengenes"})
+    assert sl.make_subgroups(as_modules, "mrna 2").name == "mrna 2"
