@@ -9,12 +9,6 @@ pytestmark = pytest.mark.book
 
 DESKTOP, PHONE = {"width": 1280, "height": 900}, {"width": 375, "height": 740}
 AUDIT = """async () => {
-  // One token of each colour stands for a page's code.
-  const seen = new Set();
-  for (const token of document.querySelectorAll(".highlight pre span")) {
-    if (seen.has(token.className)) token.remove();
-    else if (token.textContent.trim().length > 1) seen.add(token.className);
-  }
   document.querySelectorAll(".long tbody tr:nth-child(n + 9)").forEach((each) => each.remove()); // They are alike.
   document.getAnimations().forEach((each) => each.finish());
   const { violations } = await axe.run({ resultTypes: ["violations"], preload: false });
