@@ -92,7 +92,7 @@ class _Perceptron(OmicsModel):
 
     def learn(self, trainings: Sequence[Training]) -> list[Ensemble]:
         """Train every decay on every training set and its inner folds, in one stack."""
-        schedule = Schedule(self.epochs, dropout=self.dropout, seed=self.seed, device=self.device)
+        schedule = Schedule(self.epochs, dropout=self.dropout, seed=self.seed)
         jobs = [[self._job(training)] for training in trainings]
         trials = try_candidates(jobs, schedule, self.inner_folds, partial_likelihood)
         return [best_of(trial) for trial in trials]

@@ -171,7 +171,7 @@ class Salmon(OmicsModel):
         }
 
     def _average(self, tasks: Sequence[Task]) -> list[Ensemble]:
-        schedule = Schedule(self.epochs, self.batch_size, seed=self.seed, device=self.device)
+        schedule = Schedule(self.epochs, self.batch_size, seed=self.seed)
         return average_candidates(tasks, schedule, self.ensemble, self.inner_folds)
 
     def _useful_inputs(self, task: Task) -> np.ndarray:
@@ -195,7 +195,7 @@ class Salmon(OmicsModel):
         rates = np.atleast_1d(PUBLISHED_RATES if self.learning_rate is None else self.learning_rate)
         jobs = [[self._published_job(training, rates)] for training in trainings]
         schedule = Schedule(
-            self.epochs, self.batch_size, ties="breslow", anneal=False, seed=self.seed, device=self.device
+            self.epochs, self.batch_size, ties="breslow", anneal=False, seed=self.seed
         )
         return [best_of(trial) for trial in try_candidates(jobs, schedule, self.inner_folds, _concordance)]
 

@@ -6,16 +6,14 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-import torch
-from torch.nn import functional
 
 from salmonlib.core.storable import Storable
 
-_ACTIVATIONS: dict[str, Callable[[torch.Tensor], torch.Tensor]] = {
-    "relu": torch.relu,
-    "sigmoid": torch.sigmoid,
-    "silu": functional.silu,
-    "tanh": torch.tanh,
+_ACTIVATIONS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
+    "relu": lambda total: np.maximum(total, 0),
+    "sigmoid": lambda total: 1 / (1 + np.exp(-total)),
+    "silu": lambda total: total / (1 + np.exp(-total)),
+    "tanh": np.tanh,
 }
 
 
@@ -46,11 +44,22 @@ class Network(Storable):
         """Return some of the networks."""
         return replace(self, weights={name: value[networks] for name, value in self.weights.items()})
 
+    def layer_names(self, branch: int) -> list[str]:
+        """Return how the weights' names begin for each layer of a branch, from its inputs up."""
+        names = (f"{branch}.{level}" for level in itertools.count())
+        return list(itertools.takewhile(lambda name: f"{name}.weight" in self.weights, names))
+
+    @np.errstate(over="ignore")  # A sigmoid's exponential may be infinite, which rightly gives zero.
     def risk(self, x: np.ndarray) -> np.ndarray:
-        """Return every network's risks, of shape (networks, patients), in the precision of ``x``."""
-        inputs = [torch.from_numpy(x[:, columns].T)[None] for columns in (self.direct, *self.branches)]
-        weights = {name: torch.from_numpy(w.astype(x.dtype))[None] for name, w in self.weights.items()}
-        return forward(weights, inputs, self.activation, self.squash)[0].numpy()
+        """Return every network's risks, of shape (networks, patients)."""
+        weights, activation = self.weights, _ACTIVATIONS[self.activation]
+        risk = weights["direct"] @ x[:, self.direct].T + weights["bias"]
+        for branch, columns in enumerate(self.branches):
+            hidden = x[:, columns].T
+            for name in self.layer_names(branch):
+                hidden = activation(weights[f"{name}.weight"] @ hidden + weights[f"{name}.bias"][..., None])
+            risk += (weights[f"{branch}.head"][:, None] @ hidden)[:, 0]
+        return _ACTIVATIONS["sigmoid"](risk) if self.squash else risk
 
     def risk_after(self, x: np.ndarray, columns: np.ndarray, changes: np.ndarray) -> np.ndarray:
         """Return risks (networks, variants, patients) with each of ``changes`` added to some ``columns``.
@@ -58,7 +67,7 @@ class Network(Storable):
         ``changes`` has shape (variants, patients, columns). The head is a sum, so only the direct weights of
         those columns and the branches that read them are computed again.
         """
-        part = self._part_reading(columns)
+        part = self._part_reading(np.bincount(columns, minlength=x.shape[1]) > 0)
         needed = np.unique(np.concatenate([columns, *part.branches]))
         part.direct = needed.searchsorted(part.direct)
         part.branches = [needed.searchsorted(branch) for branch in part.branches]
@@ -69,47 +78,18 @@ class Network(Storable):
         risk = replace(self, squash=False).risk(x)[:, None] + (risks[:, 1:] - risks[:, :1])
         return 1 / (1 + np.exp(-risk)) if self.squash else risk
 
-    def _part_reading(self, columns: np.ndarray) -> Network:
-        """Return the terms of the head's sum that depend on some columns, as networks of their own."""
-        direct = np.isin(self.direct, columns)
+    def _part_reading(self, is_changed: np.ndarray) -> Network:
+        """Return the terms of the head's sum that depend on the marked columns, as networks of their own."""
+        direct = is_changed[self.direct]
         weights = {"direct": self.weights["direct"][:, direct], "bias": self.weights["bias"]}
         branches: list[np.ndarray] = []
         for number, branch in enumerate(self.branches):
-            if np.isin(branch, columns).any():
+            if is_changed[branch].any():
                 for name, value in self.weights.items():
                     if name.startswith(f"{number}."):
                         weights[f"{len(branches)}.{name.partition('.')[2]}"] = value
                 branches.append(branch)
         return Network(self.direct[direct], branches, weights, self.activation)
-
-
-def forward(
-    weights: Mapping[str, torch.Tensor],
-    inputs: Sequence[torch.Tensor],
-    activation: str,
-    squash: bool,
-    dropout: Callable[[torch.Tensor], torch.Tensor] | None = None,
-) -> torch.Tensor:
-    """Compute risks of shape (training sets, networks, patients).
-
-    Weights have a leading axis of training sets. ``inputs`` are the direct ones and then each branch's, of
-    shape (training sets, columns, patients); the networks of a training set share them.
-    """
-    risk = torch.baddbmm(weights["bias"], weights["direct"], inputs[0])
-    sets, networks, patients = risk.shape
-    for branch, hidden in enumerate(inputs[1:]):
-        level = 0
-        while (weight := weights.get(f"{branch}.{level}.weight")) is not None:
-            # The first layer of all a set's networks is one product; deeper ones are one per network.
-            weight = weight.reshape(len(hidden), -1, weight.shape[-1])
-            bias = weights[f"{branch}.{level}.bias"].reshape(len(hidden), -1, 1)
-            hidden = _ACTIVATIONS[activation](torch.baddbmm(bias, weight, hidden))
-            hidden = hidden.view(sets * networks, -1, patients)
-            hidden = dropout(hidden) if dropout else hidden
-            level += 1
-        head = weights[f"{branch}.head"].reshape(sets * networks, 1, -1)
-        risk = risk + torch.bmm(head, hidden).view(risk.shape)
-    return torch.sigmoid(risk) if squash else risk
 
 
 @functools.lru_cache(maxsize=64)
@@ -118,12 +98,13 @@ def torch_start(direct: int, branches: tuple[tuple[int, ...], ...], seed: int) -
 
     A branch is given by its number of inputs and then each hidden layer's number of units.
     """
-    generator = torch.Generator().manual_seed(seed)
+    # torch's generator is this Mersenne twister, and it makes a uniform number of a draw's last 24 bits.
+    twister = np.random.RandomState(seed % 2**32)
 
     def linear(inputs: int, outputs: int) -> list[np.ndarray]:
-        bound = max(inputs, 1) ** -0.5
-        shapes = (1, outputs, inputs), (1, outputs)
-        return [torch.empty(shape).uniform_(-bound, bound, generator=generator).numpy() for shape in shapes]
+        bound = np.float32(max(inputs, 1) ** -0.5)
+        draws = (twister.randint(2**32, size=size, dtype=np.uint32) for size in [(1, outputs, inputs), (1, outputs)])
+        return [((draw % 2**24 / 2**23 - 1) * bound).astype(np.float32) for draw in draws]
 
     weights = {}
     for branch, sizes in enumerate(branches):

@@ -1,0 +1,219 @@
+"""The compiled loop that trains Cox networks: forward, the loss's gradient, back, and a step of Adam.
+
+A batch is one table with a column for each patient. Its rows are the inputs and every unit's output, and a
+dense layer reads one run of rows and writes another. The last layer is the head, which writes the risk. Every
+inner loop runs along the patients, so the processor takes several at a time.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from salmonlib.core.cache import compiled
+
+ACTIVATIONS = IDENTITY, RELU, SIGMOID, SILU, TANH = range(5)
+#: A dense layer. It reads ``inputs`` rows from ``source`` on: ``hidden`` of them are units, and the last is all
+#: ones, for the bias. It writes ``units`` rows from ``target`` on. Its weights, unit by unit, are from ``start`` on.
+LAYER = np.dtype(
+    [(name, np.int64) for name in ("source", "inputs", "hidden", "target", "units", "start", "activation")]
+)
+#: A batch has a multiple of this many columns. Its patients fill column 1 onward, and column 0 is "nobody".
+LANES = 16
+_BETAS, _EPSILON = (0.9, 0.999), 1e-8
+
+_fast = compiled(nogil=True, fastmath=True, error_model="numpy")
+_single = np.float32
+
+
+class Batch(NamedTuple):
+    """The table, with its patients in the order of their `RiskSets`, whose fields follow as its columns."""
+
+    values: np.ndarray
+    patients: int
+    deaths: np.ndarray
+    last: np.ndarray
+    before: np.ndarray
+    tied: np.ndarray
+
+
+@_fast
+def descend(
+    weights: np.ndarray,
+    settings: np.ndarray,
+    layers: np.ndarray,
+    batches: Any,
+    rates: np.ndarray,
+    dropout: float,
+    rng: np.random.Generator,
+) -> None:
+    """Train ``weights`` (networks, weights) in place, by one step of Adam for each of the ``rates``.
+
+    ``settings`` stacks each weight's step, ridge, lasso, and the value that the ridge pulls it towards.
+    """
+    means, squares = np.zeros_like(weights), np.zeros_like(weights)
+    gradient = np.zeros_like(weights[0])
+    # numba's own arrays start on a boundary of the processor's vectors, as NumPy's need not.
+    tables = [batch.values.copy() for batch in batches]
+    scratch = [(np.ones_like(table), np.ones_like(table), np.ones_like(table)) for table in tables]
+    for done in range(len(rates)):
+        turn = done % len(batches)
+        batch, values, (slopes, deltas, kept) = batches[turn], tables[turn], scratch[turn]
+        if dropout:  # All the networks share a mask, so that none's draws depend on the others.
+            for layer in layers[:-1]:
+                for row in kept[layer.target : layer.target + layer.units]:
+                    for p in range(len(row)):
+                        row[p] = (rng.random(dtype=_single) >= _single(dropout)) * _single(1 / (1 - dropout))
+        for k in range(len(weights)):
+            _forward(weights[k], layers, values, slopes, kept)
+            cox_gradient(values[-1], batch, deltas[-1])
+            _backward(weights[k], layers, values, slopes, deltas, gradient)
+            _adam(weights[k], gradient, means[k], squares[k], settings[k], rates[done], done + 1)
+
+
+@_fast
+def _forward(
+    weights: np.ndarray, layers: np.ndarray, values: np.ndarray, slopes: np.ndarray, kept: np.ndarray
+) -> None:
+    for layer in layers:
+        units = slice(layer.target, layer.target + layer.units)
+        inputs = values[layer.source : layer.source + layer.inputs]
+        _combine(weights[layer.start :], layer.inputs, 1, inputs, values[units])
+        _activate(layer.activation, values[units].ravel(), slopes[units].ravel(), kept[units].ravel())
+
+
+@_fast
+def _backward(
+    weights: np.ndarray,
+    layers: np.ndarray,
+    values: np.ndarray,
+    slopes: np.ndarray,
+    deltas: np.ndarray,
+    gradient: np.ndarray,
+) -> None:
+    for layer in layers[::-1]:
+        units = slice(layer.target, layer.target + layer.units)
+        delta, slope = deltas[units].ravel(), slopes[units].ravel()
+        for p in range(len(delta)):
+            delta[p] *= slope[p]
+        _correlate(deltas[units], values[layer.source : layer.source + layer.inputs], gradient[layer.start :])
+        below = deltas[layer.source : layer.source + layer.hidden]
+        _combine(weights[layer.start :], 1, layer.inputs, deltas[units], below)
+
+
+@_fast
+def cox_gradient(risk: np.ndarray, batch: Batch, out: np.ndarray) -> None:
+    """Write the gradient of minus the log partial likelihood per patient: expected less observed deaths."""
+    size, top = batch.patients, risk[1]
+    for p in range(1, size + 1):
+        top = max(top, risk[p])
+    for p in range(len(out)):
+        out[p] = _single(1) / (_single(1) + _expm1(top - risk[p]))
+    out[0] = 0
+    out[size + 1 :] = 0
+    running, ends, total = np.empty(size + 1), np.zeros(size + 1), 0.0
+    for p in range(size + 1):
+        total += out[p]
+        running[p] = total
+    for k in range(len(batch.deaths)):
+        last, before, tied = batch.last[k], batch.before[k], batch.tied[k]
+        share = 1 / (size * ((1 - tied) * running[last] + tied * running[before]))
+        ends[last] += (1 - tied) * share
+        ends[before] += tied * share
+    total = 0.0
+    for p in range(size, 0, -1):
+        total += ends[p]
+        out[p] *= total
+    for death in batch.deaths:
+        out[death] -= 1 / size
+
+
+@_fast
+def _adam(
+    weights: np.ndarray,
+    gradient: np.ndarray,
+    mean: np.ndarray,
+    square: np.ndarray,
+    settings: np.ndarray,
+    rate: float,
+    count: int,
+) -> None:
+    step, ridge, lasso, towards = settings[0], settings[1], settings[2], settings[3]
+    unbias = math.sqrt(1 - _BETAS[1] ** count)
+    scale, least = _single(rate * unbias / (1 - _BETAS[0] ** count)), _single(_EPSILON * unbias)
+    for w in range(len(weights)):
+        gradient[w] += ridge[w] * (weights[w] - towards[w]) + lasso[w] * np.sign(weights[w])
+    for w in range(len(weights)):
+        mean[w] += _single(1 - _BETAS[0]) * (gradient[w] - mean[w])
+        square[w] += _single(1 - _BETAS[1]) * (gradient[w] * gradient[w] - square[w])
+    for w in range(len(weights)):
+        weights[w] -= scale * step[w] * mean[w] / (np.sqrt(square[w]) + least)
+
+
+@_fast
+def _activate(kind: int, values: np.ndarray, slopes: np.ndarray, kept: np.ndarray) -> None:
+    """Replace the units' sums by their outputs, and note their slopes. Dropout scales both."""
+    one, two = _single(1), _single(2)
+    if kind == RELU:
+        for p in range(len(values)):
+            slopes[p] = kept[p] * _single(values[p] > 0)
+            values[p] *= slopes[p]
+    elif kind == TANH:
+        for p in range(len(values)):
+            output = one - two / (two + _expm1(two * values[p]))
+            values[p], slopes[p] = kept[p] * output, kept[p] * (one - output * output)
+    elif kind != IDENTITY:
+        for p in range(len(values)):
+            gate = one / (two + _expm1(-values[p]))
+            output = gate * values[p] if kind == SILU else gate
+            slope = output * (one - gate) + (gate if kind == SILU else _single(0))
+            values[p], slopes[p] = kept[p] * output, kept[p] * slope
+
+
+@_fast
+def _expm1(x: np.float32) -> np.float32:
+    """Return ``exp(x) - 1`` by arithmetic alone, since a call to the C library would take one number at a time.
+
+    It sums the series at a 256th of ``x``, and then doubles the argument eight times.
+    """
+    x = min(max(x, _single(-60)), _single(60)) * _single(1 / 256)
+    series = _single(1 / 6) + x * (_single(1 / 24) + x * (_single(1 / 120) + x * _single(1 / 720)))
+    result = x + x * x * (_single(1 / 2) + x * series)
+    for _ in range(8):
+        result *= result + _single(2)
+    return result
+
+
+@_fast
+def _combine(weights: np.ndarray, down: int, across: int, rows: np.ndarray, out: np.ndarray) -> None:
+    """Write in ``out[i]`` the sum over j of ``weights[i * down + j * across] * rows[j]``, eight rows at a time."""
+    out[:], end, w = 0, len(rows) - 1, np.zeros(8, _single)
+    for j in range(0, len(rows), 8):
+        a, b, c, d = rows[j], rows[min(j + 1, end)], rows[min(j + 2, end)], rows[min(j + 3, end)]
+        e, f, g, h = rows[min(j + 4, end)], rows[min(j + 5, end)], rows[min(j + 6, end)], rows[min(j + 7, end)]
+        for i in range(len(out)):
+            for k in range(8):
+                w[k] = weights[i * down + (j + k) * across] if j + k <= end else 0
+            wa, wb, wc, wd, we, wf, wg, wh, sums = w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], out[i]
+            for p in range(len(sums)):
+                first = wa * a[p] + wb * b[p] + wc * c[p] + wd * d[p]
+                sums[p] += first + we * e[p] + wf * f[p] + wg * g[p] + wh * h[p]
+
+
+@_fast
+def _correlate(left: np.ndarray, right: np.ndarray, out: np.ndarray) -> None:
+    """Write ``left @ right.T`` in ``out``, row after row. It takes two rows of one against four of the other."""
+    end = len(right) - 1
+    for j in range(0, len(right), 4):
+        at = j, min(j + 1, end), min(j + 2, end), min(j + 3, end)
+        a, b, c, d = right[at[0]], right[at[1]], right[at[2]], right[at[3]]
+        for i in range(0, len(left), 2):
+            i2 = min(i + 1, len(left) - 1)
+            u, v = left[i], left[i2]
+            ua = ub = uc = ud = va = vb = vc = vd = _single(0)
+            for p in range(len(u)):
+                ua, ub, uc, ud = ua + u[p] * a[p], ub + u[p] * b[p], uc + u[p] * c[p], ud + u[p] * d[p]
+                va, vb, vc, vd = va + v[p] * a[p], vb + v[p] * b[p], vc + v[p] * c[p], vd + v[p] * d[p]
+            for k in range(4):
+                out[i * len(right) + at[k]] = (ua, ub, uc, ud)[k]
+                out[i2 * len(right) + at[k]] = (va, vb, vc, vd)[k]
