@@ -87,6 +87,10 @@ class Design(Storable):
             rows.append((PRIOR, PRIOR, "prior"))
         return pd.DataFrame(rows, columns=["source", "name", "kind"])
 
+    def is_clinical(self) -> np.ndarray:
+        """Mark the columns of the clinical covariates."""
+        return (self.inputs()["kind"] == "covariate").to_numpy()
+
     def eligible(self, cohort: Cohort) -> Eligible:
         """Read new patients as the training patients were read, and check each one alone."""
         check_cohort(cohort)

@@ -10,6 +10,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from salmonlib.core.cache import Cache
+from salmonlib.core.device import check_device
 from salmonlib.core.errors import InputError, suggest
 from salmonlib.data.cohort import Cohort, Endpoint, check_cohort
 from salmonlib.data.study import defaults
@@ -365,7 +366,7 @@ class OmicsModel(SurvivalModel):
     seed : int
         Seed of the inner folds and the starting weights.
     device : str
-        Where torch computes: ``cpu`` or ``cuda``.
+        Where lmQCM's correlations are computed: ``cpu`` or ``cuda``.
 
     Examples
     --------
@@ -397,6 +398,7 @@ class OmicsModel(SurvivalModel):
 
     def recipe(self, cohort: Cohort) -> Recipe:
         """Resolve the model's settings against a cohort's layers, covariates and burdens."""
+        check_device(self.device)
         names = chosen_names("layer", True if self.layers is None else self.layers, list(cohort.layers))
         layers = {name: self._layer_features(cohort, name) for name in names}
         burdens = chosen_names("burden", self.burdens, list(cohort.burdens))

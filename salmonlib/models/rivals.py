@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, fields
 from importlib import import_module
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
@@ -20,35 +20,22 @@ from salmonlib.models.cox import fit_cox, partial_likelihood
 from salmonlib.models.solvers.network import Network, torch_start
 from salmonlib.models.solvers.trainer import Job, Schedule
 from salmonlib.models.solvers.tuning import Ensemble, best_of, try_candidates
-from salmonlib.stats.concordance import concordance_index
+from salmonlib.models.survival_forest import SurvivalForest
 from salmonlib.stats.splits import inner_splits
 
 #: The decay of a perceptron's other weights, like the tuned one in units of log likelihood.
 _LIGHT_DECAY = 3.0
-#: Its dependency ecos may need a compiler, and neither rival uses it.
+#: Its dependency ecos may need a compiler, and the elastic net does not use it.
 INSTALL_RIVALS = "Run `pip install --no-deps scikit-survival`"
 
 
 def has_scikit_survival() -> bool:
-    """Say whether the optional library behind `ElasticNetCox` and `SurvivalForest` can be imported."""
+    """Say whether the optional library behind `ElasticNetCox` can be imported."""
     try:
         import_module("sksurv")
     except ImportError:
         return False
     return True
-
-
-class _ByScikitSurvival(OmicsModel):
-    needs_scikit_survival = True
-
-    def recipe(self, cohort: Cohort) -> Recipe:
-        """Refuse to start without scikit-survival. This is the first step of every fit."""
-        if not has_scikit_survival():
-            raise InputError(
-                f"{type(self).__name__} needs scikit-survival, which is not installed. {INSTALL_RIVALS}, "
-                "or choose another model, such as RidgeCox."
-            )
-        return super().recipe(cohort)
 
 
 def _spread(design: Design) -> np.ndarray:
@@ -58,10 +45,6 @@ def _spread(design: Design) -> np.ndarray:
         components = design.span(name)[len(layer.modules_) :]
         spread[components] = layer.spread_
     return spread
-
-
-def _is_clinical(design: Design) -> np.ndarray:
-    return (design.inputs()["kind"] == "covariate").to_numpy()
 
 
 @dataclass
@@ -109,7 +92,7 @@ class _Perceptron(OmicsModel):
 
         # Scaling the first layer by the spread equals giving the network the components at their own sizes.
         first, spread = "0.0.weight", _spread(design)
-        decay = np.where(_is_clinical(design), _LIGHT_DECAY, np.reshape(self.decays, (-1, 1, 1)))
+        decay = np.where(design.is_clinical(), _LIGHT_DECAY, np.reshape(self.decays, (-1, 1, 1)))
         weights[first] = weights[first] * spread
         step[first] = self.learning_rate * spread
         ridge[first] = decay / patients / spread**2
@@ -212,7 +195,7 @@ class RidgeCox(OmicsModel):
 
     def _learn_one(self, training: Training) -> Linear:
         design, x, time, event = training
-        spread, clinical = _spread(design), _is_clinical(design)
+        spread, clinical = _spread(design), design.is_clinical()
         for name, layer in design.layers.items():
             if len(layer.spread_):  # It has components, so its modules are left out.
                 spread[design.span(name)[: len(layer.modules_)]] = 0
@@ -231,7 +214,7 @@ class RidgeCox(OmicsModel):
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class ElasticNetCox(_ByScikitSurvival):
+class ElasticNetCox(OmicsModel):
     """Elastic-net Cox regression (Simon et al. 2011) by scikit-survival, with the clinical terms nearly free.
 
     Twelve penalties are tried on inner folds. It takes the parameters of `OmicsModel`, and this.
@@ -247,8 +230,18 @@ class ElasticNetCox(_ByScikitSurvival):
     """
 
     label = "Elastic-net Cox"
+    needs_scikit_survival = True
 
     l1_ratio: float = 0.5
+
+    def recipe(self, cohort: Cohort) -> Recipe:
+        """Refuse to start without scikit-survival. This is the first step of every fit."""
+        if not has_scikit_survival():
+            raise InputError(
+                f"{type(self).__name__} needs scikit-survival, which is not installed. {INSTALL_RIVALS}, "
+                "or choose another model, such as RidgeCox."
+            )
+        return super().recipe(cohort)
 
     def learn(self, trainings: Sequence[Training]) -> list[Linear]:
         """Choose the penalty for each training set."""
@@ -261,7 +254,7 @@ class ElasticNetCox(_ByScikitSurvival):
         from sksurv.util import Surv
 
         design, x, time, event = training
-        spread, factor = _spread(design), np.where(_is_clinical(design), 0.02, 1)
+        spread, factor = _spread(design), np.where(design.is_clinical(), 0.02, 1)
         # An input of pure noise has a score of about sqrt(events) / patients; the path runs around that.
         alphas = np.geomspace(4, 0.4, 12) * np.sqrt(event.sum()) / len(x) / self.l1_ratio * factor.mean()
         net = CoxnetSurvivalAnalysis(alphas=alphas, l1_ratio=self.l1_ratio, penalty_factor=factor, tol=1e-5)
@@ -271,99 +264,6 @@ class ElasticNetCox(_ByScikitSurvival):
             return found[np.minimum(np.arange(len(alphas)), len(found) - 1)]  # A saturated path stops early.
 
         return _best_on_path(training, self.inner_folds, self.seed, path)
-
-
-@dataclass(kw_only=True, eq=False, repr=False)
-class SurvivalForest(_ByScikitSurvival):
-    """A random survival forest (Ishwaran et al. 2008) by scikit-survival. It cannot be saved.
-
-    It takes the parameters of `OmicsModel`, and these.
-
-    Parameters
-    ----------
-    trees : int
-        Trees in the forest.
-    settings : list of (int, float)
-        Each is a leaf size, and the least share of a split's random draws that go to the covariates, which
-        it would seldom meet among many eigengenes. One is chosen by out-of-bag concordance, in forests of
-        a quarter of the trees.
-    intervals : int
-        Times are grouped into at most this many, which makes a split much cheaper.
-    most_patients : int
-        A tree draws no more, because its time grows with the square of their number.
-
-    Examples
-    --------
-    >>> risk = sl.SurvivalForest(layers=["mirna"], trees=20, settings=[(15, 0.5)]).fit(cohort).predict(cohort)
-    """
-
-    label = "Random survival forest"
-
-    trees: int = defaults.TREES
-    settings: Sequence[tuple[int, float]] = ((5, 0.0), (15, 0.0), (5, 0.5), (15, 0.5))
-    intervals: int = 16
-    most_patients: int = 1500
-
-    def learn(self, trainings: Sequence[Training]) -> list[Any]:
-        """Grow a forest for each training set; each comes with the columns that it reads."""
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Some inputs do not have OOB|invalid value")
-            return parallel_map(self._learn_one, trainings)
-
-    def _learn_one(self, training: Training) -> tuple[Any, np.ndarray]:
-        from sksurv.ensemble import RandomSurvivalForest
-        from sksurv.util import Surv
-
-        design, x, time, event = training
-        outcome, clinical = Surv.from_arrays(event, self._grouped(time, event)), _is_clinical(design)
-        tried, scores = [], []
-        for leaf, share in self.settings:
-            # The covariates are drawn more often by being there more than once.
-            copies = max(1, round(share / (1 - share) * (~clinical).sum() / max(1, clinical.sum())))
-            columns = np.arange(len(clinical)).repeat(np.where(clinical, copies, 1))
-            forest = RandomSurvivalForest(
-                max(1, self.trees // 4),
-                max_samples=self.most_patients if len(x) > self.most_patients else None,
-                min_samples_leaf=leaf,
-                oob_score=True,
-                random_state=self.seed,
-                warm_start=True,
-            )
-            tried.append((forest.fit(x[:, columns], outcome), columns))
-            scores.append(concordance_index(time, event, np.nan_to_num(forest.oob_prediction_)))
-        forest, columns = tried[np.argmax(scores)]
-        forest.set_params(n_estimators=self.trees, oob_score=False)
-        return forest.fit(x[:, columns], outcome), columns
-
-    def _grouped(self, time: np.ndarray, event: np.ndarray) -> np.ndarray:
-        """Move a death up to the end of its interval, and a censoring down to the last end that it outlived."""
-        shares = np.linspace(0, 1, self.intervals + 1)[1:]
-        ends = np.unique(np.quantile(time[event], shares, method="higher"))
-        slot = np.where(event, ends.searchsorted(time) + 1, ends.searchsorted(time, "right"))
-        return np.r_[0, ends][slot]
-
-    def risk(self, x: np.ndarray) -> np.ndarray:
-        """Return the logarithm of the forest's expected number of deaths."""
-        forest, columns = self.learnt_
-        return np.log(forest.predict(x[:, columns]) + 1e-9)
-
-    def set_baseline(self, risk: np.ndarray, time: np.ndarray, event: np.ndarray) -> None:
-        """Fix the cut between risk groups. A newly fitted forest gives its own curves."""
-        super().set_baseline(risk, time, event)
-        self.own_curves_ = True
-
-    def recalibrated_on(self, cohort: Cohort) -> Self:
-        model = super().recalibrated_on(cohort)
-        model.own_curves_ = False  # The trees' curves are those of the training patients.
-        return model
-
-    def survival(self, x: np.ndarray, months: np.ndarray) -> np.ndarray:
-        """Return the forest's own curves, read between the ends of its intervals, unless it was adapted."""
-        if self.standardised_ or not self.own_curves_:
-            return super().survival(x, months)
-        forest, columns = self.learnt_
-        curves = forest.predict_survival_function(x[:, columns], return_array=True)
-        return np.array([np.interp(months, np.r_[0, forest.unique_times_], np.r_[1, c]) for c in curves])
 
 
 #: The rivals, by the keys that the parameter ``rivals`` takes. The book shows each under its ``label``.

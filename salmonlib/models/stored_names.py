@@ -43,7 +43,7 @@ HOMES = {
     "models.rivals.ElasticNetCox": "models.rivals.ElasticNetCox",
     "models.rivals.Linear": "models.rivals.Linear",
     "models.rivals.RidgeCox": "models.rivals.RidgeCox",
-    "models.rivals.SurvivalForest": "models.rivals.SurvivalForest",
+    "models.rivals.SurvivalForest": "models.survival_forest.SurvivalForest",
     "models.salmon.Salmon": "models.salmon.model.Salmon",
     "models.signature.Signature": "models.signature.Signature",
     "models.tuning.Ensemble": "models.solvers.tuning.Ensemble",

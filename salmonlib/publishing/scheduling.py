@@ -12,13 +12,14 @@ from salmonlib.core.parallel import connect
 from salmonlib.publishing.chapter_cache import recall, remember
 from salmonlib.publishing.errors import BuildError
 from salmonlib.publishing.job import Executed, Job
+from salmonlib.publishing.progress import Progress
 
 if TYPE_CHECKING:
     from salmonlib.publishing.kernel import Kernels
 
 Report = Callable[[str], None]
 
-#: A kernel with torch takes about 0.8 GB. More cores go to each kernel's threads instead.
+#: A kernel takes about 1 GB. More cores go to each kernel's threads instead.
 MOST_KERNELS = 3
 
 
@@ -31,24 +32,23 @@ def run_jobs(
     run on that cluster's workers.
     """
     finished: dict[str, Executed] = {}
+    progress = Progress(report, len(jobs))
 
     def finish(job: Job, done: Executed) -> None:
         if strict and done.unavailable:
             raise BuildError(f"Chapter {job.label} lacks a download. {done.unavailable}")
         finished[job.label] = done
-        outcome = {"run": f"{done.seconds:.0f} s", "cached": "unchanged"}.get(done.status)
-        report(
-            f"[{len(finished)}/{len(jobs)}] {job.label}: {outcome or f'{done.status}. {done.unavailable}'}"
-        )
+        progress.finish(job, done)
 
     for job in jobs:
         if done := recall(job):
             finish(job, done)
     if waiting := [job for job in jobs if job.label not in finished]:
         cores = joblib.cpu_count() if n_jobs < 0 else n_jobs
+        progress.expect(waiting)
         if scheduler:
             report(f"Sending {len(waiting)} notebooks to the cluster")
-        results = _on_cluster(waiting, scheduler) if scheduler else _side_by_side(waiting, cores, report)
+        results = _on_cluster(waiting, scheduler) if scheduler else _side_by_side(waiting, cores, progress)
         with closing(results):  # type: ignore[type-var]
             for job, done in results:
                 finish(job, done)
@@ -66,7 +66,7 @@ def startable(waiting: Sequence[Job], running: Sequence[Job]) -> list[Job]:
     return sorted((j for j in waiting if (j.point, j.after) not in unfinished), key=chain, reverse=True)
 
 
-def _side_by_side(waiting: list[Job], cores: int, report: Report) -> Iterator[tuple[Job, Executed]]:
+def _side_by_side(waiting: list[Job], cores: int, progress: Progress) -> Iterator[tuple[Job, Executed]]:
     from salmonlib.publishing.kernel import Kernels
 
     kernels, slots = Kernels(), min(cores, MOST_KERNELS)
@@ -80,13 +80,13 @@ def _side_by_side(waiting: list[Job], cores: int, report: Report) -> Iterator[tu
                 for place, job in enumerate(ready):
                     share = free // len(ready) + (place < free % len(ready))
                     waiting.remove(job)
-                    report(f"Running {job.label}")
+                    progress.start(job)
                     running[pool.submit(_execute, job, share, kernels)] = job, share
                 # On Windows, Ctrl-C does not end a wait that has no timeout.
                 for future in wait(running, timeout=1, return_when=FIRST_COMPLETED).done:
                     yield running.pop(future)[0], future.result()
         finally:
-            kernels.stop()
+            kernels.close()
 
 
 def _execute(job: Job, cores: int, kernels: Kernels) -> Executed:
@@ -111,4 +111,5 @@ def _on_worker(job: Job) -> Executed:
 
     # A kernel that sent its folds back to the cluster could wait for ever on workers that all do the same.
     alone = dataclasses.replace(job, given=job.given | {"scheduler": ""})
-    return recall(alone) or _execute(alone, 1, Kernels())
+    with closing(Kernels()) as kernels:
+        return recall(alone) or _execute(alone, 1, kernels)

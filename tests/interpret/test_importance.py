@@ -24,7 +24,7 @@ def test_the_planted_module_leads(result, cohort, method):
 
 @pytest.mark.parametrize(
     "model",
-    [sl.Salmon(epochs=30, inner_folds=2), pytest.param(sl.SurvivalForest(trees=8), marks=pytest.mark.rivals)],
+    [sl.Salmon(epochs=30, inner_folds=2), sl.SurvivalForest(trees=8)],
     ids=repr,
 )
 def test_equals_shuffling_the_raw_table_and_predicting(cohort, model):

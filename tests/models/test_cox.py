@@ -1,7 +1,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-import torch
 from hypothesis import given
 from hypothesis import strategies as st
 from lifelines import CoxPHFitter
@@ -14,8 +13,8 @@ from sksurv.util import Surv
 
 from salmonlib import ClinicalCox, Cohort
 from salmonlib.models.cox import fit_cox, log_evidence, newton, partial_likelihood
-from salmonlib.models.solvers.cox_loss import CoxLoss
 from salmonlib.models.solvers.risk_sets import risk_sets
+from salmonlib.models.solvers.training_loop import Batch, cox_gradient
 
 
 def tied(seed, patients=80):
@@ -28,17 +27,14 @@ def tied(seed, patients=80):
 @given(st.integers(0, 10**6), st.integers(2, 60), st.sampled_from(["efron", "breslow"]))
 def test_loss_and_gradient_equal_scikit_survival_whatever_the_padding(seed, patients, ties):
     x, time, event = tied(seed, patients)
-    beta, sets = (
-        torch.tensor([0.4, -0.8, 0.1], dtype=torch.float64, requires_grad=True),
-        risk_sets(time, event, ties),
-    )
+    at, sets = np.array([0.4, -0.8, 0.1]), risk_sets(time, event, ties)
     padded = np.vstack([np.full((1, 3), 9.0), x[sets.order], np.full((5, 3), -7.0)])
-    loss = CoxLoss([sets], len(padded), patients + 3)((torch.tensor(padded) @ beta)[None, None])
-    loss.sum().backward()
-    theirs, at = CoxPHOptimizer(x, event, time, np.zeros(3), ties), beta.detach().numpy()
+    batch = Batch(np.float32(padded), patients, sets.deaths + 1, sets.last + 1, sets.before + 1, sets.tied)
+    risk, gradient = np.float32(padded @ at), np.empty(len(padded), np.float32)
+    cox_gradient(risk, batch, gradient)
+    theirs = CoxPHOptimizer(x, event, time, np.zeros(3), ties)
     theirs.update(at)
-    assert loss.item() == pytest.approx(theirs.nlog_likelihood(at), abs=1e-6)
-    assert beta.grad.numpy() == pytest.approx(theirs.gradient, abs=1e-6)
+    assert gradient @ padded == pytest.approx(theirs.gradient, abs=1e-6)
     assert partial_likelihood(x @ at, time, event, ties) == pytest.approx(
         -patients * theirs.nlog_likelihood(at)
     )

@@ -16,7 +16,7 @@ def test_rivals_that_cannot_run_are_left_out(monkeypatch):
     monkeypatch.setattr(rivals, "has_scikit_survival", lambda: True)
     assert list(rivals.make_rivals()) == list(rivals.RIVALS)
     monkeypatch.setattr(rivals, "has_scikit_survival", lambda: False)
-    assert list(rivals.make_rivals()) == ["ridge", "cox-nnet", "deepsurv"]
+    assert list(rivals.make_rivals()) == ["ridge", "cox-nnet", "deepsurv", "forest"]
 
 
 def test_a_wrong_rival_or_setting_is_refused_with_a_suggestion():

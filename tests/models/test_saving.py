@@ -82,7 +82,6 @@ def test_a_damaged_or_foreign_model_is_refused(cohort, tmp_path, name, change, m
         sl.load_model(tmp_path)
 
 
-@pytest.mark.rivals
 def test_what_cannot_be_saved_says_so_and_writes_nothing(cohort, tmp_path):
     with pytest.raises(sl.InputError, match="cannot be saved"):
         sl.SurvivalForest(trees=8).fit(cohort).save(tmp_path)

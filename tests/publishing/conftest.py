@@ -3,6 +3,7 @@ import os
 import shutil
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import nbformat
@@ -13,6 +14,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from playwright.sync_api import sync_playwright
 
 from salmonlib.analysis import contents as chapters
+from salmonlib.publishing.kernel import Kernels
 
 ROOT = Path(__file__).parents[2]
 KERNEL = {"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}}
@@ -109,6 +111,12 @@ def book(tmp_path_factory, private_cache):
             name: each["status"] in ("run", "cached") for name, each in statuses.items()
         } == dict.fromkeys(chapters.CHAPTERS, True)
     return folder
+
+
+@pytest.fixture(scope="module")
+def kernels():
+    with closing(Kernels()) as kernels:
+        yield kernels
 
 
 @pytest.fixture(scope="module")

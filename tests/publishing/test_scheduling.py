@@ -37,7 +37,7 @@ def test_kernels_share_the_cores_and_never_exceed_them(monkeypatch, stand_in, co
         together.wait()
         return Executed(job.name, nbformat.v4.new_notebook(), 0)
 
-    monkeypatch.setattr(kernel, "Kernels", lambda: SimpleNamespace(run=run, stop=together.abort))
+    monkeypatch.setattr(kernel, "Kernels", lambda: SimpleNamespace(run=run, close=together.abort))
     jobs = [job(f"c{i}", i) for i in range(slots)]
     assert [done.name for done in scheduling.run_jobs(jobs, cores, print)] == [j.name for j in jobs]
     assert sum(shares) == cores

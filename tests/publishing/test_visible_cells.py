@@ -8,12 +8,11 @@ from nbformat.v4 import new_code_cell, new_notebook
 
 from salmonlib.analysis.contents import CHAPTERS
 from salmonlib.publishing.job import Executed, Job, tags
-from salmonlib.publishing.kernel import Kernels
 
 pytestmark = pytest.mark.book
 
 #: This only saves time. `training` goes without it, and so computes everything again.
-CACHE = '__import__("salmonlib").use_cache()'
+CACHE = '__import__("salmonlib").use_cache({})'
 
 
 def visible(notebook):
@@ -31,16 +30,16 @@ def shown(cell):
 
 
 @pytest.mark.parametrize("name", CHAPTERS)
-def test_the_visible_cells_alone_give_the_chapter_s_numbers(book, name, tmp_path, request):
+def test_the_visible_cells_alone_give_the_chapter_s_numbers(book, name, tmp_path, request, kernels):
     if not (path := book / "notebooks" / f"{name}.ipynb").exists():
         request.getfixturevalue("downloads")
     built = Executed(name, nbformat.read(path, 4), 0)
     ((values, _),) = built.marked("parameters")
-    start = new_code_cell("\n".join(values if name == "training" else [*values, CACHE]))
+    start = new_code_cell("\n".join([*values, CACHE.format(name != "training")]))
     cells = [new_code_cell(cell.source) for cell in visible(built.notebook)]
     alone = new_notebook(cells=[start, *cells], metadata=built.notebook.metadata)
 
-    done = Kernels().run(Job(name, nbformat.writes(alone), "tcga-brca", {}, {}, "", str(tmp_path)), 1)
+    done = kernels.run(Job(name, nbformat.writes(alone), "tcga-brca", {}, {}, "", str(tmp_path)), 1)
 
     expected = [shown(cell) for cell in visible(built.notebook)]
     assert [shown(cell) for cell in visible(done.notebook)[1:]] == expected

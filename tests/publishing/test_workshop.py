@@ -14,7 +14,6 @@ from playwright.sync_api import expect
 from salmonlib.analysis.contents import CHAPTERS
 from salmonlib.core.paths import asset
 from salmonlib.publishing.job import Job, tags
-from salmonlib.publishing.kernel import Kernels
 from salmonlib.publishing.output import write
 from salmonlib.publishing.workshop import START, write_workshop
 
@@ -60,7 +59,7 @@ def test_the_data_are_beside_the_notebooks(folder):
 
 
 @pytest.mark.book
-def test_the_copies_run_unsolved(folder, book, monkeypatch):
+def test_the_copies_run_unsolved(folder, book, kernels):
     """One kernel runs them all, emptied between chapters, since starting each would cost more than its work."""
     names = [path.stem for path in book.glob("notebooks/*.ipynb")]
     cells = [
@@ -72,7 +71,7 @@ def test_the_copies_run_unsolved(folder, book, monkeypatch):
         cell.id = str(place)
     notebook = nbformat.read(folder / START, 4)
     notebook.cells = cells
-    done = Kernels().run(Job("workshop", nbformat.writes(notebook), "tcga-brca", {}, {}, "", str(folder)), 1)
+    done = kernels.run(Job("workshop", nbformat.writes(notebook), "tcga-brca", {}, {}, "", str(folder)), 1)
     assert done.ran
     checks = [result for result, _ in done.marked("check")]
     assert checks == ["open"] * sum("check" in tags(cell) for cell in cells)

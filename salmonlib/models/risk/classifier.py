@@ -19,7 +19,8 @@ from salmonlib.features.selection.late_integration import LateIntegration
 from salmonlib.models.base import above, chosen_names
 from salmonlib.models.estimator import Model
 from salmonlib.models.risk.inputs import ClassTraining, Inputs, prepare_trainings
-from salmonlib.models.risk.network import ClassNetwork, cross_entropy
+from salmonlib.models.risk.network import ClassNetwork
+from salmonlib.models.solvers.perceptron_kernels import cross_entropy
 from salmonlib.models.solvers.search import Range, bayesian_search, best, grid_search
 from salmonlib.stats.curves import step, usable_horizon
 from salmonlib.stats.splits import Split

@@ -1,21 +1,17 @@
 """The classification network of Malik et al., on plain arrays."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Self
 
 import numpy as np
-from scipy.special import expit
 from sklearn.base import BaseEstimator
 
 from salmonlib.core.storable import Storable
 from salmonlib.data.study import defaults
 from salmonlib.models.solvers.perceptron import Perceptron
+from salmonlib.models.solvers.perceptron_kernels import class_objective
 from salmonlib.models.solvers.scg import scaled_conjugate_gradient
-
-
-def cross_entropy(label: np.ndarray, log_odds: np.ndarray) -> np.ndarray:
-    """Return, for each row, minus the log of the probability given to its true class."""
-    return np.logaddexp(0, log_odds) - label * log_odds
 
 
 def oversample(x: np.ndarray, label: np.ndarray, seed: int) -> tuple[np.ndarray, np.ndarray]:
@@ -110,7 +106,7 @@ class ClassNetwork(BaseEstimator, Storable):
             rarer = label[: len(x)] == label[-1]
             weights = np.r_[weights, np.full(len(joined) - len(x), weights[rarer].mean())]
             weights = weights / np.bincount(label, weights)[label.astype(int)]
-            x, offsets = np.ascontiguousarray(joined[:, :-1]), joined[:, -1]
+            x, offsets = joined[:, :-1], joined[:, -1]
         weights = weights / weights.sum()
         network = self.network_ = Perceptron([x.shape[1], *self.hidden, 1])
         start = network.initial(self.seed)
@@ -118,13 +114,8 @@ class ClassNetwork(BaseEstimator, Storable):
         network.layers(anchor)[0][0][:] = 0  # The first layer's weights are pulled to zero,
         network.layers(start)[0][0][:] /= 10  # and start near it.
         ridge = network.penalised() * self.penalty / len(x)
-
-        def objective(point: np.ndarray) -> tuple[float, np.ndarray]:
-            activations = network.forward(point, x)
-            log_odds, away = activations[-1][:, 0] + offsets, point - anchor
-            gradient = network.vjp(point, activations, (weights * (expit(log_odds) - label))[:, None])
-            return weights @ cross_entropy(label, log_odds) + ridge @ away**2 / 2, gradient + ridge * away
-
+        rows = np.array(x, float, order="C"), np.array(label, bool), weights, np.array(offsets, float)
+        objective = partial(class_objective, np.array(network.sizes), *rows, ridge, anchor)
         self.weights_, self.losses_ = scaled_conjugate_gradient(objective, start, self.steps, 3e-4)
         self.cut_ = float(weights @ label)
         return self

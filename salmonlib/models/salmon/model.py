@@ -194,9 +194,7 @@ class Salmon(OmicsModel):
     def _learn_as_published(self, trainings: Sequence[Training]) -> list[Ensemble]:
         rates = np.atleast_1d(PUBLISHED_RATES if self.learning_rate is None else self.learning_rate)
         jobs = [[self._published_job(training, rates)] for training in trainings]
-        schedule = Schedule(
-            self.epochs, self.batch_size, ties="breslow", anneal=False, seed=self.seed
-        )
+        schedule = Schedule(self.epochs, self.batch_size, ties="breslow", anneal=False, seed=self.seed)
         return [best_of(trial) for trial in try_candidates(jobs, schedule, self.inner_folds, _concordance)]
 
     def _published_job(self, training: Training, rates: np.ndarray) -> Job:

@@ -103,7 +103,10 @@ def torch_start(direct: int, branches: tuple[tuple[int, ...], ...], seed: int) -
 
     def linear(inputs: int, outputs: int) -> list[np.ndarray]:
         bound = np.float32(max(inputs, 1) ** -0.5)
-        draws = (twister.randint(2**32, size=size, dtype=np.uint32) for size in [(1, outputs, inputs), (1, outputs)])
+        draws = (
+            twister.randint(2**32, size=size, dtype=np.uint32)
+            for size in [(1, outputs, inputs), (1, outputs)]
+        )
         return [((draw % 2**24 / 2**23 - 1) * bound).astype(np.float32) for draw in draws]
 
     weights = {}

@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from salmonlib.core.storable import Storable
+from salmonlib.models.solvers import perceptron_kernels as kernels
 
 
 class Perceptron(Storable):
@@ -27,12 +28,7 @@ class Perceptron(Storable):
 
     def layers(self, weights: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
         """Return each layer's matrix (inputs, outputs) and bias, as views of ``weights``."""
-        views, start = [], 0
-        for inputs, outputs in pairwise(self.sizes):
-            middle = start + inputs * outputs
-            views.append((weights[start:middle].reshape(inputs, outputs), weights[middle : middle + outputs]))
-            start = middle + outputs
-        return views
+        return kernels.layers(np.array(self.sizes), weights)
 
     def initial(self, seed: int) -> np.ndarray:
         """Draw starting weights: Glorot's uniform matrices and zero biases."""
@@ -51,22 +47,11 @@ class Perceptron(Storable):
 
     def forward(self, weights: np.ndarray, x: np.ndarray) -> list[np.ndarray]:
         """Return every layer's activations for ``x`` (rows, inputs). The last are the outputs."""
-        *hidden, (matrix, bias) = self.layers(weights)
-        activations = [x]
-        for hidden_matrix, hidden_bias in hidden:
-            activations.append(np.tanh(activations[-1] @ hidden_matrix + hidden_bias))
-        return [*activations, activations[-1] @ matrix + bias]
+        return kernels.forward(np.array(self.sizes), weights, np.array(x, float, order="C"))
 
     def vjp(self, weights: np.ndarray, activations: list[np.ndarray], cotangent: np.ndarray) -> np.ndarray:
         """Backpropagate: turn a gradient in the outputs (rows, outputs) into one in the weights."""
-        gradient = np.empty_like(weights)
-        layers, gradients = self.layers(weights), self.layers(gradient)
-        for depth in reversed(range(len(layers))):
-            np.matmul(activations[depth].T, cotangent, out=gradients[depth][0])
-            cotangent.sum(axis=0, out=gradients[depth][1])
-            if depth:
-                cotangent = cotangent @ layers[depth][0].T * (1 - activations[depth] ** 2)
-        return gradient
+        return kernels.vjp(np.array(self.sizes), weights, tuple(activations), np.ascontiguousarray(cotangent))
 
     def jvp(self, weights: np.ndarray, activations: list[np.ndarray], tangent: np.ndarray) -> np.ndarray:
         """Return how fast the outputs (rows, outputs) change as the weights move along ``tangent``."""

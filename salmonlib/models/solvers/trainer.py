@@ -69,7 +69,9 @@ def _train(schedule: Schedule, job: Job) -> Network:
         values = np.zeros((layout.rows, math.ceil((len(own) + 1) / loop.LANES) * loop.LANES), np.float32)
         values[layout.inputs, 1 : len(own) + 1] = job.x[own[sets.order]].T[layout.columns]
         values[layout.ones] = 1
-        batches.append(loop.Batch(values, len(own), sets.deaths + 1, sets.last + 1, sets.before + 1, sets.tied))
+        batches.append(
+            loop.Batch(values, len(own), sets.deaths + 1, sets.last + 1, sets.before + 1, sets.tied)
+        )
 
     steps = schedule.epochs * len(batches)
     rates = (1 + np.cos(np.pi * np.arange(steps) / steps)) / 2 if schedule.anneal else np.ones(steps)

@@ -190,7 +190,12 @@ def _combine(weights: np.ndarray, down: int, across: int, rows: np.ndarray, out:
     out[:], end, w = 0, len(rows) - 1, np.zeros(8, _single)
     for j in range(0, len(rows), 8):
         a, b, c, d = rows[j], rows[min(j + 1, end)], rows[min(j + 2, end)], rows[min(j + 3, end)]
-        e, f, g, h = rows[min(j + 4, end)], rows[min(j + 5, end)], rows[min(j + 6, end)], rows[min(j + 7, end)]
+        e, f, g, h = (
+            rows[min(j + 4, end)],
+            rows[min(j + 5, end)],
+            rows[min(j + 6, end)],
+            rows[min(j + 7, end)],
+        )
         for i in range(len(out)):
             for k in range(8):
                 w[k] = weights[i * down + (j + k) * across] if j + k <= end else 0

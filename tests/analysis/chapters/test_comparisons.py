@@ -103,9 +103,9 @@ def test_without_scikit_survival_its_rivals_are_left_out_and_named(run_chapter, 
     done = run_chapter(
         "comparisons", small, **SMALL | {"folds": 2, "rivals": ["forest", "elastic-net", "ridge"]}
     )
-    assert set(pd.read_csv(done.results / "scores.more.csv")["model"]) == {"ridge"}
+    assert set(pd.read_csv(done.results / "scores.more.csv")["model"]) == {"ridge", "forest"}
     answer = done.text.split("In this run")[1]
-    assert "Elastic-net Cox and Random survival forest" in answer and "pip install --no-deps" in answer
+    assert "not installed: Elastic-net Cox." in answer and "pip install --no-deps" in answer
 
 
 @pytest.mark.rivals

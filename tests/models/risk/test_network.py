@@ -5,7 +5,8 @@ from scipy.special import expit
 from sklearn.metrics import log_loss
 
 from salmonlib.models.risk import network as class_network
-from salmonlib.models.risk.network import ClassNetwork, cross_entropy, oversample
+from salmonlib.models.risk.network import ClassNetwork, oversample
+from salmonlib.models.solvers.perceptron_kernels import cross_entropy
 
 RNG = np.random.default_rng(0)
 X, WEIGHT = RNG.normal(size=(300, 4)), RNG.uniform(1, 3, 300)

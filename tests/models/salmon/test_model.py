@@ -141,10 +141,9 @@ def test_burdens_enter_salmon_and_not_the_clinical_model(cohort):
     assert model.clinical_.design_.inputs()["kind"].tolist() == ["covariate", "covariate"]
 
 
-@pytest.mark.rivals
 def test_a_tree_of_a_large_cohort_draws_only_so_many_patients(cohort):
-    forest, _ = sl.SurvivalForest(trees=4, most_patients=50).fit(cohort).learnt_
-    assert {tree.tree_.weighted_n_node_samples[0] for tree in forest.estimators_} == {50}
+    forest = sl.SurvivalForest(trees=4, most_patients=50).fit(cohort).learnt_
+    assert {tree.draws.sum() for tree in forest.trees} == {50}
 
 
 def test_hidden_units_get_the_weight_where_the_effect_is_not_linear(make_cohort):

@@ -13,7 +13,8 @@ def test_outputs_and_jacobian_products_equal_autograd(sizes):
 
     def reference(flat):
         values = torch.tensor(x)
-        for depth, (matrix, bias) in enumerate(network.layers(flat)):
+        for depth, places in enumerate(network.layers(np.arange(network.n_weights))):
+            matrix, bias = (flat[each] for each in places)
             values = (values.tanh() if depth else values) @ matrix + bias
         return values
 

@@ -3,7 +3,7 @@ import pytest
 import torch
 from torch import nn
 
-from salmonlib import InputError
+from salmonlib import InputError, Salmon
 from salmonlib.models.solvers.network import Network, torch_start
 from salmonlib.models.solvers.trainer import Job, Schedule, train
 
@@ -66,6 +66,6 @@ def test_recomputing_only_the_changed_parts_equals_the_whole_network(columns):
     )
 
 
-def test_an_absent_gpu_is_refused():
+def test_an_absent_gpu_is_refused(cohort):
     with pytest.raises(InputError, match="device=cpu"):
-        train([job(20, 3, 0)], Schedule(device="cuda:99"))
+        Salmon(device="cuda:99").fit(cohort)
