@@ -183,6 +183,7 @@ def _best_cut(
         for t in range(len(left)):
             left[t] += count if t < last else 0.0
             variance += spread[t] * left[t] * (at_risk[t] - left[t])
-        if excess**2 > best * variance and variance > 0 and k + 1 >= leaf and values[row] < following:
-            best, cut = excess**2 / variance, (values[row] + following) / 2
+        statistic = excess**2 / variance if variance > 0 else 0.0
+        if statistic > best and k + 1 >= leaf and values[row] < following:
+            best, cut = statistic, (values[row] + following) / 2
     return best, cut
