@@ -1,5 +1,7 @@
 """lmQCM with Spearman's correlation and its eigengenes, beside biolearns."""
 
+import math
+
 import numpy as np
 import pandas as pd
 
@@ -9,11 +11,18 @@ SMALL = {"patients": 100, "genes": 600}
 
 
 def make_input(patients=None, genes=None):
-    if patients is None:
-        from salmonlib.data.datasets.bundled import bundled_layers
+    """The bundled genes. For more, they are repeated, with the patients shuffled in each copy.
 
-        return {"x": bundled_layers()["mrna"].to_numpy()}
-    return {"x": expression(patients, genes)}
+    More patients than the bundled ones are simulated.
+    """
+    from salmonlib.data.datasets.bundled import bundled_layers
+
+    real, rng = bundled_layers()["mrna"].to_numpy(), np.random.default_rng(0)
+    patients, genes = patients or len(real), genes or real.shape[1]
+    if patients > len(real):
+        return {"x": expression(patients, genes)}
+    copies = [rng.permutation(real[:patients]) for _ in range(math.ceil(genes / real.shape[1]))]
+    return {"x": np.hstack(copies)[:, :genes]}
 
 
 def ours(data):

@@ -22,14 +22,14 @@ from pathlib import Path
 #: By name: the module, its input's size, and the ratio that must be reached (None if there is no peer).
 CASES = {
     "lmqcm-bundled": ("lmqcm", {}, 15),
-    "lmqcm-13132x583": ("lmqcm", {"patients": 583, "genes": 13_132}, 40),
+    "lmqcm-13132x583": ("lmqcm", {"patients": 583, "genes": 13_132}, 60),
     "lmqcm-60000x1100": ("lmqcm", {"patients": 1100, "genes": 60_000}, None),
     "training-250": ("training", {}, 25),
     "deepsurv": ("deepsurv", {}, 5),
     "concordance-5000x150": ("concordance", {"patients": 150, "vectors": 5000}, 100),
     "concordance-100000": ("concordance", {"patients": 100_000, "vectors": 1}, 10),
     "importance": ("importance", {}, 30),
-    "nca": ("nca", {}, 30),
+    "nca": ("nca", {}, 60),
     "nca-600x20000": ("nca", {"features": 20_000}, None),
     "reading": ("reading", {}, 1),
     "gdc-1100-files": ("gdc_folder", {}, 1),

@@ -3,6 +3,8 @@
 import io
 import re
 from collections.abc import Callable
+from pathlib import Path
+from typing import IO, Any
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -43,9 +45,25 @@ def png(drawn: Figure | Axes) -> bytes:
     """Draw a figure, or the one that holds these axes, and close it."""
     figure, image = drawn.get_figure(root=True), io.BytesIO()
     assert figure is not None
-    figure.savefig(image, format="png", dpi=_DPI)
+    engine, dpi = figure.get_layout_engine(), figure.dpi
+    if engine:
+        figure.set_dpi(_DPI)
+        engine.execute(figure)
+        figure.set_dpi(dpi)
+    save_as_laid_out(figure, image, format="png", dpi=_DPI)
     plt.close(figure)
     return image.getvalue()
+
+
+def save_as_laid_out(figure: Figure, target: Path | IO[bytes], **options: Any) -> None:
+    """Do `Figure.savefig`, without the trial drawing that it makes first of a figure with a layout engine."""
+    engine = figure.get_layout_engine()
+    with plt.rc_context({"figure.autolayout": False, "figure.constrained_layout.use": False}):
+        figure.set_layout_engine(None)
+    try:
+        figure.savefig(target, **options)
+    finally:
+        figure.set_layout_engine(engine)
 
 
 def table_html(table: pd.DataFrame) -> str:

@@ -10,6 +10,7 @@ import pandas as pd
 from IPython.display import display
 from matplotlib.figure import Figure
 
+from salmonlib.analysis.display import save_as_laid_out
 from salmonlib.analysis.exercises import agrees
 from salmonlib.analysis.prose import escape
 from salmonlib.core.export import flattened, write_csv
@@ -54,9 +55,10 @@ class Page:
         figure, self.figure = self.figure, None
         if figure is not None:
             name = f"{self.chapter}-{name}"
-            figure.set_layout_engine("none")  # Showing it has laid it out, which is half of the work.
-            self.write(f"figures/{name}.svg", partial(figure.savefig, metadata={"Date": None}))
-            self.write(f"figures/{name}.pdf", partial(figure.savefig, metadata={"CreationDate": None}))
+            self.write(f"figures/{name}.svg", partial(save_as_laid_out, figure, metadata={"Date": None}))
+            self.write(
+                f"figures/{name}.pdf", partial(save_as_laid_out, figure, metadata={"CreationDate": None})
+            )
             show(text, caption=name, alt=alt)
 
     def download(self, table: pd.DataFrame, name: str, title: str = "") -> None:

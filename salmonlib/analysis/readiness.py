@@ -94,7 +94,7 @@ def _check_other_cohorts(_: Cohort, parameters: Parameters) -> None:
 
 def _check_rivals(parameters: Parameters) -> None:
     if parameters.rivals:
-        from salmonlib.models.rivals import rival_names  # This imports torch.
+        from salmonlib.models.rivals import rival_names
 
         rival_names(parameters.rivals)
 

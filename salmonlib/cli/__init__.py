@@ -34,4 +34,4 @@ def main() -> None:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(1)
     finally:
-        gc.freeze()  # Spares the exit a walk through torch's objects.
+        gc.freeze()  # Spares the exit a walk through the libraries' objects.

@@ -5,11 +5,13 @@ rounding of each result the same whatever the number of workers.
 """
 
 import pickle
+import sys
 import warnings
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 import joblib
@@ -60,7 +62,7 @@ def parallel_map[A, R](function: Callable[[A], R], items: Iterable[A]) -> list[R
     if _inside_task.get():
         return [function(item) for item in items]
     n_jobs, scheduler = _settings.get(_usual)
-    pools = ThreadpoolController()
+    pools = _thread_pools(len(sys.modules))
     openmp = pools.select(user_api="openmp")
 
     def task(item: A) -> R:
@@ -70,11 +72,26 @@ def parallel_map[A, R](function: Callable[[A], R], items: Iterable[A]) -> list[R
     with pools.limit(limits=1):
         if scheduler:
             return _on_cluster(scheduler, function, items)
-        return list(joblib.Parallel(n_jobs, "threading", batch_size=1)(map(joblib.delayed(task), items)))
+        if len(items := list(items)) < 2 or (threads := _threads(n_jobs)) == 1:
+            return list(map(task, items))
+        pool = ThreadPoolExecutor(threads)
+        try:
+            return list(pool.map(task, items))
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)  # After Ctrl-C or an error, no more tasks start.
+
+
+@lru_cache(maxsize=1)
+def _thread_pools(modules: int) -> ThreadpoolController:
+    """Search the loaded libraries, which is slow, only when an import may have added one."""
+    return ThreadpoolController()
+
+
+_threads = lru_cache(joblib.effective_n_jobs)
 
 
 def thread_map[A, R](function: Callable[[A], R], items: Iterable[A]) -> list[R]:
-    """Apply a function to each item on this machine's threads, never on a cluster: it is for reading files."""
+    """Apply a function to each item on this machine's threads, never on a cluster: for files or short steps."""
     n_jobs, _ = _settings.get(_usual)
     token = _settings.set((n_jobs, None))
     try:

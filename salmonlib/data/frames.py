@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from xxhash import xxh3_128_digest
 
 from salmonlib.core.errors import InputError, some, suggest
 from salmonlib.core.matching import selected
@@ -25,7 +26,8 @@ def checked_labels(name: str, table: pd.DataFrame, rows: str) -> pd.DataFrame:
     """
     if not isinstance(table, pd.DataFrame):
         raise InputError(f"{name} must be a DataFrame with {rows} in rows.")
-    table = table.rename(columns=str, copy=False)
+    is_text = table.columns.inferred_type == "string" and table.columns.dtype == object
+    table = table.copy(deep=False) if is_text else table.rename(columns=str, copy=False)
     for what, labels in ((rows, table.index), ("columns", table.columns)):
         if labels.has_duplicates:
             repeated = some(labels[labels.duplicated()].unique())
@@ -60,7 +62,8 @@ def content_hash(*parts: object) -> str:
     """Hash tables, dataclasses and plain values by their contents, alike in every process."""
     digest = hashlib.sha256()
     for piece in _pieces(parts):
-        digest.update(piece.data if isinstance(piece, np.ndarray) else repr(piece).encode())
+        # A layer is hashed for every look-up in the cache, and xxHash reads it twenty times as fast.
+        digest.update(xxh3_128_digest(piece.data) if isinstance(piece, np.ndarray) else repr(piece).encode())
     return digest.hexdigest()
 
 

@@ -207,10 +207,12 @@ def score_folds(
         if horizon is not None:
             survival = fitted.survival(x, months)
             predicted["probability"] = 1 - survival[:, -1]
-        predictions.append(pd.DataFrame({"patient": cohort.patients[test]} | numbers | predicted))
+        predictions.append({name: np.full(len(test), each) for name, each in numbers.items()} | predicted)
         found = {name: MEASURES[name](time[test], event[test], risk, survival, months) for name in names}
         scores.append(numbers | {"patients": len(test), "events": event[test].sum()} | found)
-    tested = pd.concat(predictions, ignore_index=True).rename_axis(ROW_NUMBER)
+    columns = {name: np.concatenate([fold[name] for fold in predictions]) for name in predictions[0]}
+    patients = cohort.patients[np.concatenate([test for _, test in splits])]
+    tested = pd.DataFrame({"patient": patients} | columns).rename_axis(ROW_NUMBER)
     models = [fitted for fitted, _ in folds]
     return CrossValidation(pd.DataFrame(scores), tested, models, splits, horizon, cohort, model, model.name)
 

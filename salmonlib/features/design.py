@@ -1,7 +1,6 @@
 """A model's inputs: every layer's features and the covariates, side by side and scaled."""
 
 import copy
-import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -14,6 +13,7 @@ from salmonlib.core.cache import Cache, cache_in_use
 from salmonlib.core.parallel import parallel_map
 from salmonlib.core.storable import Storable
 from salmonlib.data.cohort import Cohort, check_cohort
+from salmonlib.data.frames import content_hash
 from salmonlib.features.covariates import Column, CovariateEncoder, as_columns
 from salmonlib.features.eligibility import Eligible, marked
 from salmonlib.features.layer import LayerFeatures
@@ -200,14 +200,11 @@ def fit_layer(
 ) -> list[tuple[LayerFeatures, np.ndarray]]:
     """Fit one layer on each training set, and project all the patients. Models can share this by a cache."""
     table = cohort.layers[name]
-    values = np.ascontiguousarray(table.to_numpy())
-    fit = partial(_fit_layer, features, values, table.columns, device)
+    fit = partial(_fit_layer, features, table.to_numpy(), table.columns, device)
     if features.kind == "eigengenes":  # Too little work to share out or to store.
         return [fit(train) for train in trains]
     if cache := cache_in_use(cache):
-        data = hashlib.sha256(values.data)
-        data.update(repr([features, table.columns.tolist(), device]).encode())
-        fit = partial(_cached, cache, data.hexdigest(), fit)
+        fit = partial(_cached, cache, content_hash(table, repr(features), device), fit)
     return parallel_map(fit, trains)
 
 

@@ -99,7 +99,7 @@ class Standardiser(Storable):
         values = table.to_numpy(np.float32)
         _, mean, sd = moments(values)
         kept = sd > 0
-        calls = all(np.isin(row[~np.isnan(row)], (-2, -1, 0, 1, 2)).all() for row in values)
+        calls = not any(np.any(np.abs(row.round().clip(-2, 2) - row) > 0) for row in values)  # Only -2 to 2.
         return cls(
             table.columns[kept], mean[kept].astype(np.float32), sd[kept].astype(np.float32), calls=calls
         )

@@ -57,14 +57,16 @@ class UsualRange(Storable):
         self.centre = summaries.mean(axis=0)
         # A quantile of calls, or of a few features, moves in steps that the training patients may not show.
         levels = np.unique(sample[:20][~np.isnan(sample[:20])])
-        step = np.ptp(levels) / min(len(levels), 5 * features) / np.median(self.scale) if len(levels) else 0
+        gap = (levels[-1] - levels[0]) / min(len(levels), 5 * features) if len(levels) else 0
+        step = gap / _quantile(self.scale, 0.5)
         # The least standard deviation of each summary, in the order of `_summaries`.
-        least = np.r_[[0.03] * 3, [max(0.03, step / 2)] * 5, 0.01 + 0.1 / np.sqrt(features)]
-        covariance = np.cov(summaries.T)
+        least = np.array([0.03] * 3 + [max(0.03, step / 2)] * 5 + [0.01 + 0.1 / np.sqrt(features)])
+        centred = summaries.astype(float) - self.centre
+        covariance = centred.T @ centred / (len(centred) - 1)
         covariance += np.diag(least**2 + covariance.diagonal() * (4 / patients) ** 2)
         self.whitening = np.linalg.cholesky(np.linalg.inv(covariance))
         # Few patients understate the range, and few features give long tails.
-        radius = np.quantile(self._distances(summaries), 0.95)
+        radius = _quantile(self._distances(summaries), 0.95)
         self.whitening /= max(radius, 2) * (1 + 20 / patients) * (1 + 5 / features)
         self._take_in(summaries)
 
@@ -131,13 +133,22 @@ class UsualRange(Storable):
                 z.sum(axis=1) / count,
                 np.log(np.einsum("ij,ij->i", z, z) / count + 0.01) / 2,
                 z @ contrast / count,
-                quantiles / np.median(scale),
+                quantiles / _quantile(scale, 0.5),
                 np.sqrt((values < self.floor.astype(values.dtype)).sum(axis=1) / count),
             ]
         )
 
 
+def _quantile(values: np.ndarray, share: float) -> float:
+    """Do `np.quantile`, whose checks take ten times as long as this."""
+    return float(np.interp(share * (len(values) - 1), np.arange(len(values)), np.sort(values)))
+
+
 def _row_quantiles(values: np.ndarray, shares: np.ndarray) -> np.ndarray:
     """Return quantiles (rows, shares) that pass over NaN. `np.nanquantile` loops over the rows in Python."""
+    ordered = np.array(values, order="C")
+    ordered.sort()  # Gaps come last.
+    if not np.isnan(ordered[:, -1]).any():
+        return ordered[:, np.rint((values.shape[1] - 1) * shares).astype(int)]
     last = np.maximum((~np.isnan(values)).sum(axis=1) - 1, 0)
-    return np.take_along_axis(np.sort(values, axis=1), np.rint(np.outer(last, shares)).astype(int), axis=1)
+    return np.take_along_axis(ordered, np.rint(np.outer(last, shares)).astype(int), axis=1)

@@ -1,14 +1,14 @@
 """Which gene sets a group of genes shares more members with than chance would give."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.stats import false_discovery_control
+from scipy.stats import false_discovery_control, hypergeom
 
 from salmonlib.core.cache import recalled
 from salmonlib.core.errors import InputError
@@ -154,7 +154,10 @@ def _test(groups: list[list[str]], background: list[str], library: Library, *siz
         shared = _inverted({gene: terms_of.get(gene, []) for gene in genes})
         if not shared:
             continue
-        p = _p_values(genes, shared, tested, len(universe))
+        # Sets of one overlap and size have the same p-value, so one of them is tested.
+        shapes = [(len(hits), len(tested[term])) for term, hits in shared.items()]
+        distinct, which = np.unique(shapes, axis=0, return_inverse=True)
+        p = hypergeom.sf(distinct[:, 0] - 1, len(universe), distinct[:, 1], len(genes))[which]
         q = false_discovery_control(np.r_[p, np.ones(len(tested) - len(p))])
         for k, (term, hits) in enumerate(shared.items()):
             size = len(tested[term])
@@ -175,18 +178,3 @@ def _inverted(members: GeneSets) -> dict[str, list[str]]:
         for name in names:
             holders[name].append(holder)
     return holders
-
-
-def _p_values(
-    genes: list[str], shared: Mapping[str, list[str]], sets: Mapping[str, Collection[str]], total: int
-) -> list[float]:
-    """Return the p-value of each ``shared`` term. Sets of one overlap and size have the same, so one is tested.
-
-    This is the routine behind ``gseapy.enrich``, without its guesses at the case and kind of gene names.
-    """
-    from gseapy.stats import calc_pvalues
-
-    shapes = {term: (len(hits), len(sets[term])) for term, hits in shared.items()}
-    tested, p, *_ = calc_pvalues(genes, {shape: sets[term] for term, shape in shapes.items()}, total)
-    p_of = dict(zip(tested, p, strict=True))
-    return [p_of[shape] for shape in shapes.values()]

@@ -1,6 +1,9 @@
 """The works in ``book/references.bib``."""
 
+import functools
+
 from pybtex.database import parse_file
+from pybtex.style import FormattedBibliography
 from pybtex.style.formatting.plain import Style
 
 from salmonlib.core.paths import asset
@@ -9,9 +12,13 @@ from salmonlib.publishing import myst
 
 def references(form: str) -> dict[str, str]:
     """Write every work, by key and in the order of the authors, as ``text`` or as ``markdown``."""
+    return {work.key: work.text.render_as(form) for work in _works()}
+
+
+@functools.cache
+def _works() -> FormattedBibliography:
     style = Style(name_style="lastfirst", abbreviate_names=True)
-    works = style.format_bibliography(parse_file(asset("book", "references.bib"), "bibtex", encoding="utf-8"))
-    return {work.key: work.text.render_as(form) for work in works}
+    return style.format_bibliography(parse_file(asset("book", "references.bib"), "bibtex", encoding="utf-8"))
 
 
 def references_page() -> str:

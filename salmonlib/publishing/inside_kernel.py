@@ -28,11 +28,12 @@ def load_ipython_extension(shell: object) -> None:
 
 def begin_chapter(shell: Any, folder: str, environment: Mapping[str, str]) -> None:
     """Forget the last chapter's variables, history, figures and warnings. What it imported stays loaded."""
-    shell.reset(new_session=True)
     if pyplot := sys.modules.get("matplotlib.pyplot"):
         pyplot.close("all")
+    shell.reset(new_session=True)
     with warnings.catch_warnings():  # Touching the filters lets a warning that was shown once be shown again.
         gc.collect()
+    gc.freeze()  # What is left is the libraries, which no collection need walk through again.
     os.chdir(folder)
     os.environ.update(environment)
     Path(os.environ[LOG]).touch()

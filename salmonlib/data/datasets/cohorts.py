@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from salmonlib.core.cache import Cache, recalled
 from salmonlib.core.paths import asset
 from salmonlib.data.assembly.joining import Parts, assemble
 from salmonlib.data.assembly.own_cohort import read_parts
@@ -53,8 +54,7 @@ def load_builtin(name: str) -> Cohort:
     paths = {file: asset("data", file) for file in named if file not in downloads}
     hashes = {file: sha256(path) for file, path in paths.items()} | downloads
     if not downloads:
-        return _read(name, study, paths, hashes)
-    from salmonlib.core.cache import Cache
+        return recalled(name, repr([study, hashes]), lambda: _read(name, study, paths, hashes))
     from salmonlib.data.datasets.downloads import fetch
 
     paths |= {file: fetch(file) for file in downloads}

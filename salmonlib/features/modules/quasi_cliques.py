@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from salmonlib.features.modules.correlation import Weights
+from salmonlib.features.modules.correlation import KEPT_BYTES, Weights
 
 _BATCH = 32
-_KEPT_BYTES = 300e6
 
 
 def grow_clusters(weights: Weights, gamma: float, lam: float, t: float) -> list[list[int]]:
@@ -24,11 +23,11 @@ def grow_clusters(weights: Weights, gamma: float, lam: float, t: float) -> list[
     for number, (first, second) in enumerate(seeds.tolist()):
         if clustered[first] or clustered[second]:
             continue
-        if first not in rows.kept or second not in rows.kept:
+        if not (rows.has(first) and rows.has(second)):
             upcoming = seeds[number:]
             rows.fetch(upcoming[~clustered[upcoming].any(axis=1)][: _BATCH // 2].ravel())
         members, density = [first, second], float(best[first])
-        pull = rows.kept[first].astype(float) + rows.kept[second]  # Each gene's summed weight to the members.
+        pull = rows.get(first).astype(float) + rows.get(second)  # Each gene's summed weight to the members.
         pull[members] = -np.inf
         while True:
             n, gene = len(members), int(pull.argmax())
@@ -37,7 +36,9 @@ def grow_clusters(weights: Weights, gamma: float, lam: float, t: float) -> list[
                 break
             density = (density * n * (n - 1) / 2 + weight) / (n * (n + 1) / 2)
             members.append(gene)
-            pull += rows.get(gene, pull)
+            if not rows.has(gene):  # It is fetched with the genes that are the most likely to follow.
+                rows.fetch(np.union1d(np.argpartition(-pull, min(_BATCH, len(pull) - 1))[:_BATCH], gene))
+            pull += rows.get(gene)
             pull[gene] = -np.inf
         clustered[members] = True
         clusters.append(genes[members].tolist())
@@ -57,23 +58,23 @@ def _lowest_entry(size: int, lam: float, t: float) -> float:
 
 
 class _Rows:
-    """Rows of the weights, computed in batches: one product for many rows costs little more than for one."""
+    """Rows of the weights. Unless all are stored, they are computed in batches, which cost little more than one."""
 
     def __init__(self, weights: Weights) -> None:
         self.weights = weights
         self.kept: dict[int, np.ndarray] = {}
 
+    def has(self, gene: int) -> bool:
+        return bool(self.weights.triangle) or gene in self.kept
+
     def fetch(self, genes: np.ndarray) -> None:
-        if len(self.kept) * len(self.weights.vectors) * 4 > _KEPT_BYTES:
+        if len(self.kept) * len(self.weights.vectors) * 4 > KEPT_BYTES:
             self.kept.clear()
         missing = [gene for gene in genes.tolist() if gene not in self.kept]
         self.kept.update(zip(missing, self.weights.rows(np.array(missing)), strict=True))
 
-    def get(self, gene: int, pull: np.ndarray) -> np.ndarray:
-        """Return a gene's row; if it is new, fetch it with those of the genes most likely to follow."""
-        if gene not in self.kept:
-            self.fetch(np.union1d(np.argpartition(-pull, min(_BATCH, len(pull) - 1))[:_BATCH], gene))
-        return self.kept[gene]
+    def get(self, gene: int) -> np.ndarray:
+        return self.weights.stored_row(gene) if self.weights.triangle else self.kept[gene]
 
 
 def merge_clusters(clusters: list[list[int]], beta: float, min_size: int) -> list[list[int]]:

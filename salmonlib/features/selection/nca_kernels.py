@@ -1,6 +1,7 @@
 """NCA's two loops over pairs of samples, which are nearly all of its cost.
 
 Each takes four rows at a time against one later row, so that a value read from memory is used four times.
+Each works on a copy, because numba's own arrays start on a boundary of the processor's vectors.
 """
 
 import numpy as np
@@ -11,7 +12,7 @@ from salmonlib.core.cache import compiled
 @compiled(nogil=True, fastmath=True)
 def pair_distances(x: np.ndarray) -> np.ndarray:
     """Return the city-block distances between the rows of ``x``, in its precision."""
-    n, p = x.shape
+    x, (n, p) = x.copy(), x.shape
     out = np.zeros((n, n), x.dtype)
     for i in range(0, n, 4):
         i1, i2, i3 = min(i + 1, n - 1), min(i + 2, n - 1), min(i + 3, n - 1)
@@ -36,7 +37,7 @@ def pair_sums(x: np.ndarray, pull: np.ndarray, negligible: float) -> np.ndarray:
 
     Pairs whose pull is ``negligible`` are skipped: with many features alive, that is nearly all of them.
     """
-    n, p = x.shape
+    x, (n, p) = x.copy(), x.shape
     total, part = np.zeros(p), np.zeros(p, x.dtype)
     zero = x.dtype.type(0)
     for i in range(0, n, 4):

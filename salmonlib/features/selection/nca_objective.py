@@ -1,10 +1,13 @@
 """NCA's leave-one-out objective, and the search for its minimum."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from itertools import batched
 
 import numpy as np
 from scipy.optimize import minimize
 
+from salmonlib.core.parallel import thread_map
 from salmonlib.features.selection.nca_kernels import pair_distances, pair_sums
 
 #: Samples that are one another's candidate neighbours: their features, and the loss of each pair.
@@ -16,6 +19,8 @@ GENTLE = 0.25
 _DEAD = 1e-3
 #: The kernels are fastest on a whole number of the processor's vectors.
 _LANES = 32
+#: They take so many features at a time, which stay in the processor's cache, and so many such spans at once.
+_SPAN, _AT_ONCE = 512, 8
 #: Revived weights refine a solution that is already close, so they get few rounds of few iterations.
 _REVIVALS, _REVIVAL_ITERATIONS = 2, 30
 
@@ -38,14 +43,19 @@ def leave_one_out(blocks: Sequence[Block], squares: np.ndarray) -> tuple[float, 
     padded = np.zeros(blocks[0][0].shape[1], blocks[0][0].dtype)
     padded[: len(squares)] = squares
     value, gradient = 0.0, np.zeros(len(padded))
+    spans = [slice(start, start + _SPAN) for start in range(0, len(padded), _SPAN)]
     for x, losses in blocks:
-        distances = pair_distances(x * padded)
+        distances = np.zeros(losses.shape, x.dtype)
+        for group in batched(spans, _AT_ONCE, strict=False):
+            for part in thread_map(pair_distances, [x[:, span] * padded[span] for span in group]):
+                distances += part
         np.fill_diagonal(distances, np.inf)
         pull = neighbour_probabilities(distances)
         expected = np.einsum("ij,ij->i", pull, losses)
         pull *= expected[:, None] - losses
         value += expected.sum(dtype=float)
-        gradient += pair_sums(x, pull, np.finfo(x.dtype).eps * 100)
+        sums = partial(pair_sums, pull=pull, negligible=np.finfo(x.dtype).eps * 100)
+        gradient += np.concatenate(thread_map(sums, [np.ascontiguousarray(x[:, span]) for span in spans]))
     samples = sum(len(x) for x, _ in blocks)
     return value / samples, gradient[: len(squares)] / samples
 
