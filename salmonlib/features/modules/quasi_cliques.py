@@ -1,10 +1,14 @@
 """Local maximal quasi-clique merger (Zhang and Huang 2014) on a weighted graph."""
 
+from itertools import islice
+
 import numpy as np
 
-from salmonlib.features.modules.correlation import KEPT_BYTES, Weights
+from salmonlib.features.modules.correlation import Weights
 
-_BATCH = 32
+#: A batch of rows has so many that are about to be needed, and so many more of the genes with the heaviest edges.
+_LIKELY, _HEAVY = 32, 96
+_KEPT_BYTES = 300e6
 
 
 def grow_clusters(weights: Weights, gamma: float, lam: float, t: float) -> list[list[int]]:
@@ -19,15 +23,15 @@ def grow_clusters(weights: Weights, gamma: float, lam: float, t: float) -> list[
     weights.keep(genes)
     best, seeds = best[genes], np.searchsorted(genes, seeds)
 
-    rows, clustered, clusters = _Rows(weights), np.zeros(len(genes), bool), []
+    rows, clustered, clusters = _Rows(weights, best), np.zeros(len(genes), bool), []
     for number, (first, second) in enumerate(seeds.tolist()):
         if clustered[first] or clustered[second]:
             continue
-        if not (rows.has(first) and rows.has(second)):
+        if first not in rows.kept or second not in rows.kept:
             upcoming = seeds[number:]
-            rows.fetch(upcoming[~clustered[upcoming].any(axis=1)][: _BATCH // 2].ravel())
+            rows.fetch(upcoming[~clustered[upcoming].any(axis=1)][: _LIKELY // 2].ravel())
         members, density = [first, second], float(best[first])
-        pull = rows.get(first).astype(float) + rows.get(second)  # Each gene's summed weight to the members.
+        pull = rows.kept[first].astype(float) + rows.kept[second]  # Each gene's summed weight to the members.
         pull[members] = -np.inf
         while True:
             n, gene = len(members), int(pull.argmax())
@@ -36,9 +40,7 @@ def grow_clusters(weights: Weights, gamma: float, lam: float, t: float) -> list[
                 break
             density = (density * n * (n - 1) / 2 + weight) / (n * (n + 1) / 2)
             members.append(gene)
-            if not rows.has(gene):  # It is fetched with the genes that are the most likely to follow.
-                rows.fetch(np.union1d(np.argpartition(-pull, min(_BATCH, len(pull) - 1))[:_BATCH], gene))
-            pull += rows.get(gene)
+            pull += rows.get(gene, pull)
             pull[gene] = -np.inf
         clustered[members] = True
         clusters.append(genes[members].tolist())
@@ -58,23 +60,24 @@ def _lowest_entry(size: int, lam: float, t: float) -> float:
 
 
 class _Rows:
-    """Rows of the weights. Unless all are stored, they are computed in batches, which cost little more than one."""
+    """Rows of the weights, computed in batches: one product for many rows costs little more than for one."""
 
-    def __init__(self, weights: Weights) -> None:
-        self.weights = weights
+    def __init__(self, weights: Weights, best: np.ndarray) -> None:
+        self.weights, self.unfetched = weights, iter(np.argsort(-best).tolist())
         self.kept: dict[int, np.ndarray] = {}
 
-    def has(self, gene: int) -> bool:
-        return bool(self.weights.triangle) or gene in self.kept
-
     def fetch(self, genes: np.ndarray) -> None:
-        if len(self.kept) * len(self.weights.vectors) * 4 > KEPT_BYTES:
+        if len(self.kept) * len(self.weights.vectors) * 4 > _KEPT_BYTES:
             self.kept.clear()
-        missing = [gene for gene in genes.tolist() if gene not in self.kept]
+        heavy = islice((gene for gene in self.unfetched if gene not in self.kept), _HEAVY)
+        missing = list({*genes.tolist(), *heavy} - self.kept.keys())
         self.kept.update(zip(missing, self.weights.rows(np.array(missing)), strict=True))
 
-    def get(self, gene: int) -> np.ndarray:
-        return self.weights.stored_row(gene) if self.weights.triangle else self.kept[gene]
+    def get(self, gene: int, pull: np.ndarray) -> np.ndarray:
+        """Return a gene's row; if it is new, fetch it with those of the genes most likely to follow."""
+        if gene not in self.kept:
+            self.fetch(np.union1d(np.argpartition(-pull, min(_LIKELY, len(pull) - 1))[:_LIKELY], gene))
+        return self.kept[gene]
 
 
 def merge_clusters(clusters: list[list[int]], beta: float, min_size: int) -> list[list[int]]:
