@@ -18,15 +18,17 @@ from salmonlib.core.matching import matched
 from salmonlib.core.parallel import parallel_map
 from salmonlib.core.storable import Storable
 from salmonlib.data.study import defaults
+from salmonlib.features.selection.nca_kernels import neighbour_probabilities
 from salmonlib.features.selection.nca_objective import (
     Block,
     find_weights,
-    neighbour_probabilities,
     weight_path,
 )
 
 #: The penalties that are tried, each divided by the number of samples.
 PENALTIES = (0.25, 0.5, 1.0, 2.0, 4.0)
+#: A fit that only compares penalties stops when a step gains less. The loss's own noise is a thousand times this.
+_TUNING_TOLERANCE = 1e-5
 
 
 class NCASelector(SelectorMixin, BaseEstimator, Storable):
@@ -218,7 +220,7 @@ def _held_out(blocks: list[Block], alphas: np.ndarray, folds: int, max_iter: int
     kept = [np.arange(len(x)) % folds != fold for x, _ in blocks]
     training = [(x[k], losses[np.ix_(k, k)]) for (x, losses), k in zip(blocks, kept, strict=True)]
     # The penalty that suits a sample size falls as one over that size.
-    path = weight_path(training, alphas * folds / (folds - 1), max_iter)
+    path = weight_path(training, alphas * folds / (folds - 1), max_iter, _TUNING_TOLERANCE)
     results = []
     for weights, _ in path:
         alive, error, chance = weights > 0, 0.0, 0.0

@@ -1,12 +1,13 @@
-"""NCA's two loops over pairs of samples, which are nearly all of its cost.
+"""NCA's loops over pairs of samples, which are nearly all of its cost.
 
-Each takes four rows at a time against one later row, so that a value read from memory is used four times.
-Each works on a copy, because numba's own arrays start on a boundary of the processor's vectors.
+Those that read the features take four pairs at a time, so that a value read from memory is used four times.
+They work on a copy, because numba's own arrays start on a boundary of the processor's vectors.
 """
 
 import numpy as np
 
 from salmonlib.core.cache import compiled
+from salmonlib.stats.exponential import expm1
 
 
 @compiled(nogil=True, fastmath=True)
@@ -39,21 +40,50 @@ def pair_sums(x: np.ndarray, pull: np.ndarray, negligible: float) -> np.ndarray:
     """
     x, (n, p) = x.copy(), x.shape
     total, part = np.zeros(p), np.zeros(p, x.dtype)
-    zero = x.dtype.type(0)
-    for i in range(0, n, 4):
-        i1, i2, i3 = min(i + 1, n - 1), min(i + 2, n - 1), min(i + 3, n - 1)
+    others, pulls = np.zeros(n + 4, np.int64), np.zeros(n + 4, x.dtype)
+    for i in range(n):
+        count, own = 0, x[i]
         for j in range(i + 1, n):
-            c0 = pull[i, j] + pull[j, i]
-            c1 = pull[i1, j] + pull[j, i1] if j > i1 else zero
-            c2 = pull[i2, j] + pull[j, i2] if j > i2 else zero
-            c3 = pull[i3, j] + pull[j, i3] if j > i3 else zero
-            if abs(c0) + abs(c1) + abs(c2) + abs(c3) > negligible:
-                for f in range(p):
-                    value = x[j, f]
-                    part[f] += (c0 * abs(x[i, f] - value) + c1 * abs(x[i1, f] - value)) + (
-                        c2 * abs(x[i2, f] - value) + c3 * abs(x[i3, f] - value)
-                    )
+            others[count], pulls[count] = j, pull[i, j] + pull[j, i]
+            count += abs(pulls[count]) > negligible
+        pulls[count : count + 4] = 0
+        for k in range(0, count, 4):
+            a, b, c, d = x[others[k]], x[others[k + 1]], x[others[k + 2]], x[others[k + 3]]
+            pa, pb, pc, pd = pulls[k], pulls[k + 1], pulls[k + 2], pulls[k + 3]
+            for f in range(p):
+                first = pa * abs(a[f] - own[f]) + pb * abs(b[f] - own[f])
+                part[f] += first + (pc * abs(c[f] - own[f]) + pd * abs(d[f] - own[f]))
         for f in range(p):
             total[f] += part[f]
             part[f] = 0
+    return total
+
+
+@compiled(nogil=True, fastmath=True, error_model="numpy")
+def neighbour_probabilities(distances: np.ndarray) -> np.ndarray:
+    """Turn each row of distances into probabilities, in place: the softmax of their negatives."""
+    one = distances.dtype.type(1)
+    for i in range(len(distances)):
+        row, nearest, total = distances[i], distances[i, 0], one - one
+        for j in range(len(row)):
+            nearest = min(nearest, row[j])
+        for j in range(len(row)):
+            row[j] = one / (one + expm1(row[j] - nearest))
+            total += row[j]
+        for j in range(len(row)):
+            row[j] /= total
+    return distances
+
+
+@compiled(nogil=True, fastmath=True)
+def to_pulls(picks: np.ndarray, losses: np.ndarray) -> float:
+    """Return the summed expected loss, and turn each probability into that sum's slope in the pair's distance."""
+    total = 0.0
+    for i in range(len(picks)):
+        row, loss, expected = picks[i], losses[i], picks.dtype.type(0)
+        for j in range(len(row)):
+            expected += row[j] * loss[j]
+        for j in range(len(row)):
+            row[j] *= expected - loss[j]
+        total += expected
     return total

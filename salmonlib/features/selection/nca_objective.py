@@ -1,14 +1,20 @@
 """NCA's leave-one-out objective, and the search for its minimum."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
+from functools import partial, reduce
 from itertools import batched
+from operator import iadd
 
 import numpy as np
 from scipy.optimize import minimize
 
 from salmonlib.core.parallel import thread_map
-from salmonlib.features.selection.nca_kernels import pair_distances, pair_sums
+from salmonlib.features.selection.nca_kernels import (
+    neighbour_probabilities,
+    pair_distances,
+    pair_sums,
+    to_pulls,
+)
 
 #: Samples that are one another's candidate neighbours: their features, and the loss of each pair.
 Block = tuple[np.ndarray, np.ndarray]
@@ -25,15 +31,6 @@ _SPAN, _AT_ONCE = 512, 8
 _REVIVALS, _REVIVAL_ITERATIONS = 2, 30
 
 
-def neighbour_probabilities(distances: np.ndarray) -> np.ndarray:
-    """Turn each row of distances into probabilities, in place: the softmax of their negatives."""
-    np.subtract(distances.min(axis=1, keepdims=True), distances, out=distances)
-    # Clipping keeps the smallest probabilities out of the slow subnormal numbers.
-    np.exp(np.maximum(distances, -40, out=distances), out=distances)
-    distances /= distances.sum(axis=1, keepdims=True)
-    return distances
-
-
 def leave_one_out(blocks: Sequence[Block], squares: np.ndarray) -> tuple[float, np.ndarray]:
     """Return the mean loss of predicting each sample by a random neighbour, and its gradient.
 
@@ -45,23 +42,23 @@ def leave_one_out(blocks: Sequence[Block], squares: np.ndarray) -> tuple[float, 
     value, gradient = 0.0, np.zeros(len(padded))
     spans = [slice(start, start + _SPAN) for start in range(0, len(padded), _SPAN)]
     for x, losses in blocks:
-        distances = np.zeros(losses.shape, x.dtype)
-        for group in batched(spans, _AT_ONCE, strict=False):
-            for part in thread_map(pair_distances, [x[:, span] * padded[span] for span in group]):
-                distances += part
-        np.fill_diagonal(distances, np.inf)
+        parts = (
+            part
+            for group in batched(spans, _AT_ONCE, strict=False)
+            for part in thread_map(pair_distances, [x[:, span] * padded[span] for span in group])
+        )
+        distances = reduce(iadd, parts)
+        np.fill_diagonal(distances, 1e30)  # No sample is its own neighbour.
         pull = neighbour_probabilities(distances)
-        expected = np.einsum("ij,ij->i", pull, losses)
-        pull *= expected[:, None] - losses
-        value += expected.sum(dtype=float)
-        sums = partial(pair_sums, pull=pull, negligible=np.finfo(x.dtype).eps * 100)
+        value += to_pulls(pull, losses)
+        sums = partial(pair_sums, pull=pull, negligible=np.finfo(x.dtype).eps * 25)
         gradient += np.concatenate(thread_map(sums, [np.ascontiguousarray(x[:, span]) for span in spans]))
     samples = sum(len(x) for x, _ in blocks)
     return value / samples, gradient[: len(squares)] / samples
 
 
 def weight_path(
-    blocks: Sequence[Block], alphas: Iterable[float], max_iter: int
+    blocks: Sequence[Block], alphas: Iterable[float], max_iter: int, tolerance: float
 ) -> Iterator[tuple[np.ndarray, int]]:
     """For each of some rising penalties, yield the weights that minimise the objective, and the iterations.
 
@@ -74,7 +71,7 @@ def weight_path(
     for step, alpha in enumerate(alphas):
         if step == 0 and alpha > 1.01 * gentle:
             weights, _ = _minimise(blocks, weights, gentle, max_iter, 1e-2)
-        weights, iterations = _minimise(blocks, weights, alpha, max_iter, 1e-6)
+        weights, iterations = _minimise(blocks, weights, alpha, max_iter, tolerance)
         yield weights, iterations
 
 
@@ -83,7 +80,7 @@ def find_weights(blocks: Sequence[Block], alpha: float, max_iter: int) -> tuple[
 
     A weight that died early may be of use beside the final survivors, so such weights get another try.
     """
-    weights, iterations = next(weight_path(blocks, [alpha], max_iter))
+    weights, iterations = next(weight_path(blocks, [alpha], max_iter, 1e-6))
     slope = leave_one_out(blocks, weights**2)[1]
     for _ in range(_REVIVALS):
         if not (revived := (weights == 0) & (slope < -1.001 * alpha)).any():

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from salmonlib.core.cache import compiled
+from salmonlib.stats.exponential import expm1
 
 ACTIVATIONS = IDENTITY, RELU, SIGMOID, SILU, TANH = range(5)
 #: A dense layer. It reads ``inputs`` rows from ``source`` on: ``hidden`` of them are units, and the last is all
@@ -108,7 +109,7 @@ def cox_gradient(risk: np.ndarray, batch: Batch, out: np.ndarray) -> None:
     for p in range(1, size + 1):
         top = max(top, risk[p])
     for p in range(len(out)):
-        out[p] = _single(1) / (_single(1) + _expm1(top - risk[p]))
+        out[p] = _single(1) / (_single(1) + expm1(top - risk[p]))
     out[0] = 0
     out[size + 1 :] = 0
     running, ends, total = np.empty(size + 1), np.zeros(size + 1), 0.0
@@ -160,28 +161,14 @@ def _activate(kind: int, values: np.ndarray, slopes: np.ndarray, kept: np.ndarra
             values[p] *= slopes[p]
     elif kind == TANH:
         for p in range(len(values)):
-            output = one - two / (two + _expm1(two * values[p]))
+            output = one - two / (two + expm1(two * values[p]))
             values[p], slopes[p] = kept[p] * output, kept[p] * (one - output * output)
     elif kind != IDENTITY:
         for p in range(len(values)):
-            gate = one / (two + _expm1(-values[p]))
+            gate = one / (two + expm1(-values[p]))
             output = gate * values[p] if kind == SILU else gate
             slope = output * (one - gate) + (gate if kind == SILU else _single(0))
             values[p], slopes[p] = kept[p] * output, kept[p] * slope
-
-
-@_fast
-def _expm1(x: np.float32) -> np.float32:
-    """Return ``exp(x) - 1`` by arithmetic alone, since a call to the C library would take one number at a time.
-
-    It sums the series at a 256th of ``x``, and then doubles the argument eight times.
-    """
-    x = min(max(x, _single(-60)), _single(60)) * _single(1 / 256)
-    series = _single(1 / 6) + x * (_single(1 / 24) + x * (_single(1 / 120) + x * _single(1 / 720)))
-    result = x + x * x * (_single(1 / 2) + x * series)
-    for _ in range(8):
-        result *= result + _single(2)
-    return result
 
 
 @_fast

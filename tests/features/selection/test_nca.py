@@ -122,3 +122,14 @@ def test_blocks_keep_memory_linear_in_the_samples():
 def test_unlabelled_classes_are_refused():
     with pytest.raises(InputError, match="leave out unlabelled"):
         NCASelector(target="classes").fit(noise(4, 2), [0, 1, np.nan, 1])
+
+
+def test_a_gradient_over_several_spans_of_features_is_right_on_any_number_of_threads():
+    x, squares, losses = noise(30, 4700), np.linspace(0, 0.002, 4700), pair_losses(np.arange(30) % 2)
+    value, gradient = leave_one_out([(x, losses)], squares)
+    assert value == pytest.approx(plain_loss(x, losses, squares))
+    for feature in (3, 600, 4699):
+        moved = plain_loss(x, losses, squares + 1e-6 * (np.arange(4700) == feature))
+        assert gradient[feature] == pytest.approx((moved - plain_loss(x, losses, squares)) / 1e-6, abs=1e-6)
+    with workers(1):
+        assert np.array_equal(leave_one_out([(x, losses)], squares)[1], gradient)
