@@ -1,41 +1,82 @@
-"""Time the command as a user meets it: ``python -m benchmarks.book``. Set SALMONLIB_MIRROR if offline.
+"""Time the commands as a user meets them: ``python -m benchmarks.book``. Set SALMONLIB_MIRROR if offline.
 
 The cache starts empty, apart from the downloads. Memory is the peak of all the build's processes together,
-with shared pages counted once.
+with shared pages counted once. With ``--release FOLDER``, a checkout of an earlier commit does the same work
+in the same environment, and each line ends with the ratio.
 """
 
 import argparse
 import contextlib
 import json
+import math
 import os
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
+from typing import NamedTuple
 
 import psutil
 
 import salmonlib as sl
+from benchmarks import cohorts
 
-FIRST_SEVEN = "cohort,preprocessing,modules,training,comparisons,importance,enrichment"
+CROSS_VALIDATE = """
+import time, salmonlib as sl
+cohort = sl.load_cohort("tcga-brca")
+sl.Salmon(epochs=2).fit(cohort)  # Imports, compiling and the prior's download.
+start = time.perf_counter()
+sl.cross_validate(sl.Salmon(), cohort, repeats=3)
+print(time.perf_counter() - start)
+"""
 
 
-def timed(label, folder, *arguments, cache="cache"):
-    environment = os.environ | {"SALMONLIB_CACHE": str(folder / cache)}
-    command = [sys.executable, "-m", "salmonlib", *map(str, arguments)]
-    start, peak, pause = time.perf_counter(), 0, 0.25
-    process = psutil.Popen(command, cwd=folder, env=environment, stdout=subprocess.DEVNULL)
-    while process.poll() is None:
-        with contextlib.suppress(psutil.Error):
-            peak = max(
-                peak, sum(p.memory_full_info().pss for p in [process, *process.children(recursive=True)])
-            )
-        with contextlib.suppress(psutil.TimeoutExpired):
-            process.wait(pause := min(1, 2 * pause))
-    print(f"{label:48} {time.perf_counter() - start:7.2f} s {peak / 1e9:5.2f} GB", flush=True)
-    if process.wait():
-        sys.exit(f"{label} failed")
+class Side(NamedTuple):
+    """A folder to work in, and the checkout whose code runs; None is the installed one."""
+
+    folder: Path
+    code: Path | None = None
+
+    def start(self, *arguments, cache="cache", **options):
+        environment = os.environ | {"SALMONLIB_CACHE": str(self.folder / cache)}
+        environment |= {"PYTHONPATH": str(self.code)} if self.code else {}
+        return psutil.Popen(
+            [sys.executable, *map(str, arguments)], cwd=self.folder, env=environment, **options
+        )
+
+    def command(self, *arguments, cache="cache"):
+        """Return the seconds and gigabytes of a ``salmonlib`` command."""
+        start, peak, pause = time.perf_counter(), 0, 0.25
+        process = self.start("-m", "salmonlib", *arguments, cache=cache, stdout=subprocess.DEVNULL)
+        while process.poll() is None:
+            with contextlib.suppress(psutil.Error):
+                family = [process, *process.children(recursive=True)]
+                peak = max(peak, sum(each.memory_full_info().pss for each in family))
+            with contextlib.suppress(psutil.TimeoutExpired):
+                process.wait(pause := min(2, 2 * pause))
+        if process.wait():
+            sys.exit(f"salmonlib {arguments[0]} failed")
+        return time.perf_counter() - start, peak / 1e9
+
+    def cold(self, *arguments, cache="cache"):
+        self.command("fetch", cache=cache)
+        return self.command("build", *arguments, cache=cache)
+
+    def cross_validate(self):
+        return float(self.start("-c", CROSS_VALIDATE, stdout=subprocess.PIPE).communicate()[0]), math.nan
+
+    def predict(self, study):
+        """Return the median of five runs."""
+        self.start("-c", "import salmonlib as sl; sl.Salmon().fit(sl.load_cohort()).save('model')").wait()
+        return sorted(self.command("predict", "model", study) for _ in range(5))[2]
+
+
+def show(label, ours, release=None):
+    line = f"{label:40} {ours[0]:7.2f} s {ours[1]:5.2f} GB"
+    if release:
+        line += f" | release {release[0]:7.2f} s {release[1]:5.2f} GB | {release[0] / ours[0]:.1f}x"
+    print(line, flush=True)
 
 
 def by_chapter(out):
@@ -61,33 +102,51 @@ def write_study(cohort, folder, outcomes=True):
     return folder / "study.yml"
 
 
+def books(ours, release):
+    show("The whole book, cold", ours.cold("--out", "book", "--strict"))
+    by_chapter(ours.folder / "book")
+    if release:
+        names = ",".join(path.stem for path in release.code.glob("notebooks/*.ipynb"))
+        shared = ours.cold("--out", "shared", "--chapters", names, cache="other")
+        show("The release's chapters, cold", shared, release.cold("--out", "book"))
+    again = "build", "--out", "book", "-p", "gamma=0.6"
+    show("The book again, with another gamma", ours.command(*again), release and release.command(*again))
+
+
+def quick(ours, _):
+    show(
+        "The whole book, quick preset", ours.cold("--out", "quick", "-p", "preset=quick", cache="quick-cache")
+    )
+
+
+def cross_validate(ours, release):
+    show("cross_validate(Salmon()), 15 folds", ours.cross_validate(), release and release.cross_validate())
+
+
+def predict(ours, release):
+    cohort = sl.load_cohort("tcga-brca")
+    one = write_study(cohort.subset(cohort.patients[1:2]), ours.folder / "one", outcomes=False)
+    show("predict, one patient", ours.predict(one), release and release.predict(one))
+
+
+def selection(ours, release):
+    study = write_study(cohorts.cohort(7000, 5000, seed=7), ours.folder / "large")
+    build = "build", study, "--out", "selection", "--chapters", "selection", "--no-html", "-p", "preset=quick"
+    show("selection, 7,000 patients", ours.command(*build), release and release.command(*build))
+
+
+PARTS = {part.__name__: part for part in (predict, cross_validate, books, quick, selection)}
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=["seven", "whole"])
-    parts = parser.parse_args().parts
-    with tempfile.TemporaryDirectory() as temporary:
-        folder = Path(temporary)
-        timed("salmonlib --help", folder, "--help")
-        if "seven" in parts:
-            timed(
-                "The first seven chapters, cold",
-                folder,
-                "build",
-                "--out",
-                "seven",
-                "--chapters",
-                FIRST_SEVEN,
-                cache="own",
-            )
-            by_chapter(folder / "seven")
-            cohort = sl.load_cohort("tcga-brca")
-            one = write_study(cohort.subset(cohort.patients[1:2]), folder / "one", outcomes=False)
-            timed("predict, one patient", folder, "predict", "seven/model", one, "--out", "risk.csv")
-        if "whole" in parts:
-            timed("fetch", folder, "fetch")
-            timed("The whole book, cold", folder, "build", "--out", "whole", "--strict")
-            by_chapter(folder / "whole")
-            timed("Again, with another fdr", folder, "build", "--out", "whole", "--strict", "-p", "fdr=0.01")
+    parser.add_argument("parts", nargs="*", default=list(PARTS), help=", ".join(PARTS))
+    parser.add_argument("--release", type=Path, help="a checkout of the commit to compare with")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as first, tempfile.TemporaryDirectory() as second:
+        release = options.release and Side(Path(second), options.release.resolve())
+        for name in options.parts:
+            PARTS[name](Side(Path(first)), release)
 
 
 if __name__ == "__main__":

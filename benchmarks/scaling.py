@@ -14,7 +14,7 @@ import pandas as pd
 
 import salmonlib as sl
 from benchmarks import cohorts
-from benchmarks.book import by_chapter, timed, write_study
+from benchmarks.book import Side, by_chapter, show, write_study
 
 SIZES = {"small": (80, 500), "usual": (700, 5000), "10x patients": (7000, 5000), "10x genes": (700, 50_000)}
 
@@ -67,12 +67,15 @@ def commands(size):
         folder = Path(temporary)
         training, new = _two_cohorts(*size)
         study, new_study = write_study(training, folder / "study"), write_study(new, folder / "new")
-        timed("init", folder, "init", _without_study(study))
-        timed("check", folder, "check", study)
-        timed("build, quick preset", folder, "build", study, "--out", "out", "-p", "preset=quick", "--strict")
+        show("init", Side(folder).command("init", _without_study(study)))
+        show("check", Side(folder).command("check", study))
+        show(
+            "build, quick preset",
+            Side(folder).command("build", study, "--out", "out", "-p", "preset=quick", "--strict"),
+        )
         by_chapter(folder / "out")
-        timed("predict", folder, "predict", "out/model", study, "--out", "risk.csv")
-        timed("validate", folder, "validate", "out/model", new_study, "--out", "validation")
+        show("predict", Side(folder).command("predict", "out/model", study, "--out", "risk.csv"))
+        show("validate", Side(folder).command("validate", "out/model", new_study, "--out", "validation"))
 
 
 def _without_study(study):

@@ -23,7 +23,7 @@ class Chapter:
     """One notebook."""
 
     name: str
-    #: Its rough share of a cold build, by which the longest are started first.
+    #: Its rough share of a cold build, by which the longest start first and the time left is judged.
     cost: int = 10
     #: The chapter whose fitted models it recalls. Run side by side, it would only wait for them.
     after: str | None = None
@@ -55,24 +55,24 @@ def _no_subgroups(run: Run) -> str:
 
 #: The chapters that differ from the defaults of `Chapter`.
 _PARTICULARS = (
-    Chapter("cohort", 5),
-    Chapter("preprocessing", 6, left_out=_only_eigengenes),
-    Chapter("training", 40),
-    Chapter("comparisons", 90, "training"),
+    Chapter("cohort", 3),
+    Chapter("preprocessing", 4, left_out=_only_eigengenes),
+    Chapter("training", 35),
+    Chapter("comparisons", 50, "training"),
     Chapter("importance", 30, "training"),
-    Chapter("enrichment", 10, "importance"),
-    Chapter("markers", 15, "training"),
-    Chapter("subgroups", 30, "training", left_out=_no_subgroups),
-    Chapter("prediction", 20, "training"),
-    Chapter("replication", 30, left_out=_no_other_cohort),
-    Chapter("report", 10, "training"),
-    Chapter("selection", 40, left_out=_only_eigengenes),
-    Chapter("risk-classes", 40, "selection"),
-    Chapter("drug-response", 80, opt_in=True),
-    Chapter("drug-transfer", 30, "drug-response", opt_in=True),
-    Chapter("salmon-2019", 60, opt_in=True),
-    Chapter("malik-2021", 30, opt_in=True),
-    Chapter("leakage", 10, opt_in=True),
+    Chapter("enrichment", 7, "importance"),
+    Chapter("markers", 24, "training"),
+    Chapter("subgroups", 9, "training", left_out=_no_subgroups),
+    Chapter("prediction", 7, "training"),
+    Chapter("replication", 28, left_out=_no_other_cohort),
+    Chapter("report", 7, "training"),
+    Chapter("selection", 32, left_out=_only_eigengenes),
+    Chapter("risk-classes", 35, "selection"),
+    Chapter("drug-response", 60, opt_in=True),
+    Chapter("drug-transfer", 17, "drug-response", opt_in=True),
+    Chapter("salmon-2019", 25, opt_in=True),
+    Chapter("malik-2021", 20, opt_in=True),
+    Chapter("leakage", 11, opt_in=True),
 )
 
 

@@ -1,4 +1,4 @@
-"""Correlations between genes, computed a block at a time so that the full matrix never exists."""
+"""Correlations between genes, computed a block at a time so that memory has a bound."""
 
 from functools import partial
 from typing import Any
@@ -10,6 +10,8 @@ from salmonlib.core.device import to_device, to_numpy
 from salmonlib.core.parallel import thread_map
 
 _BLOCK = 256
+#: For up to so many genes the whole matrix is kept, in 200 MB. For more, a row is computed again when needed.
+_MOST_KEPT = 7000
 
 
 class Weights:
@@ -20,8 +22,10 @@ class Weights:
         self._starts = range(0, values.shape[1], _BLOCK)
         vectors = np.concatenate(thread_map(partial(_unit_vectors, values, method), self._starts))
         self.vectors = to_device(vectors, device)
+        self._matrix: np.ndarray | None = None
+        self._kept = np.arange(len(vectors))
         if normalise:
-            blocks = np.array_split(np.arange(len(vectors)), len(self._starts))
+            blocks = np.array_split(self._kept, len(self._starts))
             degree = np.concatenate([self.rows(genes).sum(axis=1) for genes in blocks])
             # A gene whose weights do not sum to a positive number has no place in the scaled graph.
             self.vectors = to_device(vectors / np.sqrt(np.where(degree > 0, degree, np.inf))[:, None], device)
@@ -32,21 +36,29 @@ class Weights:
 
     def rows(self, genes: np.ndarray) -> np.ndarray:
         """Return the weights from some genes to all."""
-        rows = to_numpy(self._between(genes, slice(None)))
+        if self._matrix is None:
+            rows = to_numpy(self._between(genes, slice(None)))
+        else:
+            rows = self._matrix[self._kept[genes]].take(self._kept, axis=1)
         rows[np.arange(len(genes)), genes] = 0
         return rows
 
     def keep(self, genes: np.ndarray) -> None:
         """Forget the other genes; those kept are numbered from zero."""
-        self.vectors = self.vectors[genes]
+        self.vectors, self._kept = self.vectors[genes], genes
 
     def heaviest(self) -> tuple[np.ndarray, np.ndarray]:
         """Return each gene's heaviest weight, and the edges (i < j) that are the heaviest of both ends."""
         upper = np.triu(np.ones((_BLOCK, _BLOCK), np.float32), 1)
+        if (size := len(self.vectors)) <= _MOST_KEPT:
+            self._matrix = np.empty((size, size), np.float32)
 
         def search(start: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
             block = to_numpy(self._between(slice(start, start + _BLOCK), slice(start, None)))
             n = len(block)
+            if self._matrix is not None:
+                self._matrix[start:, start : start + n] = block.T
+                self._matrix[start : start + n, start:] = block
             block[:, :n] *= upper[:n, :n]
             nearest = block.argmax(axis=1)
             return start + nearest, block[np.arange(n), nearest], block.max(axis=0)

@@ -20,7 +20,6 @@ from salmonlib.models.salmon.prior import NOT_WANTED, pan_cancer_prior
 from salmonlib.models.solvers.network import Network, torch_start
 from salmonlib.models.solvers.trainer import Job, Schedule
 from salmonlib.models.solvers.tuning import Ensemble, best_of, try_candidates
-from salmonlib.stats.concordance import concordance_index
 from salmonlib.stats.splits import inner_splits
 
 #: The learning rates that the paper's code tries.
@@ -213,4 +212,6 @@ class Salmon(OmicsModel):
 
 
 def _concordance(risks: np.ndarray, time: np.ndarray, event: np.ndarray) -> np.ndarray:
+    from salmonlib.stats.concordance import concordance_index  # It loads numba, which scoring does not need.
+
     return np.nan_to_num(concordance_index(time, event, risks))
