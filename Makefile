@@ -35,11 +35,11 @@ $(BIN)/python$(VERSION):
 	  { echo "$(PYTHON) cannot make an environment. On Debian or Ubuntu, run: sudo apt install python$(VERSION)-venv" >&2; exit 1; }
 	$(PYTHON) -m venv --clear .venv
 
-# scikit-survival requires ecos, which has no wheel. The two rivals that it runs never import ecos.
+# scikit-survival requires ecos, which has no wheel. The rival that it runs never imports ecos.
 .venv/installed-$(VERSION): pyproject.toml requirements.lock | $(BIN)/python$(VERSION)
 	$(INSTALL) --editable ".[dev]"
 	@$(INSTALL) --no-deps --only-binary :all: scikit-survival || \
-	  echo "Going on without scikit-survival, and so without the elastic net and the forest. See docs/install.md."
+	  echo "Going on without scikit-survival, and so without the elastic net. See docs/install.md."
 	touch $@
 
 .peers/installed: benchmarks/peers.txt

@@ -74,7 +74,7 @@ class _Perceptron(OmicsModel):
         raise NotImplementedError
 
     def learn(self, trainings: Sequence[Training]) -> list[Ensemble]:
-        """Train every decay on every training set and its inner folds, in one stack."""
+        """Train every decay on every training set and its inner folds."""
         schedule = Schedule(self.epochs, dropout=self.dropout, seed=self.seed)
         jobs = [[self._job(training)] for training in trainings]
         trials = try_candidates(jobs, schedule, self.inner_folds, partial_likelihood)

@@ -57,7 +57,7 @@ class _LinearFits(NamedTuple):
 def average_candidates(
     tasks: Sequence[Task], schedule: Schedule, ensemble: int, folds: int
 ) -> list[Ensemble]:
-    """Return each training set's weighted average. The networks of all of them are trained in one stack."""
+    """Return each training set's weighted average. The workers share the networks of all of them."""
     fits = parallel_map(partial(_fit_linear, ensemble, folds, schedule.seed), tasks)
     jobs = [_network_jobs(task, fit, schedule.seed) for task, fit in zip(tasks, fits, strict=True)]
     trials = try_candidates(jobs, schedule, folds, partial_likelihood)

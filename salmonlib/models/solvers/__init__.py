@@ -1,1 +1,1 @@
-"""How networks are trained and tuned: the stacked trainer, the perceptron and its optimisers, and search."""
+"""How networks are trained and tuned: the Cox trainer, the perceptron and its optimisers, trees, and search."""

@@ -11,7 +11,6 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from salmonlib import InputError, LmQCM
 from salmonlib.data.datasets.bundled import bundled_layers
-from salmonlib.features.modules import correlation
 
 REFERENCE = Path(__file__).parent / "fixtures"
 MIRNA = {"gamma": 0.4, "beta": 0.6, "min_size": 4}
@@ -42,7 +41,7 @@ def test_modules_equal_the_r_package(layers, name, settings):
 
 
 def test_a_layer_too_large_to_keep_its_correlations_gives_the_same_modules(layers, monkeypatch):
-    monkeypatch.setattr(correlation, "_MOST_KEPT", 0)
+    monkeypatch.setattr("salmonlib.features.modules.correlation._MOST_KEPT", 0)
     modules = LmQCM().fit(layers["mrna"]).modules_
     assert [sorted(module) for module in modules] == reference_modules("mrna-spearman")
 

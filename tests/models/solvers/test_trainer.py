@@ -42,7 +42,7 @@ def plain_loop(job, rate, epochs, batch):
     return risk(x).detach().numpy()
 
 
-def test_a_stack_of_unequal_folds_equals_plain_torch_on_each():
+def test_jobs_of_unequal_folds_equal_plain_torch_on_each():
     jobs = [job(70, 5, 0, (0.01, 0.03)), job(75, 7, 1, (0.02, 0.005)), job(41, 12, 2)]
     for each, trained in zip(jobs, train(jobs, Schedule(30, 32, "breslow", anneal=False)), strict=True):
         expected = [plain_loop(each, rate, 30, 32) for rate in each.step["bias"].ravel()]
@@ -50,7 +50,7 @@ def test_a_stack_of_unequal_folds_equals_plain_torch_on_each():
         assert np.abs(trained.risk(each.x) - each.network.risk(each.x)).max() > 0.05
 
 
-def test_a_stacked_network_equals_the_same_one_trained_alone():
+def test_a_job_among_others_equals_the_same_one_trained_alone():
     jobs, schedule = [job(70 + k, 5 + k % 3, k, units=(4, 3)) for k in range(6)], Schedule(25, dropout=0.2)
     for each, stacked in zip(jobs, train(jobs, schedule), strict=True):
         np.testing.assert_allclose(stacked.risk(each.x), train([each], schedule)[0].risk(each.x), atol=1e-6)
@@ -69,3 +69,21 @@ def test_recomputing_only_the_changed_parts_equals_the_whole_network(columns):
 def test_an_absent_gpu_is_refused(cohort):
     with pytest.raises(InputError, match="device=cpu"):
         Salmon(device="cuda:99").fit(cohort)
+
+
+@pytest.mark.parametrize("activation", ["relu", "sigmoid", "silu", "tanh"])
+def test_deep_networks_equal_plain_torch_with_every_activation(activation):
+    each = job(60, 11, 3, units=(5, 3))
+    each.network.activation, each.network.squash, each.ridge, each.lasso = activation, False, {}, {}
+    each.step["bias"] = 0  # The loss ignores it, so Adam would follow its gradient's rounding.
+    torch.manual_seed(5)
+    first, second, head = layers = nn.ModuleList([nn.Linear(11, 5), nn.Linear(5, 3), nn.Linear(5, 1)])
+    unit, optimiser = getattr(nn.functional, activation), torch.optim.Adam(layers.parameters(), 0.01)
+    x, time, event = (torch.tensor(a, dtype=torch.float32) for a in (each.x, each.time, each.event))
+    for _ in range(11):
+        risk = head(torch.cat([unit(second(unit(first(x[:, :-2])))), x[:, -2:]], 1))[:, 0]
+        optimiser.zero_grad()
+        (-((risk - torch.log((risk.exp() * (time >= time[:, None])).sum(1))) * event).mean()).backward()
+        optimiser.step()
+    ours = train([each], Schedule(10, ties="breslow", anneal=False))[0].risk(each.x)[0]
+    np.testing.assert_allclose(ours - ours.mean(), (risk - risk.mean()).detach(), atol=1e-4)

@@ -24,7 +24,9 @@ class RunParameters(Group):
     seed: int = setting(0, "Seed of every random choice.", ge=0, lt=2**31)
     n_jobs: int = setting(-1, "Cores to use; -1 uses all. Results do not depend on it.", ge=-1)
     scheduler: str | None = setting(None, "Address of a Dask scheduler that runs the folds.")
-    device: str = setting("cpu", "Where torch computes: `cpu` or `cuda`.", pattern=r"^(cpu|cuda(:\d+)?)$")
+    device: str = setting(
+        "cpu", "Where correlations are computed: `cpu` or `cuda`.", pattern=r"^(cpu|cuda(:\d+)?)$"
+    )
 
 
 class FoldParameters(Group):
