@@ -43,3 +43,15 @@ def cohort(patients, genes, seed=0):
         "mirna": pd.DataFrame(mirna, index).add_prefix("m"),
     }
     return sl.Cohort(layers, clinical, time, event)
+
+
+def screen(lines, genes, drugs=30, seed=7):
+    """One layer. Each drug follows some of the first genes, and a tenth of the responses is missing."""
+    import pandas as pd
+
+    import salmonlib as sl
+
+    rng, mrna = np.random.default_rng(seed), expression(lines, genes, seed)
+    response = mrna[:, :10] @ rng.normal(0, 0.2, (10, drugs)) + rng.normal(size=(lines, drugs))
+    response[rng.random(response.shape) < 0.1] = np.nan
+    return sl.DrugScreen({"mrna": pd.DataFrame(mrna).add_prefix("g")}, pd.DataFrame(response).add_prefix("d"))

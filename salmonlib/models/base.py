@@ -73,7 +73,7 @@ class SurvivalModel(Model):
         raise NotImplementedError
 
     def learn(self, trainings: Sequence[Training]) -> Sequence[Any]:
-        """Learn from several training sets at once, so that a model can stack or spread the work.
+        """Learn from several training sets at once, so that a model can spread the work.
 
         Parameters
         ----------
