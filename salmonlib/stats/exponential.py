@@ -3,22 +3,27 @@
 numba notices a change only in a function's own file. After one here, delete the callers' ``__pycache__``.
 """
 
+import math
+from typing import Any
+
 import numpy as np
 
 from salmonlib.core.cache import compiled
 
-_single = np.float32
+_SERIES = tuple(1 / math.factorial(power) for power in range(9, -1, -1))
 
 
 @compiled(fastmath=True)
-def expm1(x: np.float32) -> np.float32:
-    """Return ``exp(x) - 1`` by arithmetic alone, since a call to the C library would take one number at a time.
+def exp(x: Any) -> Any:
+    """Return ``exp(x)`` in the precision of ``x``, which is held within 60 of zero.
 
-    It holds ``x`` within 60 of zero, sums the series at a 256th of it, and doubles that eight times.
+    A call to the C library would take one number at a time, and this arithmetic takes a whole vector. It splits
+    off a power of two, which it writes straight into a float's exponent, and sums the series of the rest.
     """
-    x = min(max(x, _single(-60)), _single(60)) * _single(1 / 256)
-    series = _single(1 / 6) + x * (_single(1 / 24) + x * (_single(1 / 120) + x * _single(1 / 720)))
-    result = x + x * x * (_single(1 / 2) + x * series)
-    for _ in range(8):
-        result *= result + _single(2)
-    return result
+    kind = type(x)
+    x = min(max(x, kind(-60)), kind(60))
+    twos = np.rint(x * kind(1 / math.log(2)))
+    rest, series = x - twos * kind(math.log(2)), kind(0)
+    for coefficient in _SERIES:
+        series = series * rest + kind(coefficient)
+    return series * np.int32((np.int32(twos) + 127) << 23).view(np.float32)

@@ -7,7 +7,7 @@ They work on a copy, because numba's own arrays start on a boundary of the proce
 import numpy as np
 
 from salmonlib.core.cache import compiled
-from salmonlib.stats.exponential import expm1
+from salmonlib.stats.exponential import exp
 
 
 @compiled(nogil=True, fastmath=True)
@@ -62,13 +62,12 @@ def pair_sums(x: np.ndarray, pull: np.ndarray, negligible: float) -> np.ndarray:
 @compiled(nogil=True, fastmath=True, error_model="numpy")
 def neighbour_probabilities(distances: np.ndarray) -> np.ndarray:
     """Turn each row of distances into probabilities, in place: the softmax of their negatives."""
-    one = distances.dtype.type(1)
     for i in range(len(distances)):
-        row, nearest, total = distances[i], distances[i, 0], one - one
+        row, nearest, total = distances[i], distances[i, 0], distances.dtype.type(0)
         for j in range(len(row)):
             nearest = min(nearest, row[j])
         for j in range(len(row)):
-            row[j] = one / (one + expm1(row[j] - nearest))
+            row[j] = exp(nearest - row[j])
             total += row[j]
         for j in range(len(row)):
             row[j] /= total

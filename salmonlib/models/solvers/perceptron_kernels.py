@@ -7,6 +7,7 @@ import numpy as np
 import scipy.linalg  # noqa: F401  numba multiplies by its BLAS, whose threads can be limited only once it is loaded.
 
 from salmonlib.core.cache import compiled
+from salmonlib.stats.exponential import exp
 
 _fast = compiled(nogil=True, error_model="numpy")
 
@@ -28,15 +29,20 @@ def forward(sizes: np.ndarray, weights: np.ndarray, x: np.ndarray) -> list[np.nd
     """Do `Perceptron.forward`."""
     activations = [x]
     for matrix, bias in layers(sizes, weights):
-        sums, is_hidden = activations[-1] @ matrix, len(activations) < len(sizes) - 1
+        sums = activations[-1] @ matrix
         for row in range(len(x)):
             for unit in range(len(bias)):
-                total = sums[row, unit] + bias[unit]
-                sums[row, unit] = (
-                    1 - 2 / (1 + math.exp(2 * total)) if is_hidden else total
-                )  # tanh, but faster
+                sums[row, unit] += bias[unit]
+        if len(activations) < len(sizes) - 1:
+            _tanh(sums.ravel())
         activations.append(sums)
     return activations
+
+
+@_fast
+def _tanh(values: np.ndarray) -> None:
+    for k in range(len(values)):
+        values[k] = 1 - 2 / (1 + exp(2 * values[k]))
 
 
 @_fast

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from salmonlib.core.cache import compiled
-from salmonlib.stats.exponential import expm1
+from salmonlib.stats.exponential import exp
 
 ACTIVATIONS = IDENTITY, RELU, SIGMOID, SILU, TANH = range(5)
 #: A dense layer. It reads ``inputs`` rows from ``source`` on: ``hidden`` of them are units, and the last is all
@@ -109,7 +109,7 @@ def cox_gradient(risk: np.ndarray, batch: Batch, out: np.ndarray) -> None:
     for p in range(1, size + 1):
         top = max(top, risk[p])
     for p in range(len(out)):
-        out[p] = _single(1) / (_single(1) + expm1(top - risk[p]))
+        out[p] = exp(risk[p] - top)
     out[0] = 0
     out[size + 1 :] = 0
     running, ends, total = np.empty(size + 1), np.zeros(size + 1), 0.0
@@ -161,11 +161,11 @@ def _activate(kind: int, values: np.ndarray, slopes: np.ndarray, kept: np.ndarra
             values[p] *= slopes[p]
     elif kind == TANH:
         for p in range(len(values)):
-            output = one - two / (two + expm1(two * values[p]))
+            output = one - two / (one + exp(two * values[p]))
             values[p], slopes[p] = kept[p] * output, kept[p] * (one - output * output)
     elif kind != IDENTITY:
         for p in range(len(values)):
-            gate = one / (two + expm1(-values[p]))
+            gate = one / (one + exp(-values[p]))
             output = gate * values[p] if kind == SILU else gate
             slope = output * (one - gate) + (gate if kind == SILU else _single(0))
             values[p], slopes[p] = kept[p] * output, kept[p] * slope
