@@ -1,9 +1,7 @@
 """What runs inside a build's kernels, as an IPython extension: the start of each chapter, and a log of downloads."""
 
-import ctypes
 import gc
 import os
-import platform
 import sys
 import warnings
 from collections.abc import Mapping
@@ -11,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from salmonlib.core.errors import UnavailableError
+from salmonlib.core.memory import release_memory
 
 #: The variable that names the file which holds the message of a chapter's last failed download.
 LOG = "SALMONLIB_WATCH"
@@ -36,10 +35,7 @@ def begin_chapter(shell: Any, folder: str, environment: Mapping[str, str]) -> No
     with warnings.catch_warnings():  # Touching the filters lets a warning that was shown once be shown again.
         gc.collect()
     gc.freeze()  # What is left is the libraries, which no collection need walk through again.
-    if platform.libc_ver()[0] == "glibc":  # It would keep the most memory that any chapter has used.
-        ctypes.CDLL(None).malloc_trim(0)
-    if pyarrow := sys.modules.get("pyarrow"):
-        pyarrow.default_memory_pool().release_unused()
+    release_memory()
     os.chdir(folder)
     os.environ.update(environment)
     Path(os.environ[LOG]).touch()

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import joblib
 
+from salmonlib.core.memory import release_memory
 from salmonlib.core.parallel import connect
 from salmonlib.publishing.chapter_cache import recall, remember
 from salmonlib.publishing.errors import BuildError
@@ -45,6 +46,7 @@ def run_jobs(
             finish(job, done)
     if waiting := [job for job in jobs if job.label not in finished]:
         cores = joblib.cpu_count() if n_jobs < 0 else n_jobs
+        release_memory()
         progress.expect(waiting)
         if scheduler:
             report(f"Sending {len(waiting)} notebooks to the cluster")

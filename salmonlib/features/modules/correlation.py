@@ -15,17 +15,17 @@ _MOST_KEPT = 7000
 
 
 class Weights:
-    """The weighted graph of lmQCM: correlations between the columns of ``values``, with a zero diagonal."""
+    """The weighted graph of lmQCM: correlations between the columns of ``values``, and no loops."""
 
     def __init__(self, values: np.ndarray, method: str, absolute: bool, normalise: bool, device: str) -> None:
         self.absolute, self.device = absolute, device
         self._starts = range(0, values.shape[1], _BLOCK)
         vectors = np.concatenate(thread_map(partial(_unit_vectors, values, method), self._starts))
         self.vectors = to_device(vectors, device)
-        self._matrix: np.ndarray | None = None
-        self._kept = np.arange(len(vectors))
+        #: All the weights, once `heaviest` has computed them, if they are few enough to keep.
+        self.matrix: np.ndarray | None = None
         if normalise:
-            blocks = np.array_split(self._kept, len(self._starts))
+            blocks = np.array_split(np.arange(len(vectors)), len(self._starts))
             degree = np.concatenate([self.rows(genes).sum(axis=1) for genes in blocks])
             # A gene whose weights do not sum to a positive number has no place in the scaled graph.
             self.vectors = to_device(vectors / np.sqrt(np.where(degree > 0, degree, np.inf))[:, None], device)
@@ -36,29 +36,32 @@ class Weights:
 
     def rows(self, genes: np.ndarray) -> np.ndarray:
         """Return the weights from some genes to all."""
-        if self._matrix is None:
-            rows = to_numpy(self._between(genes, slice(None)))
-        else:
-            rows = self._matrix[self._kept[genes]].take(self._kept, axis=1)
+        rows = to_numpy(self._between(genes, slice(None)))
         rows[np.arange(len(genes)), genes] = 0
         return rows
 
-    def keep(self, genes: np.ndarray) -> None:
-        """Forget the other genes; those kept are numbered from zero."""
-        self.vectors, self._kept = self.vectors[genes], genes
+    def keep(self, genes: np.ndarray) -> np.ndarray:
+        """Forget the other genes, if that saves any work. Return those kept, which are now numbered from zero."""
+        if self.matrix is not None:
+            return np.arange(len(self.matrix))
+        self.vectors = self.vectors[genes]
+        return genes
 
     def heaviest(self) -> tuple[np.ndarray, np.ndarray]:
         """Return each gene's heaviest weight, and the edges (i < j) that are the heaviest of both ends."""
         upper = np.triu(np.ones((_BLOCK, _BLOCK), np.float32), 1)
         if (size := len(self.vectors)) <= _MOST_KEPT:
-            self._matrix = np.empty((size, size), np.float32)
+            self.matrix = np.empty((size, size), np.float32)
 
         def search(start: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
             block = to_numpy(self._between(slice(start, start + _BLOCK), slice(start, None)))
             n = len(block)
-            if self._matrix is not None:
-                self._matrix[start:, start : start + n] = block.T
-                self._matrix[start : start + n, start:] = block
+            if self.matrix is not None:
+                for k in range(0, block.shape[1], _BLOCK):  # A square at a time stays in the cache.
+                    self.matrix[start + k : start + k + _BLOCK, start : start + n] = block[
+                        :, k : k + _BLOCK
+                    ].T
+                self.matrix[start : start + n, start:] = block
             block[:, :n] *= upper[:n, :n]
             nearest = block.argmax(axis=1)
             return start + nearest, block[np.arange(n), nearest], block.max(axis=0)

@@ -108,7 +108,7 @@ class LmQCM(TransformerMixin, BaseEstimator):
         """Return the positions of each module's genes, without fitting their eigengenes."""
         self._validate_params()
         weights = Weights(values, self.correlation, self.absolute, self.normalise, self.device)
-        clusters = grow_clusters(weights, self.gamma, self.lam, self.t)
+        clusters = grow_clusters(weights, self.gamma, float(self.lam), float(self.t))
         return [np.array(module) for module in merge_clusters(clusters, self.beta, self.min_size)]
 
     def transform(self, X: Any) -> Any:

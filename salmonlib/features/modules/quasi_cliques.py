@@ -4,6 +4,7 @@ from itertools import islice
 
 import numpy as np
 
+from salmonlib.core.cache import compiled
 from salmonlib.features.modules.correlation import Weights
 
 #: A batch of rows has so many that are about to be needed, and so many more of the genes with the heaviest edges.
@@ -19,32 +20,59 @@ def grow_clusters(weights: Weights, gamma: float, lam: float, t: float) -> list[
     seeds = seeds[np.argsort(-best[seeds[:, 0]], kind="stable")]
     seeds = seeds[best[seeds[:, 0]] >= gamma * float(best.max())]
     weakest = float(best[seeds[-1, 0]])
-    genes = np.flatnonzero(best >= weakest * _lowest_entry(len(best), lam, t))
-    weights.keep(genes)
+    genes = weights.keep(np.flatnonzero(best >= weakest * _lowest_entry(len(best), lam, t)))
     best, seeds = best[genes], np.searchsorted(genes, seeds)
 
     rows, clustered, clusters = _Rows(weights, best), np.zeros(len(genes), bool), []
+    members = np.zeros(len(genes), np.int64)
     for number, (first, second) in enumerate(seeds.tolist()):
         if clustered[first] or clustered[second]:
             continue
-        if first not in rows.kept or second not in rows.kept:
+        if min(rows.places[first], rows.places[second]) < 0:
             upcoming = seeds[number:]
             rows.fetch(upcoming[~clustered[upcoming].any(axis=1)][: _LIKELY // 2].ravel())
-        members, density = [first, second], float(best[first])
-        pull = rows.kept[first].astype(float) + rows.kept[second]  # Each gene's summed weight to the members.
-        pull[members] = -np.inf
-        while True:
-            n, gene = len(members), int(pull.argmax())
-            weight = pull.item(gene)
-            if weight / n < (1 - 1 / (2 * lam * (n + t))) * density:
-                break
-            density = (density * n * (n - 1) / 2 + weight) / (n * (n + 1) / 2)
-            members.append(gene)
-            pull += rows.get(gene, pull)
-            pull[gene] = -np.inf
-        clustered[members] = True
-        clusters.append(genes[members].tolist())
+        # Each gene's summed weight to the members.
+        pull = rows.kept[rows.places[first]].astype(float) + rows.kept[rows.places[second]]
+        members[:2], pull[[first, second]] = (first, second), -np.inf
+        size, density, lacking = 2, float(best[first]), 0
+        while lacking >= 0:
+            size, density, lacking = _grow(members, size, density, pull, rows.kept, rows.places, lam, t)
+            if lacking >= 0:
+                rows.fetch(np.r_[lacking, np.argpartition(-pull, min(_LIKELY, len(pull) - 1))[:_LIKELY]])
+        clustered[members[:size]] = True
+        clusters.append(genes[members[:size]].tolist())
     return clusters
+
+
+@compiled(nogil=True)
+def _grow(
+    members: np.ndarray,
+    n: int,
+    density: float,
+    pull: np.ndarray,
+    rows: np.ndarray,
+    places: np.ndarray,
+    lam: float,
+    t: float,
+) -> tuple[int, float, int]:
+    """Add genes to the first ``n`` members while they are close enough, or until one's row has to be fetched.
+
+    Return the new number and density, and that gene or -1.
+    """
+    while True:
+        gene, weight = 0, -np.inf
+        for other in range(len(pull)):
+            if pull[other] > weight:
+                gene, weight = other, pull[other]
+        if weight / n < (1 - 1 / (2 * lam * (n + t))) * density:
+            return n, density, -1
+        if places[gene] < 0:
+            return n, density, gene
+        density = (density * n * (n - 1) / 2 + weight) / (n * (n + 1) / 2)
+        members[n], pull[gene], row = gene, -np.inf, rows[places[gene]]
+        for other in range(len(pull)):
+            pull[other] += row[other]
+        n += 1
 
 
 def _lowest_entry(size: int, lam: float, t: float) -> float:
@@ -60,24 +88,28 @@ def _lowest_entry(size: int, lam: float, t: float) -> float:
 
 
 class _Rows:
-    """Rows of the weights, computed in batches: one product for many rows costs little more than for one."""
+    """Rows of the weights: a gene's is ``kept[places[gene]]``, or has the place -1.
+
+    If the whole matrix is not at hand, they are computed in batches, which cost little more than one row.
+    """
 
     def __init__(self, weights: Weights, best: np.ndarray) -> None:
-        self.weights, self.unfetched = weights, iter(np.argsort(-best).tolist())
-        self.kept: dict[int, np.ndarray] = {}
+        self.weights, self.unfetched, self.count = weights, iter(np.argsort(-best).tolist()), 0
+        if weights.matrix is None:
+            room = max(min(len(best), int(_KEPT_BYTES / 4 / len(best))), _LIKELY + _HEAVY + 1)
+            self.kept, self.places = np.empty((room, len(best)), np.float32), np.full(len(best), -1)
+        else:
+            self.kept, self.places = weights.matrix, np.arange(len(best))
 
     def fetch(self, genes: np.ndarray) -> None:
-        if len(self.kept) * len(self.weights.vectors) * 4 > _KEPT_BYTES:
-            self.kept.clear()
-        heavy = islice((gene for gene in self.unfetched if gene not in self.kept), _HEAVY)
-        missing = list({*genes.tolist(), *heavy} - self.kept.keys())
-        self.kept.update(zip(missing, self.weights.rows(np.array(missing)), strict=True))
-
-    def get(self, gene: int, pull: np.ndarray) -> np.ndarray:
-        """Return a gene's row; if it is new, fetch it with those of the genes most likely to follow."""
-        if gene not in self.kept:
-            self.fetch(np.union1d(np.argpartition(-pull, min(_LIKELY, len(pull) - 1))[:_LIKELY], gene))
-        return self.kept[gene]
+        heavy = islice((gene for gene in self.unfetched if self.places[gene] < 0), _HEAVY)
+        wanted = np.unique([*genes, *heavy])
+        if self.count + (self.places[wanted] < 0).sum() > len(self.kept):
+            self.places[:], self.count = -1, 0
+        missing = wanted[self.places[wanted] < 0]
+        self.places[missing] = self.count + np.arange(len(missing))
+        self.kept[self.count : self.count + len(missing)] = self.weights.rows(missing)
+        self.count += len(missing)
 
 
 def merge_clusters(clusters: list[list[int]], beta: float, min_size: int) -> list[list[int]]:

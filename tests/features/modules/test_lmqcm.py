@@ -40,7 +40,9 @@ def test_modules_equal_the_r_package(layers, name, settings):
     assert [sorted(module) for module in modules] == reference_modules(name)
 
 
-def test_a_layer_too_large_to_keep_its_correlations_gives_the_same_modules(layers, monkeypatch):
+@pytest.mark.parametrize("room", [3e8, 0])
+def test_a_layer_too_large_to_keep_its_correlations_gives_the_same_modules(layers, monkeypatch, room):
+    monkeypatch.setattr("salmonlib.features.modules.quasi_cliques._KEPT_BYTES", room)
     monkeypatch.setattr("salmonlib.features.modules.correlation._MOST_KEPT", 0)
     modules = LmQCM().fit(layers["mrna"]).modules_
     assert [sorted(module) for module in modules] == reference_modules("mrna-spearman")
