@@ -1,22 +1,25 @@
 """The one base of every model: of survival, of risk classes and of drug response."""
 
+import functools
+import inspect
+from annotationlib import Format
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
-from sklearn.base import BaseEstimator
-from sklearn.utils.validation import check_is_fitted
-
 from salmonlib.core.cache import Cache, recalled
+from salmonlib.core.errors import InputError, suggest
 from salmonlib.core.storable import Storable
 from salmonlib.models.saving import save_model
 from salmonlib.stats.splits import Split
 
 
-class Model(BaseEstimator, Storable):
+class Model(Storable):
     """Settings as scikit-learn keeps them, a fit that the cache can recall, and saving.
 
     A kind of model writes `_fit_all`, which `fit` runs, and `_fit_folds`, which `cross_validate` runs.
+    scikit-learn's ``clone`` takes a model. Its base class is not used, since importing it would double the time
+    that scoring a patient takes.
     """
 
     #: What figures and sentences call the model. A subclass that sets none goes by its class's name.
@@ -26,6 +29,31 @@ class Model(BaseEstimator, Storable):
     def name(self) -> str:
         """What figures and sentences call the model."""
         return vars(type(self)).get("label", type(self).__name__)
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """Return the settings, which are the arguments of the class."""
+        return {name: getattr(self, name) for name in sorted(_defaults(type(self)))}
+
+    def set_params(self, **settings: Any) -> Self:
+        """Change some settings, and return the model."""
+        known = self.get_params()
+        for name in settings.keys() - known.keys():
+            raise InputError(f"{type(self).__name__} has no setting {name!r}. {suggest(name, known)}")
+        vars(self).update(settings)
+        return self
+
+    def __repr__(self) -> str:
+        shown, defaults = (
+            {name: repr(value) for name, value in self.get_params().items()},
+            _defaults(type(self)),
+        )
+        changed = [f"{name}={value}" for name, value in shown.items() if value != repr(defaults[name])]
+        return f"{type(self).__name__}({', '.join(changed)})"
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.base import BaseEstimator
+
+        return BaseEstimator().__sklearn_tags__()
 
     def unfitted(self) -> Self:
         """Return a new model with the same settings.
@@ -69,4 +97,13 @@ class Model(BaseEstimator, Storable):
         raise NotImplementedError
 
     def _require_fit(self) -> None:
-        check_is_fitted(self, msg="This %(name)s has not been fitted: call `fit` first.")
+        if not any(name.endswith("_") for name in vars(self)):
+            from sklearn.exceptions import NotFittedError
+
+            raise NotFittedError(f"This {type(self).__name__} has not been fitted: call `fit` first.")
+
+
+@functools.lru_cache
+def _defaults(kind: type) -> dict[str, Any]:
+    arguments = inspect.signature(kind, annotation_format=Format.FORWARDREF).parameters
+    return {name: each.default for name, each in arguments.items() if each.kind is not each.VAR_KEYWORD}

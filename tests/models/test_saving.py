@@ -162,11 +162,13 @@ def test_a_model_of_format_1_is_not_validated_on_its_training_cohort(make_cohort
         sl.validate(model, training)
 
 
-def test_scoring_with_a_saved_salmon_loads_neither_torch_nor_numba(cohort, patients, write_study, tmp_path):
+def test_scoring_with_a_saved_salmon_loads_no_torch_numba_or_scikit_learn(
+    cohort, patients, write_study, tmp_path
+):
     sl.Salmon(epochs=2, inner_folds=2).fit(cohort).save(tmp_path / "model")
     layers = {name: table[:1] for name, table in cohort.layers.items()}
     study = write_study(tmp_path / "one", patients[["age", "grade"]][:1], layers, covariates=["age", "grade"])
-    code = "import sys; sys.modules.update(numba=None); from salmonlib.cli import app; "
+    code = "import sys; sys.modules.update(numba=None, sklearn=None); from salmonlib.cli import app; "
     code += "app(standalone_mode=False); print('torch' in sys.modules)"
     command = [sys.executable, "-c", code, "predict", "model", study]
     said = subprocess.check_output(command, cwd=tmp_path, text=True)

@@ -57,11 +57,7 @@ class Weights:
             block = to_numpy(self._between(slice(start, start + _BLOCK), slice(start, None)))
             n = len(block)
             if self.matrix is not None:
-                for k in range(0, block.shape[1], _BLOCK):  # A square at a time stays in the cache.
-                    self.matrix[start + k : start + k + _BLOCK, start : start + n] = block[
-                        :, k : k + _BLOCK
-                    ].T
-                self.matrix[start : start + n, start:] = block
+                _write_both_ways(block, start, self.matrix)
             block[:, :n] *= upper[:n, :n]
             nearest = block.argmax(axis=1)
             return start + nearest, block[np.arange(n), nearest], block.max(axis=0)
@@ -96,3 +92,17 @@ def _ranks(values: np.ndarray, order: np.ndarray) -> np.ndarray:
                     ranks[row, at[k]] = (start + stop) / 2
                 start = stop
     return ranks
+
+
+@compiled(nogil=True)
+def _write_both_ways(block: np.ndarray, start: int, matrix: np.ndarray) -> None:
+    """Put a block of rows that begins on the diagonal, and its mirror image, in a symmetric matrix."""
+    rows, columns = block.shape
+    for j in range(columns):
+        mirrored = matrix[start + j, start:]
+        for i in range(rows):
+            mirrored[i] = block[i, j]
+    for i in range(rows):
+        own = matrix[start + i, start:]
+        for j in range(columns):
+            own[j] = block[i, j]
