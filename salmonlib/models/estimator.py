@@ -1,7 +1,7 @@
 """The one base of every model: of survival, of risk classes and of drug response."""
 
-import functools
 import inspect
+import reprlib
 from annotationlib import Format
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,6 +12,8 @@ from salmonlib.core.errors import InputError, suggest
 from salmonlib.core.storable import Storable
 from salmonlib.models.saving import save_model
 from salmonlib.stats.splits import Split
+
+_brief = reprlib.Repr(maxlist=30, maxtuple=30, maxdict=30, maxstring=200, maxother=200).repr
 
 
 class Model(Storable):
@@ -43,11 +45,10 @@ class Model(Storable):
         return self
 
     def __repr__(self) -> str:
-        shown, defaults = (
-            {name: repr(value) for name, value in self.get_params().items()},
-            _defaults(type(self)),
-        )
-        changed = [f"{name}={value}" for name, value in shown.items() if value != repr(defaults[name])]
+        defaults, settings = _defaults(type(self)), self.get_params().items()
+        changed = [
+            f"{name}={_brief(value)}" for name, value in settings if repr(value) != repr(defaults[name])
+        ]
         return f"{type(self).__name__}({', '.join(changed)})"
 
     def __sklearn_tags__(self) -> Any:
@@ -103,7 +104,6 @@ class Model(Storable):
             raise NotFittedError(f"This {type(self).__name__} has not been fitted: call `fit` first.")
 
 
-@functools.lru_cache
 def _defaults(kind: type) -> dict[str, Any]:
     arguments = inspect.signature(kind, annotation_format=Format.FORWARDREF).parameters
     return {name: each.default for name, each in arguments.items() if each.kind is not each.VAR_KEYWORD}

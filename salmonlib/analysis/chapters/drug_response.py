@@ -203,7 +203,7 @@ def best_drug(ranked: pd.DataFrame) -> Prose:
 
 def biomarker_finding(model: DrugModel) -> Prose:
     """Say which layers the kernel rests on, and which feature is the most frequent biomarker."""
-    if not hasattr(model, "biomarkers_"):
+    if not (hasattr(model, "biomarkers_") and hasattr(model, "layer_weights_")):
         return Prose(f"The model of this run, {escape(model.name)}, looks for no biomarkers.")
     shares = ", ".join(f"{escape(name)} {weight:.0%}" for name, weight in model.layer_weights_.items())
     sure = model.biomarkers_[model.biomarkers_["probability"] >= CONFIDENT]

@@ -17,8 +17,9 @@ from salmonlib.data.study import defaults
 from salmonlib.features.eligibility import Eligible
 from salmonlib.features.selection.late_integration import LateIntegration
 from salmonlib.models.base import above, chosen_names
+from salmonlib.models.clinical import ClinicalCox
 from salmonlib.models.estimator import Model
-from salmonlib.models.risk.inputs import ClassTraining, Inputs, prepare_trainings
+from salmonlib.models.risk.inputs import ClassDesign, ClassTraining, Inputs, prepare_trainings
 from salmonlib.models.risk.network import ClassNetwork
 from salmonlib.models.solvers.perceptron_kernels import cross_entropy
 from salmonlib.models.solvers.search import Range, bayesian_search, best, grid_search
@@ -35,8 +36,20 @@ _BLOCK = 400
 _CAUTION = 0.5
 
 
+class _Fitted(Model):
+    """What a fit adds. In the dataclass itself, these would be settings."""
+
+    horizon_: float
+    layers_: list[str]
+    cut_: float
+    design_: ClassDesign
+    clinical_: ClinicalCox
+    network_: ClassNetwork
+    trials_: pd.DataFrame | None
+
+
 @dataclass(eq=False, repr=False)
-class RiskClassifier(Model):
+class RiskClassifier(_Fitted):
     """The probability of death within a horizon, from the covariates and NCA's choice in each layer.
 
     A tanh network adds to the log-odds of the clinical Cox model, so that a strong penalty leaves that

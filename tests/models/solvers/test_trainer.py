@@ -75,9 +75,11 @@ def test_an_absent_gpu_is_refused(cohort):
 def test_deep_networks_equal_plain_torch_with_every_activation(activation):
     each = job(60, 11, 3, units=(5, 3))
     each.network.activation, each.network.squash, each.ridge, each.lasso = activation, False, {}, {}
-    each.step["bias"] = 0  # The loss ignores it, so Adam would follow its gradient's rounding.
+    # The loss ignores a shift of every risk, so Adam would move these by their gradients' rounding.
+    each.step["bias"] = each.step["0.1.bias"] = 0
     torch.manual_seed(5)
     first, second, head = layers = nn.ModuleList([nn.Linear(11, 5), nn.Linear(5, 3), nn.Linear(5, 1)])
+    second.bias.requires_grad = False
     unit, optimiser = getattr(nn.functional, activation), torch.optim.Adam(layers.parameters(), 0.01)
     x, time, event = (torch.tensor(a, dtype=torch.float32) for a in (each.x, each.time, each.event))
     for _ in range(11):
