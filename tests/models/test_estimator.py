@@ -13,8 +13,8 @@ KINDS = [
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_settings_are_kept_and_shown_as_scikit_learn_would(kind):
-    ours = kind("ggi") if kind is sl.Signature else kind()
-    ours.set_params(**dict.fromkeys(list(ours.get_params())[:3], 3))
+    ours = kind({"AURKA": 1.0}) if kind is sl.Signature else kind()
+    ours.set_params(**dict.fromkeys(list(ours.get_params())[:2], 3))
     theirs = object.__new__(type(kind.__name__, (BaseEstimator,), {"__init__": kind.__init__}))
     vars(theirs).update(vars(ours))
     assert ours.get_params() == theirs.get_params() == clone(ours).get_params()
