@@ -24,6 +24,7 @@ def shell(monkeypatch, tmp_path):
     monkeypatch.setenv("SALMONLIB_RESULTS", str(tmp_path / "results"))
     monkeypatch.setenv("IPYTHONDIR", str(tmp_path / "ipython"))
     monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
+    plt.close("all")  # A figure that another test left open would be shown after the first cell.
     with np.printoptions(), sklearn.config_context():
         shell = InteractiveShell.instance(config=Config(HistoryManager={"enabled": False}))
         yield shell
