@@ -49,20 +49,22 @@ class Weights:
 
     def heaviest(self) -> tuple[np.ndarray, np.ndarray]:
         """Return each gene's heaviest weight, and the edges (i < j) that are the heaviest of both ends."""
-        upper = np.triu(np.ones((_BLOCK, _BLOCK), np.float32), 1)
+        upper = to_device(np.triu(np.ones((_BLOCK, _BLOCK), np.float32), 1), self.device)
         if (size := len(self.vectors)) <= _MOST_KEPT:
             self.matrix = np.empty((size, size), np.float32)
 
         def search(start: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-            block = to_numpy(self._between(slice(start, start + _BLOCK), slice(start, None)))
+            block = self._between(slice(start, start + _BLOCK), slice(start, None))
             n = len(block)
             if self.matrix is not None:
-                _write_both_ways(block, start, self.matrix)
+                _write_both_ways(to_numpy(block), start, self.matrix)
             block[:, :n] *= upper[:n, :n]
             nearest = block.argmax(axis=1)
-            return start + nearest, block[np.arange(n), nearest], block.max(axis=0)
+            backward = block.max(axis=0) if isinstance(block, np.ndarray) else block.amax(dim=0)
+            return start + to_numpy(nearest), to_numpy(block[np.arange(n), nearest]), to_numpy(backward)
 
-        partners, onwards, backwards = zip(*thread_map(search, self._starts), strict=True)
+        each = thread_map if self.device == "cpu" else map  # A GPU shares out a block by itself.
+        partners, onwards, backwards = zip(*each(search, self._starts), strict=True)
         partner, onward = np.concatenate(partners), np.concatenate(onwards)
         best = np.maximum(onward, 0)
         for start, backward in zip(self._starts, backwards, strict=True):
