@@ -87,7 +87,10 @@ def _thread_pools(modules: int) -> ThreadpoolController:
     return ThreadpoolController()
 
 
-_threads = lru_cache(joblib.effective_n_jobs)
+@lru_cache
+def _threads(n_jobs: int) -> int:
+    """Count as joblib does: -1 is every core, and -2 all but one."""
+    return n_jobs if n_jobs > 0 else max(joblib.cpu_count() + 1 + n_jobs, 1)
 
 
 def thread_map[A, R](function: Callable[[A], R], items: Iterable[A]) -> list[R]:

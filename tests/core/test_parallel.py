@@ -1,3 +1,4 @@
+import multiprocessing
 import os
 import threading
 
@@ -19,3 +20,10 @@ def test_tasks_run_side_by_side_in_order_with_one_thread_each():
 
     with workers(2):
         assert parallel_map(task, np.arange(4)) == [(k, True, True, os.getpid()) for k in range(4)]
+
+
+def test_a_daemon_process_such_as_a_dask_worker_still_gets_its_threads(monkeypatch):
+    monkeypatch.setattr(multiprocessing.current_process(), "daemon", True)
+    together = threading.Barrier(7, timeout=30)
+    with workers(7):
+        assert sorted(parallel_map(lambda _: together.wait(), range(7))) == list(range(7))
