@@ -72,7 +72,7 @@ def parallel_map[A, R](function: Callable[[A], R], items: Iterable[A]) -> list[R
     with pools.limit(limits=1):
         if scheduler:
             return _on_cluster(scheduler, function, items)
-        if len(items := list(items)) < 2 or (threads := _threads(n_jobs)) == 1:
+        if len(items := list(items)) < 2 or (threads := core_count(n_jobs)) == 1:
             return list(map(task, items))
         pool = ThreadPoolExecutor(threads)
         try:
@@ -88,7 +88,7 @@ def _thread_pools(modules: int) -> ThreadpoolController:
 
 
 @lru_cache
-def _threads(n_jobs: int) -> int:
+def core_count(n_jobs: int) -> int:
     """Count as joblib does: -1 is every core, and -2 all but one."""
     return n_jobs if n_jobs > 0 else max(joblib.cpu_count() + 1 + n_jobs, 1)
 

@@ -39,8 +39,9 @@ class Model(Storable):
     def set_params(self, **settings: Any) -> Self:
         """Change some settings, and return the model."""
         known = self.get_params()
-        for name in settings.keys() - known.keys():
-            raise InputError(f"{type(self).__name__} has no setting {name!r}. {suggest(name, known)}")
+        for name in settings:
+            if name not in known:
+                raise InputError(f"{type(self).__name__} has no setting {name!r}. {suggest(name, known)}")
         vars(self).update(settings)
         return self
 

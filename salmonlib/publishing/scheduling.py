@@ -6,10 +6,8 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import closing
 from typing import TYPE_CHECKING
 
-import joblib
-
 from salmonlib.core.memory import release_memory
-from salmonlib.core.parallel import connect
+from salmonlib.core.parallel import connect, core_count
 from salmonlib.publishing.chapter_cache import recall, remember
 from salmonlib.publishing.errors import BuildError
 from salmonlib.publishing.job import Executed, Job
@@ -45,7 +43,7 @@ def run_jobs(
         if done := recall(job):
             finish(job, done)
     if waiting := [job for job in jobs if job.label not in finished]:
-        cores = joblib.cpu_count() if n_jobs < 0 else n_jobs
+        cores = core_count(n_jobs)
         release_memory()
         progress.expect(waiting)
         if scheduler:

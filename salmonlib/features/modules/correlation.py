@@ -22,7 +22,7 @@ class Weights:
         self._starts = range(0, values.shape[1], _BLOCK)
         vectors = np.concatenate(thread_map(partial(_unit_vectors, values, method), self._starts))
         self.vectors = to_device(vectors, device)
-        #: All the weights, once `heaviest` has computed them, if they are few enough to keep.
+        #: All the weights, once `heaviest` has computed them, if they are few enough to keep. Ignore its diagonal.
         self.matrix: np.ndarray | None = None
         if normalise:
             blocks = np.array_split(np.arange(len(vectors)), len(self._starts))
