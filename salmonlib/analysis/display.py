@@ -32,6 +32,8 @@ def use_display(shell: InteractiveShell, shown: Callable[[Figure], None]) -> Non
         shown(figure)
 
     use_theme()
+    plt.switch_backend(plt.get_backend())
+    plt.uninstall_repl_displayhook()  # After each cell, it would draw the figure for a window that is not there.
     np.set_printoptions(legacy="1.25")  # Shows 0.5, and not np.float64(0.5).
     formatter = shell.display_formatter
     assert formatter is not None

@@ -1,5 +1,6 @@
 """The linear Cox model (Cox 1972): its likelihood, Newton's method, and the baseline hazard."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -67,19 +68,36 @@ def newton(
     def objective(coefficients: np.ndarray) -> float:
         return float(_likelihood(x @ coefficients, sets) - penalty @ (coefficients - towards) ** 2 / 2)
 
-    reached, information = objective(beta), np.diag(penalty)
+    reached, information, observed = objective(beta), np.diag(penalty), x[sets.deaths].sum(axis=0)
+    risk_set_sums = _risk_set_sums(x, sets)
     for _ in range(50 if len(beta) and len(sets.deaths) else 0):
         hazard, total, expected = _hazards(x @ beta, sets)
-        means = _at_risk(x.T * hazard, sets) / total
-        gradient = x[sets.deaths].sum(axis=0) - expected @ x - penalty * (beta - towards)
-        information = (x.T * expected) @ x - means @ means.T + np.diag(penalty)
+        means, weighted = risk_set_sums(hazard) / total, x * np.sqrt(expected)[:, None]
+        gradient = observed - expected @ x - penalty * (beta - towards)
+        information = weighted.T @ weighted - means @ means.T + np.diag(penalty)
         step = np.linalg.solve(information + 1e-9 * np.eye(len(beta)), gradient)
-        if gradient @ step < 1e-12:
-            break
+        if gradient @ step < 1e-8:  # Each step squares the error, so this one is the last that counts.
+            return CoxFit(beta + step, reached + gradient @ step / 2, information)
         while (value := objective(beta + step)) < reached - 1e-9:
             step /= 2
         beta, reached = beta + step, value
     return CoxFit(beta, reached, information)
+
+
+def _risk_set_sums(x: np.ndarray, sets: RiskSets) -> Callable[[np.ndarray], np.ndarray]:
+    """Return a quicker ``_at_risk(x.T * hazard, sets)``. It first sums the patients between one death and the next."""
+    from scipy.sparse import csr_array
+
+    ends, places = np.unique(np.r_[-1, sets.last, sets.before], return_inverse=True)
+    last, before = np.split(places[1:] - 1, 2)
+    merged, patients = sets._replace(last=last, before=before), ends[-1] + 1
+    runs = csr_array((np.ones(patients), np.arange(patients), ends + 1), (len(ends) - 1, len(x)))
+
+    def sums(hazard: np.ndarray) -> np.ndarray:
+        runs.data = hazard[:patients]
+        return _at_risk((runs @ x).T, merged)
+
+    return sums
 
 
 def _hazards(ordered: np.ndarray, sets: RiskSets) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

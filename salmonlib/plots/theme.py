@@ -41,6 +41,7 @@ _STYLE: dict[Any, Any] = {
     "pdf.fonttype": 42,  # Journals refuse the default, Type 3.
     "svg.fonttype": "none",
     "svg.hashsalt": "salmonlib",
+    "text.hinting": "no_hinting",  # Quicker, and text is as wide as in the SVG and the PDF.
     "text.parse_math": False,  # A `$` in a user's label is text. Log axes then need plain tick labels.
     "xtick.labelsize": 10,
     "ytick.labelsize": 10,

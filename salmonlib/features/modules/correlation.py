@@ -10,8 +10,8 @@ from salmonlib.core.device import to_device, to_numpy
 from salmonlib.core.parallel import thread_map
 
 _BLOCK = 256
-#: For up to so many genes the whole matrix is kept, in 200 MB. For more, a row is computed again when needed.
-_MOST_KEPT = 7000
+#: For up to so many genes every weight is kept, in 400 MB. For more, a row is computed again when needed.
+_MOST_KEPT = 14_000
 
 
 class Weights:
@@ -22,17 +22,22 @@ class Weights:
         self._starts = range(0, values.shape[1], _BLOCK)
         vectors = np.concatenate(thread_map(partial(_unit_vectors, values, method), self._starts))
         self.vectors = to_device(vectors, device)
-        #: All the weights, once `heaviest` has computed them, if they are few enough to keep. Ignore its diagonal.
-        self.matrix: np.ndarray | None = None
+        #: All the weights, once `heaviest` has computed them, if they are few enough to keep. That of the genes
+        #: i < j is ``triangle[places[i] + j]``.
+        self.triangle: np.ndarray | None = None
+        self.places = np.zeros(len(vectors), np.int64)
         if normalise:
             blocks = np.array_split(np.arange(len(vectors)), len(self._starts))
             degree = np.concatenate([self.rows(genes).sum(axis=1) for genes in blocks])
             # A gene whose weights do not sum to a positive number has no place in the scaled graph.
             self.vectors = to_device(vectors / np.sqrt(np.where(degree > 0, degree, np.inf))[:, None], device)
 
-    def _between(self, left: Any, right: Any) -> Any:
-        product = self.vectors[left] @ self.vectors[right].T
-        return abs(product) if self.absolute else product
+    def _between(self, left: Any, right: Any, out: np.ndarray | None = None) -> Any:
+        rows, columns = self.vectors[left], self.vectors[right].T
+        product = rows @ columns if out is None else np.matmul(rows, columns, out=out.reshape(len(rows), -1))
+        if self.absolute:
+            product[:] = abs(product)
+        return product
 
     def rows(self, genes: np.ndarray) -> np.ndarray:
         """Return the weights from some genes to all."""
@@ -42,22 +47,24 @@ class Weights:
 
     def keep(self, genes: np.ndarray) -> np.ndarray:
         """Forget the other genes, if that saves any work. Return those kept, which are now numbered from zero."""
-        if self.matrix is not None:
-            return np.arange(len(self.matrix))
+        if self.triangle is not None:
+            return np.arange(len(self.vectors))
         self.vectors = self.vectors[genes]
         return genes
 
     def heaviest(self) -> tuple[np.ndarray, np.ndarray]:
         """Return each gene's heaviest weight, and the edges (i < j) that are the heaviest of both ends."""
         upper = to_device(np.triu(np.ones((_BLOCK, _BLOCK), np.float32), 1), self.device)
-        if (size := len(self.vectors)) <= _MOST_KEPT:
-            self.matrix = np.empty((size, size), np.float32)
+        size = len(self.vectors)
+        firsts = np.arange(size) // _BLOCK * _BLOCK  # A row is kept from the first gene of its block on.
+        ends = np.r_[0, np.cumsum(size - firsts)]
+        if size <= _MOST_KEPT and self.device == "cpu":
+            self.triangle, self.places = np.empty(ends[-1], np.float32), ends[:-1] - firsts
 
         def search(start: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-            block = self._between(slice(start, start + _BLOCK), slice(start, None))
-            n = len(block)
-            if self.matrix is not None:
-                _write_both_ways(to_numpy(block), start, self.matrix)
+            n = min(_BLOCK, size - start)
+            kept = None if self.triangle is None else self.triangle[ends[start] : ends[start + n]]
+            block = self._between(slice(start, start + n), slice(start, None), kept)
             block[:, :n] *= upper[:n, :n]
             nearest = block.argmax(axis=1)
             backward = block.max(axis=0) if isinstance(block, np.ndarray) else block.amax(dim=0)
@@ -94,17 +101,3 @@ def _ranks(values: np.ndarray, order: np.ndarray) -> np.ndarray:
                     ranks[row, at[k]] = (start + stop) / 2
                 start = stop
     return ranks
-
-
-@compiled(nogil=True)
-def _write_both_ways(block: np.ndarray, start: int, matrix: np.ndarray) -> None:
-    """Put a block of rows that begins on the diagonal, and its mirror image, in a symmetric matrix."""
-    rows, columns = block.shape
-    for j in range(columns):
-        mirrored = matrix[start + j, start:]
-        for i in range(rows):
-            mirrored[i] = block[i, j]
-    for i in range(rows):
-        own = matrix[start + i, start:]
-        for j in range(columns):
-            own[j] = block[i, j]

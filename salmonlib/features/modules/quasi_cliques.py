@@ -31,12 +31,15 @@ def grow_clusters(weights: Weights, gamma: float, lam: float, t: float) -> list[
         if min(rows.places[first], rows.places[second]) < 0:
             upcoming = seeds[number:]
             rows.fetch(upcoming[~clustered[upcoming].any(axis=1)][: _LIKELY // 2].ravel())
-        # Each gene's summed weight to the members.
-        pull = rows.kept[rows.places[first]].astype(float) + rows.kept[rows.places[second]]
-        members[:2], pull[[first, second]] = (first, second), -np.inf
+        pull = np.zeros(len(genes))  # Each gene's summed weight to the members.
+        members[:2] = first, second
+        for gene in (first, second):
+            _admit(gene, pull, rows.kept, rows.places, rows.is_triangle)
         size, density, lacking = 2, float(best[first]), 0
         while lacking >= 0:
-            size, density, lacking = _grow(members, size, density, pull, rows.kept, rows.places, lam, t)
+            size, density, lacking = _grow(
+                members, size, density, pull, rows.kept, rows.places, rows.is_triangle, lam, t
+            )
             if lacking >= 0:
                 rows.fetch(np.r_[lacking, np.argpartition(-pull, min(_LIKELY, len(pull) - 1))[:_LIKELY]])
         clustered[members[:size]] = True
@@ -50,8 +53,9 @@ def _grow(
     n: int,
     density: float,
     pull: np.ndarray,
-    rows: np.ndarray,
+    kept: np.ndarray,
     places: np.ndarray,
+    is_triangle: bool,
     lam: float,
     t: float,
 ) -> tuple[int, float, int]:
@@ -69,10 +73,21 @@ def _grow(
         if places[gene] < 0:
             return n, density, gene
         density = (density * n * (n - 1) / 2 + weight) / (n * (n + 1) / 2)
-        members[n], pull[gene], row = gene, -np.inf, rows[places[gene]]
-        for other in range(len(pull)):
-            pull[other] += row[other]
+        members[n] = gene
+        _admit(gene, pull, kept, places, is_triangle)
         n += 1
+
+
+@compiled(nogil=True)
+def _admit(gene: int, pull: np.ndarray, kept: np.ndarray, places: np.ndarray, is_triangle: bool) -> None:
+    """Add a new member's weights to every gene's pull. A triangle has the first of them in the other genes' rows."""
+    first = gene if is_triangle else 0
+    for other in range(first):
+        pull[other] += kept[places[other] + gene]
+    rest, row = pull[first:], kept[places[gene] + first :]
+    for other in range(len(rest)):
+        rest[other] += row[other]
+    pull[gene] = -np.inf
 
 
 def _lowest_entry(size: int, lam: float, t: float) -> float:
@@ -88,28 +103,29 @@ def _lowest_entry(size: int, lam: float, t: float) -> float:
 
 
 class _Rows:
-    """Rows of the weights: a gene's is ``kept[places[gene]]``, or has the place -1.
+    """Rows of the weights: a gene's begins at ``kept[places[gene]]``, or has the place -1.
 
-    If the whole matrix is not at hand, they are computed in batches, which cost little more than one row.
+    Unless the whole triangle is at hand, they are computed in batches, which cost little more than one row.
     """
 
     def __init__(self, weights: Weights, best: np.ndarray) -> None:
-        self.weights, self.unfetched, self.count = weights, iter(np.argsort(-best).tolist()), 0
-        if weights.matrix is None:
+        self.weights, self.unfetched, self.used = weights, iter(np.argsort(-best).tolist()), 0
+        self.is_triangle = weights.triangle is not None
+        if weights.triangle is None:
             room = max(min(len(best), int(_KEPT_BYTES / 4 / len(best))), _LIKELY + _HEAVY + 1)
-            self.kept, self.places = np.empty((room, len(best)), np.float32), np.full(len(best), -1)
+            self.kept, self.places = np.empty(room * len(best), np.float32), np.full(len(best), -1)
         else:
-            self.kept, self.places = weights.matrix, np.arange(len(best))
+            self.kept, self.places = weights.triangle, weights.places
 
     def fetch(self, genes: np.ndarray) -> None:
         heavy = islice((gene for gene in self.unfetched if self.places[gene] < 0), _HEAVY)
-        wanted = np.unique([*genes, *heavy])
-        if self.count + (self.places[wanted] < 0).sum() > len(self.kept):
-            self.places[:], self.count = -1, 0
+        wanted, width = np.unique([*genes, *heavy]), len(self.places)
+        if self.used + width * (self.places[wanted] < 0).sum() > len(self.kept):
+            self.places[:], self.used = -1, 0
         missing = wanted[self.places[wanted] < 0]
-        self.places[missing] = self.count + np.arange(len(missing))
-        self.kept[self.count : self.count + len(missing)] = self.weights.rows(missing)
-        self.count += len(missing)
+        self.places[missing] = self.used + width * np.arange(len(missing))
+        self.kept[self.used : self.used + width * len(missing)] = self.weights.rows(missing).ravel()
+        self.used += width * len(missing)
 
 
 def merge_clusters(clusters: list[list[int]], beta: float, min_size: int) -> list[list[int]]:

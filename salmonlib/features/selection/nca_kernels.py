@@ -1,7 +1,7 @@
 """NCA's loops over pairs of samples, which are nearly all of its cost.
 
-Those that read the features take four pairs at a time, so that a value read from memory is used four times.
-They work on a copy, because numba's own arrays start on a boundary of the processor's vectors.
+Those that read the features use ``|a - b| = a + b - 2 min(a, b)``, which leaves one step fewer for each pair. They
+take four samples against two, so that a value read from memory is used several times.
 """
 
 import numpy as np
@@ -9,57 +9,80 @@ import numpy as np
 from salmonlib.core.cache import compiled
 from salmonlib.stats.exponential import exp
 
+_fast = compiled(nogil=True, fastmath=True, error_model="numpy")
+#: The loops are fastest on a whole number of the processor's vectors.
+_LANES = 16
 
-@compiled(nogil=True, fastmath=True)
-def pair_distances(x: np.ndarray) -> np.ndarray:
-    """Return the city-block distances between the rows of ``x``, in its precision."""
-    x, (n, p) = x.copy(), x.shape
-    out = np.zeros((n, n), x.dtype)
-    for i in range(0, n, 4):
-        i1, i2, i3 = min(i + 1, n - 1), min(i + 2, n - 1), min(i + 3, n - 1)
-        for j in range(i + 1, n):
-            d0 = d1 = d2 = d3 = x.dtype.type(0)
-            for f in range(p):
-                value = x[j, f]
-                d0 += abs(x[i, f] - value)
-                d1 += abs(x[i1, f] - value)
-                d2 += abs(x[i2, f] - value)
-                d3 += abs(x[i3, f] - value)
-            out[i, j] = out[j, i] = d0
-            out[i1, j] = out[j, i1] = d1
-            out[i2, j] = out[j, i2] = d2
-            out[i3, j] = out[j, i3] = d3
+
+@_fast
+def _padded(x: np.ndarray, first: int, scale: np.ndarray) -> np.ndarray:
+    """Scale the columns from ``first`` on, and fill up with zeros. numba's own arrays start on a vector's boundary."""
+    out = np.zeros((len(x) + -len(x) % 4, len(scale) + -len(scale) % _LANES), x.dtype)
+    for i in range(len(x)):
+        row = x[i, first:]
+        for f in range(len(scale)):
+            out[i, f] = row[f] * scale[f]
     return out
 
 
-@compiled(nogil=True, fastmath=True)
-def pair_sums(x: np.ndarray, pull: np.ndarray, negligible: float) -> np.ndarray:
-    """Return, for each feature f, the sum over all i and j of ``pull[i, j] * |x[i, f] - x[j, f]|``.
+@_fast
+def pair_distances(x: np.ndarray, first: int, scale: np.ndarray) -> np.ndarray:
+    """Return the city-block distances between the rows, over the columns from ``first`` on, each times its ``scale``."""
+    size, x = len(x), _padded(x, first, scale)
+    own, out = np.array([row.sum() for row in x]), np.empty((len(x), len(x)), x.dtype)
+    for i in range(0, len(x), 4):
+        for j in range(i, len(x), 2):
+            au = bu = cu = du = av = bv = cv = dv = x.dtype.type(0)
+            for f in range(x.shape[1]):
+                a, b, c, d, u, v = x[i, f], x[i + 1, f], x[i + 2, f], x[i + 3, f], x[j, f], x[j + 1, f]
+                au, bu, cu, du = au + min(a, u), bu + min(b, u), cu + min(c, u), du + min(d, u)
+                av, bv, cv, dv = av + min(a, v), bv + min(b, v), cv + min(c, v), dv + min(d, v)
+            for k in range(4):
+                out[i + k, j] = out[j, i + k] = (au, bu, cu, du)[k]
+                out[i + k, j + 1] = out[j + 1, i + k] = (av, bv, cv, dv)[k]
+    for i in range(size):
+        row, sum_i = out[i], own[i]
+        for j in range(size):
+            row[j] = sum_i + own[j] - x.dtype.type(2) * row[j]
+    return np.ascontiguousarray(out[:size, :size])
 
-    Pairs whose pull is ``negligible`` are skipped: with many features alive, that is nearly all of them.
+
+@_fast
+def pair_sums(x: np.ndarray, first: int, count: int, pull: np.ndarray) -> np.ndarray:
+    """Return, for ``count`` columns f from ``first`` on, the sum over i and j of ``pull[i, j] * |x[i, f] - x[j, f]|``.
+
+    Pairs whose pull is negligible are skipped: with many thousands of features alive, that is nearly all of them.
     """
-    x, (n, p) = x.copy(), x.shape
-    total, part = np.zeros(p), np.zeros(p, x.dtype)
-    others, pulls = np.zeros(n + 4, np.int64), np.zeros(n + 4, x.dtype)
-    for i in range(n):
-        count, own = 0, x[i]
-        for j in range(i + 1, n):
-            others[count], pulls[count] = j, pull[i, j] + pull[j, i]
-            count += abs(pulls[count]) > negligible
-        pulls[count : count + 4] = 0
-        for k in range(0, count, 4):
-            a, b, c, d = x[others[k]], x[others[k + 1]], x[others[k + 2]], x[others[k + 3]]
-            pa, pb, pc, pd = pulls[k], pulls[k + 1], pulls[k + 2], pulls[k + 3]
-            for f in range(p):
-                first = pa * abs(a[f] - own[f]) + pb * abs(b[f] - own[f])
-                part[f] += first + (pc * abs(c[f] - own[f]) + pd * abs(d[f] - own[f]))
-        for f in range(p):
-            total[f] += part[f]
+    size, x = len(x), _padded(x, first, np.ones(count, x.dtype))
+    total, part, shares = np.zeros(x.shape[1]), np.zeros(x.shape[1], x.dtype), np.zeros(len(x))
+    both, negligible = np.zeros((len(x), 4), x.dtype), 25 * np.finfo(x.dtype).eps
+    for i in range(0, len(x), 4):
+        for j in range(i, size):
+            for k in range(4):
+                both[j, k] = pull[i + k, j] + pull[j, i + k] if i + k < j else 0
+        for j in range(i, len(x), 2):
+            au, bu, cu, du = both[j, 0], both[j, 1], both[j, 2], both[j, 3]
+            av, bv, cv, dv = both[j + 1, 0], both[j + 1, 1], both[j + 1, 2], both[j + 1, 3]
+            if abs(au) + abs(bu) + abs(cu) + abs(du) + abs(av) + abs(bv) + abs(cv) + abs(dv) < negligible:
+                continue
+            for k in range(4):
+                shares[i + k] += both[j, k] + both[j + 1, k]
+            shares[j] += au + bu + cu + du
+            shares[j + 1] += av + bv + cv + dv
+            for f in range(x.shape[1]):
+                a, b, c, d, u, v = x[i, f], x[i + 1, f], x[i + 2, f], x[i + 3, f], x[j, f], x[j + 1, f]
+                part[f] += au * min(a, u) + bu * min(b, u) + cu * min(c, u) + du * min(d, u)
+                part[f] += av * min(a, v) + bv * min(b, v) + cv * min(c, v) + dv * min(d, v)
+        for f in range(x.shape[1]):
+            total[f] -= 2 * part[f]
             part[f] = 0
-    return total
+    for i in range(size):
+        for f in range(count):
+            total[f] += shares[i] * x[i, f]
+    return total[:count]
 
 
-@compiled(nogil=True, fastmath=True, error_model="numpy")
+@_fast
 def neighbour_probabilities(distances: np.ndarray) -> np.ndarray:
     """Turn each row of distances into probabilities, in place: the softmax of their negatives."""
     for i in range(len(distances)):
@@ -74,7 +97,7 @@ def neighbour_probabilities(distances: np.ndarray) -> np.ndarray:
     return distances
 
 
-@compiled(nogil=True, fastmath=True)
+@_fast
 def to_pulls(picks: np.ndarray, losses: np.ndarray) -> float:
     """Return the summed expected loss, and turn each probability into that sum's slope in the pair's distance."""
     total = 0.0

@@ -1,8 +1,8 @@
 """NCA's leave-one-out objective, and the search for its minimum."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import partial, reduce
-from itertools import batched
+from functools import reduce
+from itertools import batched, starmap
 from operator import iadd
 
 import numpy as np
@@ -21,11 +21,11 @@ Block = tuple[np.ndarray, np.ndarray]
 
 #: The penalty that a search starts under, times the number of samples.
 GENTLE = 0.25
-#: A squared weight below this moves no neighbour's probability by more than 0.1%.
-_DEAD = 1e-3
-#: The kernels are fastest on a whole number of the processor's vectors.
-_LANES = 32
-#: They take so many features at a time, which stay in the processor's cache, and so many such spans at once.
+#: A squared weight below this moves no neighbour's probability by more than 1%.
+_DEAD = 1e-2
+#: So few features cost next to nothing, and are not thinned out.
+_FEW = 32
+#: The kernels take so many features at a time, which stay in the processor's cache, and so many such spans at once.
 _SPAN, _AT_ONCE = 512, 8
 #: Revived weights refine a solution that is already close, so they get few rounds of few iterations.
 _REVIVALS, _REVIVAL_ITERATIONS = 2, 30
@@ -34,27 +34,27 @@ _REVIVALS, _REVIVAL_ITERATIONS = 2, 30
 def leave_one_out(blocks: Sequence[Block], squares: np.ndarray) -> tuple[float, np.ndarray]:
     """Return the mean loss of predicting each sample by a random neighbour, and its gradient.
 
-    ``squares`` holds the squared weights, and the gradient is with respect to them. Features beyond their
-    number are padding.
+    ``squares`` holds the squared weights, and the gradient is with respect to them.
     """
-    padded = np.zeros(blocks[0][0].shape[1], blocks[0][0].dtype)
-    padded[: len(squares)] = squares
-    value, gradient = 0.0, np.zeros(len(padded))
-    spans = [slice(start, start + _SPAN) for start in range(0, len(padded), _SPAN)]
-    for x, losses in blocks:
+    squares, spans = squares.astype(blocks[0][0].dtype), range(0, len(squares), _SPAN)
+    each = thread_map if len(spans) > 1 else map
+
+    def in_block(x: np.ndarray, losses: np.ndarray) -> tuple[float, np.ndarray]:
         parts = (
             part
             for group in batched(spans, _AT_ONCE, strict=False)
-            for part in thread_map(pair_distances, [x[:, span] * padded[span] for span in group])
+            for part in each(lambda first: pair_distances(x, first, squares[first : first + _SPAN]), group)
         )
         distances = reduce(iadd, parts)
         np.fill_diagonal(distances, 1e30)  # No sample is its own neighbour.
         pull = neighbour_probabilities(distances)
-        value += to_pulls(pull, losses)
-        sums = partial(pair_sums, pull=pull, negligible=np.finfo(x.dtype).eps * 25)
-        gradient += np.concatenate(thread_map(sums, [np.ascontiguousarray(x[:, span]) for span in spans]))
+        value = to_pulls(pull, losses)
+        sums = each(lambda first: pair_sums(x, first, min(_SPAN, len(squares) - first), pull), spans)
+        return value, np.concatenate(list(sums))
+
+    values, gradients = zip(*starmap(in_block, blocks), strict=True)
     samples = sum(len(x) for x, _ in blocks)
-    return value / samples, gradient[: len(squares)] / samples
+    return sum(values) / samples, np.sum(gradients, axis=0) / samples
 
 
 def weight_path(
@@ -98,8 +98,8 @@ def _minimise(
     """Run L-BFGS. Whenever a good share of the weights has died, go on without those."""
     weights, iterations = start.copy(), 0
     while len(alive := np.flatnonzero(weights)) and iterations < max_iter:
-        descent = _Descent([(_columns(x, alive), losses) for x, losses in blocks], alpha)
-        options = {"maxiter": max_iter - iterations, "ftol": tolerance, "gtol": 1e-7, "maxls": 8}
+        descent = _Descent([(x.take(alive, axis=1), losses) for x, losses in blocks], alpha)
+        options = {"maxiter": max_iter - iterations, "ftol": tolerance, "gtol": 1e-7, "maxls": 8, "maxcor": 5}
         result = minimize(
             descent.value,
             weights[alive],
@@ -113,12 +113,6 @@ def _minimise(
         if not descent.thinned:
             break
     return weights, iterations
-
-
-def _columns(x: np.ndarray, columns: np.ndarray) -> np.ndarray:
-    padded = np.zeros((len(x), len(columns) + -len(columns) % _LANES), x.dtype)
-    padded[:, : len(columns)] = x[:, columns]
-    return padded
 
 
 class _Descent:
@@ -135,6 +129,6 @@ class _Descent:
         return loss + self.alpha * squares.sum(), 2 * weights * slope
 
     def check(self, _: np.ndarray) -> None:
-        if len(self.dead) > _LANES and self.dead.mean() > 0.4:
+        if len(self.dead) > _FEW and self.dead.mean() > 0.4:
             self.thinned = True
             raise StopIteration

@@ -114,7 +114,7 @@ class ClassNetwork(BaseEstimator, Storable):
         network.layers(anchor)[0][0][:] = 0  # The first layer's weights are pulled to zero,
         network.layers(start)[0][0][:] /= 10  # and start near it.
         ridge = network.penalised() * self.penalty / len(x)
-        rows = np.array(x, float, order="C"), np.array(label, bool), weights, np.array(offsets, float)
+        rows = network.table(x), np.array(label, bool), weights, np.array(offsets, float)
         objective = partial(class_objective, np.array(network.sizes), *rows, ridge, anchor)
         self.weights_, self.losses_ = scaled_conjugate_gradient(objective, start, self.steps, 3e-4)
         self.cut_ = float(weights @ label)
@@ -132,4 +132,4 @@ class ClassNetwork(BaseEstimator, Storable):
         -------
         array (rows,)
         """
-        return self.network_.forward(self.weights_, x)[-1][:, 0] + offset
+        return self.network_.outputs(self.weights_, x)[:, 0] + offset

@@ -49,47 +49,44 @@ class Network(Storable):
         names = (f"{branch}.{level}" for level in itertools.count())
         return list(itertools.takewhile(lambda name: f"{name}.weight" in self.weights, names))
 
-    @np.errstate(over="ignore")  # A sigmoid's exponential may be infinite, which rightly gives zero.
     def risk(self, x: np.ndarray) -> np.ndarray:
         """Return every network's risks, of shape (networks, patients)."""
-        weights, activation = self.weights, _ACTIVATIONS[self.activation]
-        risk = weights["direct"] @ x[:, self.direct].T + weights["bias"]
-        for branch, columns in enumerate(self.branches):
-            hidden = x[:, columns].T
-            for name in self.layer_names(branch):
-                hidden = activation(weights[f"{name}.weight"] @ hidden + weights[f"{name}.bias"][..., None])
-            risk += (weights[f"{branch}.head"][:, None] @ hidden)[:, 0]
-        return _ACTIVATIONS["sigmoid"](risk) if self.squash else risk
+        return self.risk_after(x, np.arange(0), np.zeros((1, len(x), 0)))[:, 0]
 
+    @np.errstate(over="ignore")  # A sigmoid's exponential may be infinite, which rightly gives zero.
     def risk_after(self, x: np.ndarray, columns: np.ndarray, changes: np.ndarray) -> np.ndarray:
         """Return risks (networks, variants, patients) with each of ``changes`` added to some ``columns``.
 
-        ``changes`` has shape (variants, patients, columns). The head is a sum, so only the direct weights of
-        those columns and the branches that read them are computed again.
+        ``changes`` has shape (variants, patients, columns). A branch that reads none of them is computed once.
         """
-        part = self._part_reading(np.bincount(columns, minlength=x.shape[1]) > 0)
-        needed = np.unique(np.concatenate([columns, *part.branches]))
-        part.direct = needed.searchsorted(part.direct)
-        part.branches = [needed.searchsorted(branch) for branch in part.branches]
-        variants = np.repeat(x[None, :, needed], len(changes) + 1, axis=0)  # The first stays as it is.
-        variants[1:, :, needed.searchsorted(columns)] += changes
-        risks = part.risk(variants.reshape(len(variants) * len(x), len(needed)))
-        risks = risks.reshape(len(self), len(variants), len(x))
-        risk = replace(self, squash=False).risk(x)[:, None] + (risks[:, 1:] - risks[:, :1])
-        return 1 / (1 + np.exp(-risk)) if self.squash else risk
+        weights, activation = self.weights, _ACTIVATIONS[self.activation]
+        variants, patients, _ = changes.shape
+        moves = changes.reshape(variants * patients, len(columns)).T
 
-    def _part_reading(self, is_changed: np.ndarray) -> Network:
-        """Return the terms of the head's sum that depend on the marked columns, as networks of their own."""
-        direct = is_changed[self.direct]
-        weights = {"direct": self.weights["direct"][:, direct], "bias": self.weights["bias"]}
-        branches: list[np.ndarray] = []
-        for number, branch in enumerate(self.branches):
-            if is_changed[branch].any():
-                for name, value in self.weights.items():
-                    if name.startswith(f"{number}."):
-                        weights[f"{len(branches)}.{name.partition('.')[2]}"] = value
-                branches.append(branch)
-        return Network(self.direct[direct], branches, weights, self.activation)
+        def sums(matrix: np.ndarray, read: np.ndarray) -> np.ndarray:
+            """Multiply (networks, units, inputs) by the columns that they ``read``, in one variant or all."""
+            flat = matrix.reshape(len(self) * matrix.shape[1], len(read))
+            total = (flat @ x[:, read].T)[:, None]
+            if (is_changed := read[:, None] == columns).any():
+                total = total + (flat @ is_changed @ moves).reshape(len(flat), variants, patients)
+            return total.reshape(*matrix.shape[:2], *total.shape[1:])
+
+        risk = sums(weights["direct"][:, None], self.direct)[:, 0] + weights["bias"][..., None]
+        for branch, read in enumerate(self.branches):
+            first, *later = self.layer_names(branch)
+            hidden = sums(weights[f"{first}.weight"], read)
+            hidden = activation(hidden + weights[f"{first}.bias"][..., None, None])
+            for name in later:
+                hidden = _dense(weights[f"{name}.weight"], hidden)
+                hidden = activation(hidden + weights[f"{name}.bias"][..., None, None])
+            risk = risk + _dense(weights[f"{branch}.head"][:, None], hidden)[:, 0]
+        risk = risk * np.ones((variants, 1))
+        return _ACTIVATIONS["sigmoid"](risk) if self.squash else risk
+
+
+def _dense(matrix: np.ndarray, hidden: np.ndarray) -> np.ndarray:
+    """Multiply (networks, units, inputs) by (networks, inputs, variants, patients)."""
+    return (matrix @ hidden.reshape(*hidden.shape[:2], -1)).reshape(*matrix.shape[:2], *hidden.shape[2:])
 
 
 @functools.lru_cache(maxsize=64)

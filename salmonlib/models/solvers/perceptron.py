@@ -7,6 +7,7 @@ import numpy as np
 
 from salmonlib.core.storable import Storable
 from salmonlib.models.solvers import perceptron_kernels as kernels
+from salmonlib.models.solvers.levenberg import Product
 
 
 class Perceptron(Storable):
@@ -28,7 +29,11 @@ class Perceptron(Storable):
 
     def layers(self, weights: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
         """Return each layer's matrix (inputs, outputs) and bias, as views of ``weights``."""
-        return kernels.layers(np.array(self.sizes), weights)
+        views = []
+        for inputs, outputs in pairwise(self.sizes):
+            own, weights = weights[: (inputs + 1) * outputs], weights[(inputs + 1) * outputs :]
+            views.append((own[:-outputs].reshape(inputs, outputs), own[-outputs:]))
+        return views
 
     def initial(self, seed: int) -> np.ndarray:
         """Draw starting weights: Glorot's uniform matrices and zero biases."""
@@ -45,20 +50,22 @@ class Perceptron(Storable):
             matrix[:] = 1
         return mask
 
-    def forward(self, weights: np.ndarray, x: np.ndarray) -> list[np.ndarray]:
-        """Return every layer's activations for ``x`` (rows, inputs). The last are the outputs."""
-        return kernels.forward(np.array(self.sizes), weights, np.array(x, float, order="C"))
+    def table(self, x: np.ndarray) -> np.ndarray:
+        """Lay ``x`` (rows, inputs) out as the kernels' table of values."""
+        values = np.empty((sum(self.sizes), len(x)))
+        values[: self.sizes[0]] = np.reshape(x, (len(x), self.sizes[0])).T
+        return values
 
-    def vjp(self, weights: np.ndarray, activations: list[np.ndarray], cotangent: np.ndarray) -> np.ndarray:
-        """Backpropagate: turn a gradient in the outputs (rows, outputs) into one in the weights."""
-        return kernels.vjp(np.array(self.sizes), weights, tuple(activations), np.ascontiguousarray(cotangent))
+    def at(self, weights: np.ndarray, x: np.ndarray) -> tuple[np.ndarray, Product, Product]:
+        """Return the outputs (rows, outputs), and the two products of their Jacobian, as in `Linearised`."""
+        sizes, values = np.array(self.sizes), self.table(x)
+        kernels.forward(sizes, weights, values)
+        return (
+            values[-sizes[-1] :].T,
+            lambda tangent: kernels.jvp(sizes, weights, values, tangent).T,
+            lambda cotangent: kernels.vjp(sizes, weights, values, np.ascontiguousarray(cotangent.T)),
+        )
 
-    def jvp(self, weights: np.ndarray, activations: list[np.ndarray], tangent: np.ndarray) -> np.ndarray:
-        """Return how fast the outputs (rows, outputs) change as the weights move along ``tangent``."""
-        layers, tangents = self.layers(weights), self.layers(tangent)
-        change = activations[0] @ tangents[0][0] + tangents[0][1]
-        for depth in range(1, len(layers)):
-            below = activations[depth]
-            change = change * (1 - below**2) @ layers[depth][0] + below @ tangents[depth][0]
-            change += tangents[depth][1]
-        return change
+    def outputs(self, weights: np.ndarray, x: np.ndarray) -> np.ndarray:
+        """Return the outputs (rows, outputs) for ``x`` (rows, inputs)."""
+        return self.at(weights, x)[0]

@@ -92,16 +92,12 @@ class NetworkRegressor(BaseEstimator, Storable):
         counts = measured.sum(axis=0)
         self.means_ = np.where(counts > 0, np.nansum(y, axis=0) / np.maximum(counts, 1), np.nan)
         inputs, targets = (x - self.centre_) / self.scale_, np.nan_to_num(y - self.means_)
-        mask = measured / np.sqrt(y.shape[1])
+        mask = np.asfortranarray(measured / np.sqrt(y.shape[1]))  # The order of the outputs.
         network = self.network_ = Perceptron([x.shape[1], *self.hidden, y.shape[1]])
 
         def linearise(weights: np.ndarray) -> Linearised:
-            activations = network.forward(weights, inputs)
-            return Linearised(
-                (activations[-1] - targets) * mask,
-                lambda tangent: network.jvp(weights, activations, tangent) * mask,
-                lambda cotangent: network.vjp(weights, activations, cotangent * mask),
-            )
+            outputs, jvp, vjp = network.at(weights, inputs)
+            return Linearised((outputs - targets) * mask, lambda v: jvp(v) * mask, lambda u: vjp(u * mask))
 
         # An output weight serves one drug, so it bears one drug's share of the penalty, as of the error.
         ridge = self.penalty_ * network.penalised()
@@ -125,7 +121,7 @@ class NetworkRegressor(BaseEstimator, Storable):
             A drug that was never measured in training gets NaN.
         """
         inputs = (np.asarray(x, dtype=float) - self.centre_) / self.scale_
-        return self.network_.forward(self.weights_, inputs)[-1] + self.means_
+        return self.network_.outputs(self.weights_, inputs) + self.means_
 
     def search(self, folds: Sequence[Fold]) -> pd.DataFrame:
         """Search for the penalty with the lowest mean squared error over these folds."""

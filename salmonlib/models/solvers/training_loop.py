@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from salmonlib.core.cache import compiled
+from salmonlib.models.solvers.products import add_combined, correlate
 from salmonlib.stats.exponential import exp
 
 ACTIVATIONS = IDENTITY, RELU, SIGMOID, SILU, TANH = range(5)
@@ -79,7 +80,8 @@ def _forward(
     for layer in layers:
         units = slice(layer.target, layer.target + layer.units)
         inputs = values[layer.source : layer.source + layer.inputs]
-        _combine(weights[layer.start :], layer.inputs, 1, inputs, values[units])
+        values[units] = 0
+        add_combined(weights[layer.start :], layer.inputs, 1, inputs, values[units])
         _activate(layer.activation, values[units].ravel(), slopes[units].ravel(), kept[units].ravel())
 
 
@@ -97,9 +99,10 @@ def _backward(
         delta, slope = deltas[units].ravel(), slopes[units].ravel()
         for p in range(len(delta)):
             delta[p] *= slope[p]
-        _correlate(deltas[units], values[layer.source : layer.source + layer.inputs], gradient[layer.start :])
+        correlate(deltas[units], values[layer.source : layer.source + layer.inputs], gradient[layer.start :])
         below = deltas[layer.source : layer.source + layer.hidden]
-        _combine(weights[layer.start :], 1, layer.inputs, deltas[units], below)
+        below[:] = 0
+        add_combined(weights[layer.start :], 1, layer.inputs, deltas[units], below)
 
 
 @_fast
@@ -169,43 +172,3 @@ def _activate(kind: int, values: np.ndarray, slopes: np.ndarray, kept: np.ndarra
             output = gate * values[p] if kind == SILU else gate
             slope = output * (one - gate) + (gate if kind == SILU else _single(0))
             values[p], slopes[p] = kept[p] * output, kept[p] * slope
-
-
-@_fast
-def _combine(weights: np.ndarray, down: int, across: int, rows: np.ndarray, out: np.ndarray) -> None:
-    """Write in ``out[i]`` the sum over j of ``weights[i * down + j * across] * rows[j]``, eight rows at a time."""
-    out[:], end, w = 0, len(rows) - 1, np.zeros(8, _single)
-    for j in range(0, len(rows), 8):
-        a, b, c, d = rows[j], rows[min(j + 1, end)], rows[min(j + 2, end)], rows[min(j + 3, end)]
-        e, f, g, h = (
-            rows[min(j + 4, end)],
-            rows[min(j + 5, end)],
-            rows[min(j + 6, end)],
-            rows[min(j + 7, end)],
-        )
-        for i in range(len(out)):
-            for k in range(8):
-                w[k] = weights[i * down + (j + k) * across] if j + k <= end else 0
-            wa, wb, wc, wd, we, wf, wg, wh, sums = w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], out[i]
-            for p in range(len(sums)):
-                first = wa * a[p] + wb * b[p] + wc * c[p] + wd * d[p]
-                sums[p] += first + we * e[p] + wf * f[p] + wg * g[p] + wh * h[p]
-
-
-@_fast
-def _correlate(left: np.ndarray, right: np.ndarray, out: np.ndarray) -> None:
-    """Write ``left @ right.T`` in ``out``, row after row. It takes two rows of one against four of the other."""
-    end = len(right) - 1
-    for j in range(0, len(right), 4):
-        at = j, min(j + 1, end), min(j + 2, end), min(j + 3, end)
-        a, b, c, d = right[at[0]], right[at[1]], right[at[2]], right[at[3]]
-        for i in range(0, len(left), 2):
-            i2 = min(i + 1, len(left) - 1)
-            u, v = left[i], left[i2]
-            ua = ub = uc = ud = va = vb = vc = vd = _single(0)
-            for p in range(len(u)):
-                ua, ub, uc, ud = ua + u[p] * a[p], ub + u[p] * b[p], uc + u[p] * c[p], ud + u[p] * d[p]
-                va, vb, vc, vd = va + v[p] * a[p], vb + v[p] * b[p], vc + v[p] * c[p], vd + v[p] * d[p]
-            for k in range(4):
-                out[i * len(right) + at[k]] = (ua, ub, uc, ud)[k]
-                out[i2 * len(right) + at[k]] = (va, vb, vc, vd)[k]

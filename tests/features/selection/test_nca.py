@@ -35,7 +35,7 @@ def test_scikit_learns_checks(estimator, check, monkeypatch):
 @pytest.mark.parametrize("samples", [2, 3, 4, 5, 10, 11])
 def test_distances_equal_scipys(samples):
     x = noise(samples, 37)
-    assert pair_distances(x) == pytest.approx(cdist(x, x, "cityblock"))
+    assert pair_distances(x, 0, np.ones(x.shape[1])) == pytest.approx(cdist(x, x, "cityblock"))
 
 
 @pytest.mark.parametrize("samples", [20, 21, 22, 23])

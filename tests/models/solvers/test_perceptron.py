@@ -19,12 +19,10 @@ def test_outputs_and_jacobian_products_equal_autograd(sizes):
         return values
 
     jacobian = torch.autograd.functional.jacobian(reference, torch.tensor(weights)).numpy()
-    activations = network.forward(weights, x)
-    np.testing.assert_allclose(activations[-1], reference(torch.tensor(weights)))
-    np.testing.assert_allclose(network.jvp(weights, activations, tangent), jacobian @ tangent)
-    np.testing.assert_allclose(
-        network.vjp(weights, activations, cotangent), np.tensordot(cotangent, jacobian)
-    )
+    outputs, jvp, vjp = network.at(weights, x)
+    np.testing.assert_allclose(outputs, reference(torch.tensor(weights)))
+    np.testing.assert_allclose(jvp(tangent), jacobian @ tangent)
+    np.testing.assert_allclose(vjp(cotangent), np.tensordot(cotangent, jacobian))
 
 
 def test_starting_weights_follow_the_seed_and_biases_are_free():
