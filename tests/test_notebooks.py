@@ -54,7 +54,7 @@ def test_the_folder_and_the_contents_agree():
     toc = yaml.safe_load(asset("book", "_toc.yml").read_bytes())
     listed = [entry["file"] for part in toc["parts"] for entry in part["chapters"]]
     assert all(asset("docs", f"{n[7:]}.md").exists() for n in listed if n.startswith("manual/"))
-    assert {chapter.after for chapter in CHAPTERS.values()} <= {None, *CHAPTERS}
+    assert {name for chapter in CHAPTERS.values() for name in chapter.after} <= {*CHAPTERS}
     modules = {module.name for module in pkgutil.iter_modules(chapters.__path__)}
     assert modules <= {name.replace("-", "_") for name in CHAPTERS}
 

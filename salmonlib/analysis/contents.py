@@ -25,8 +25,8 @@ class Chapter:
     name: str
     #: Its rough share of a cold build, by which the longest start first and the time left is judged.
     cost: int = 10
-    #: The chapter whose fitted models it recalls. Run side by side, it would only wait for them.
-    after: str | None = None
+    #: The chapters whose fitted models it recalls. Run side by side, it would only wait for them.
+    after: tuple[str, ...] = ()
     #: Whether a user's own cohort gets it only on request.
     opt_in: bool = False
     #: Says why it does not apply to a study, or nothing if it does.
@@ -58,18 +58,18 @@ _PARTICULARS = (
     Chapter("cohort", 2),
     Chapter("preprocessing", 3, left_out=_only_eigengenes),
     Chapter("training", 35),
-    Chapter("comparisons", 35, "training"),
-    Chapter("importance", 25, "training"),
-    Chapter("enrichment", 6, "importance"),
-    Chapter("markers", 18, "training"),
-    Chapter("subgroups", 9, "training", left_out=_no_subgroups),
-    Chapter("prediction", 6, "training"),
+    Chapter("comparisons", 35, ("training",)),
+    Chapter("importance", 25, ("training",)),
+    Chapter("enrichment", 6, ("importance",)),
+    Chapter("markers", 18, ("training",)),
+    Chapter("subgroups", 9, ("training",), left_out=_no_subgroups),
+    Chapter("prediction", 6, ("training",)),
     Chapter("replication", 22, left_out=_no_other_cohort),
-    Chapter("report", 5, "training"),
+    Chapter("report", 5, ("training",)),
     Chapter("selection", 35, left_out=_only_eigengenes),
-    Chapter("risk-classes", 27, "selection"),
+    Chapter("risk-classes", 27, ("selection", "training")),
     Chapter("drug-response", 55, opt_in=True),
-    Chapter("drug-transfer", 14, "drug-response", opt_in=True),
+    Chapter("drug-transfer", 14, ("drug-response",), opt_in=True),
     Chapter("salmon-2019", 22, opt_in=True),
     Chapter("malik-2021", 13, opt_in=True),
     Chapter("leakage", 11, opt_in=True),

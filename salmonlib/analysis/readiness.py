@@ -3,10 +3,10 @@
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from salmonlib.analysis.chapters import enrichment, markers, report, subgroups
 from salmonlib.analysis.contents import CHAPTERS
 from salmonlib.analysis.run import Run
 from salmonlib.core.errors import InputError, UnavailableError, suggest
@@ -27,15 +27,14 @@ def problems(run: Run, chapters: Collection[str] = CHAPTERS) -> list[str]:
     A study whose files cannot be read raises `InputError` instead.
     """
     cohort, parameters = run.cohort, run.parameters
-    by_chapter = {
-        "enrichment": enrichment.check,
-        "markers": markers.check,
-        "subgroups": subgroups.check,
-        "replication": _check_other_cohorts,
-        "report": report.check,
-    }
     checks = [partial(_check_layers, cohort), partial(_check_rivals, parameters), partial(_check_files, run)]
-    checks += [partial(check, cohort, parameters) for name, check in by_chapter.items() if name in chapters]
+    for name in ("enrichment", "markers", "subgroups", "report"):
+        if name in chapters:  # Only then are its libraries worth loading.
+            checks.append(
+                partial(import_module(f"salmonlib.analysis.chapters.{name}").check, cohort, parameters)
+            )
+    if "replication" in chapters:
+        checks.append(partial(_check_other_cohorts, parameters))
     found = []
     if cohort.time is None:
         found.append("The study has no outcomes to learn from. Name `time` and `event` under `clinical:`.")
@@ -83,7 +82,7 @@ def _check_files(run: Run) -> None:
                 load_gene_sets(path)
 
 
-def _check_other_cohorts(_: Cohort, parameters: Parameters) -> None:
+def _check_other_cohorts(parameters: Parameters) -> None:
     for source in filter(Path.is_file, map(Path, parameters.replicate)):
         try:
             with suppress(UnavailableError):  # The chapter goes on without that cohort.

@@ -10,6 +10,7 @@ import typer
 
 from salmonlib.cli import books, inputs, scoring
 from salmonlib.core.errors import InputError, UnavailableError
+from salmonlib.core.memory import collect_rarely
 from salmonlib.publishing.errors import BuildError
 
 app = typer.Typer(
@@ -26,6 +27,9 @@ for _command in _COMMANDS:
 def main() -> None:
     """Run the command line, and print what the user can mend without a traceback."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # Tidy up as for Ctrl-C.
+    collect_rarely()
+    # If JupyterLab has brought this in, jsonschema spends two seconds on it, for a format that no notebook uses.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # A pipe's encoding may lack a letter of a name.
     try:

@@ -8,7 +8,6 @@ import pickle
 import shutil
 import sys
 import time
-import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from importlib.metadata import distributions
@@ -17,6 +16,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from filelock import FileLock
+from xxhash import xxh3_64
 
 from salmonlib.core.cache_keys import COMPUTING, cache_key
 from salmonlib.core.paths import PACKAGE, asset, cache_folder, using_cache
@@ -209,21 +209,20 @@ def cached[**P, T](function: Callable[P, T]) -> Callable[P, T]:
 @using_cache()
 def _read(path: Path, default: object) -> Any:
     stored = memoryview(path.read_bytes() if path.exists() else b"")
-    payload = stored[:-4]
-    return pickle.loads(payload) if payload and stored[-4:] == zlib.crc32(payload).to_bytes(4) else default
+    payload = stored[:-8]
+    return pickle.loads(payload) if payload and stored[-8:] == xxh3_64(payload).digest() else default
 
 
 @using_cache()
 def _write(path: Path, value: object) -> None:
     """Write the pickle and then its checksum. Large arrays go straight to the file, without a copy."""
-    partial, checksum = path.with_suffix(".partial"), 0
+    partial, checksum = path.with_suffix(".partial"), xxh3_64()
 
     def write(chunk: bytes) -> None:
-        nonlocal checksum
-        checksum = zlib.crc32(raw := pickle.PickleBuffer(chunk).raw(), checksum)
+        checksum.update(raw := pickle.PickleBuffer(chunk).raw())
         file.write(raw)
 
     with partial.open("wb") as file:
         pickle.dump(value, SimpleNamespace(write=write), pickle.HIGHEST_PROTOCOL)
-        file.write(checksum.to_bytes(4))
+        file.write(checksum.digest())
     partial.replace(path)

@@ -16,7 +16,10 @@ from salmonlib.core.matching import selected
 
 def has_layer(layer: pd.DataFrame | np.ndarray) -> np.ndarray:
     """Tell which rows have any value. A patient or line that lacks a layer has a row of NaN."""
-    return ~np.isnan(np.asarray(layer)).all(axis=1)
+    values = np.asarray(layer)
+    present = ~np.isnan(values[:, :8]).all(axis=1)  # The first few features settle nearly every row.
+    present[~present] = ~np.isnan(values[~present]).all(axis=1)
+    return present
 
 
 def checked_labels(name: str, table: pd.DataFrame, rows: str) -> pd.DataFrame:

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from salmonlib.core.cache import Cache, cache_in_use
-from salmonlib.core.parallel import parallel_map
+from salmonlib.core.parallel import parallel_map, thread_map
 from salmonlib.core.storable import Storable
 from salmonlib.data.cohort import Cohort, check_cohort
 from salmonlib.data.frames import content_hash
@@ -174,7 +174,7 @@ def fit_designs(
     columns = {name: available[name] for name in (*burdens, *recipe.clinical)}
 
     by_train = [{name: fits[k][0] for name, fits in by_layer.items()} for k in range(len(trains))]
-    scores = [_prior_column(recipe.prior, layers, cohort) for layers in by_train]
+    scores = thread_map(lambda layers: _prior_column(recipe.prior, layers, cohort), by_train)
 
     designs = []
     for k, (train, layers) in enumerate(zip(trains, by_train, strict=True)):

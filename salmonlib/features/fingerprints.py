@@ -23,8 +23,13 @@ _HASHES, _FEATURES_EACH, _PLANES = 64, 8, 48
 _FEWEST_MATCHES = 3
 
 
-def _hash(salt: str, *parts: bytes) -> int:
-    return int.from_bytes(hashlib.blake2b(b"".join(parts), digest_size=5, salt=bytes.fromhex(salt)).digest())
+def _hash_rows(salt: str, prefix: bytes, rows: np.ndarray) -> np.ndarray:
+    """Return a whole number of five bytes for each row."""
+    begun, digests = hashlib.blake2b(prefix, digest_size=5, salt=bytes.fromhex(salt)), []
+    for row in np.ascontiguousarray(rows).view(f"V{rows.itemsize * rows.shape[1]}").ravel().tolist():
+        (own := begun.copy()).update(row)
+        digests.append(own.digest())
+    return np.frombuffer(b"".join(digests), np.uint8).reshape(-1, 5) @ 256 ** np.arange(4, -1, -1)
 
 
 @dataclass
@@ -80,7 +85,7 @@ class ProfileHashes(Storable):
             part = z[:, picks].clip(-3, 3)
             rows = np.flatnonzero(~np.isnan(part).any(axis=1))
             sides = np.packbits(part[rows] @ self.planes > 0, axis=1)
-            hashes[rows, number] = [_hash(self.salt, bytes([number]), row.tobytes()) for row in sides]
+            hashes[rows, number] = _hash_rows(self.salt, bytes([number]), sides)
         return hashes
 
 
@@ -114,7 +119,7 @@ class CallHashes(Storable):
         # Only the calls count as evidence: among thousands of genes, having none is common.
         rare = (values != 0) @ np.log10(self.shares) < -7
         hashes = np.zeros(len(values), np.int64)
-        hashes[rare] = [_hash(self.salt, row.tobytes()) for row in values[rare]]
+        hashes[rare] = _hash_rows(self.salt, b"", values[rare])
         return hashes
 
 

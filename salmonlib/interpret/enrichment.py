@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.stats import false_discovery_control, hypergeom
+import scipy
 
 from salmonlib.core.cache import recalled
 from salmonlib.core.errors import InputError
@@ -157,8 +157,8 @@ def _test(groups: list[list[str]], background: list[str], library: Library, *siz
         # Sets of one overlap and size have the same p-value, so one of them is tested.
         shapes = [(len(hits), len(tested[term])) for term, hits in shared.items()]
         distinct, which = np.unique(shapes, axis=0, return_inverse=True)
-        p = hypergeom.sf(distinct[:, 0] - 1, len(universe), distinct[:, 1], len(genes))[which]
-        q = false_discovery_control(np.r_[p, np.ones(len(tested) - len(p))])
+        p = scipy.stats.hypergeom.sf(distinct[:, 0] - 1, len(universe), distinct[:, 1], len(genes))[which]
+        q = scipy.stats.false_discovery_control(np.r_[p, np.ones(len(tested) - len(p))])
         for k, (term, hits) in enumerate(shared.items()):
             size = len(tested[term])
             fold = len(hits) * len(universe) / (len(genes) * size)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import linalg
 
+from salmonlib.core.errors import InputError
 from salmonlib.core.storable import Storable
 from salmonlib.data.frames import has_layer
 from salmonlib.data.screen import DrugScreen
@@ -47,9 +48,8 @@ class LayerKernel(Storable):
         return self._placed(_gaussian(points, self._own(np.float64)), present)
 
     def _own(self, dtype: type) -> np.ndarray:
-        own = self.points[self.present].astype(dtype, copy=False)
-        own *= self.weights
-        return own
+        own = self.points if self.present.all() else self.points[self.present]
+        return np.multiply(own, self.weights, dtype=dtype)
 
     def _placed(self, raw: np.ndarray, present: np.ndarray) -> np.ndarray:
         raw = raw - self.means
@@ -81,6 +81,16 @@ def misfit(values: np.ndarray, rotated: np.ndarray) -> np.ndarray:
     variances = values + PENALTIES[:, None]
     squares = np.maximum(1 / variances @ rotated**2, 1e-300)
     return len(values) * np.log(squares) + np.log(variances).sum(axis=1, keepdims=True)
+
+
+def solve_among(rows: np.ndarray, chosen: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """Solve with the ``chosen`` columns of the same rows of a positive definite matrix, sparing SciPy's checks."""
+    if not len(right):
+        return right
+    _, solution, failed = linalg.lapack.dposv(rows.compress(chosen, axis=1).T, right, overwrite_a=True)
+    if failed:
+        raise InputError("The penalty is too small for these lines. Give a larger one, or leave it unset.")
+    return solution
 
 
 def z_scores(response: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -120,14 +130,14 @@ class DrugKernelRidge(DrugModel):
         z, self.means_, sd = z_scores(response)
         self.penalty_ = self.penalty
         if self.penalty_ is None:
-            values, vectors = spectrum(kernel)
+            values, vectors = spectrum(kernel.astype(np.float32))
             self.penalty_ = float(PENALTIES[misfit(values, vectors.T @ z).sum(axis=1).argmin()])
-        inverse = linalg.inv(kernel + self.penalty_ * np.eye(len(kernel)))
+        inverse = np.ascontiguousarray(linalg.inv(kernel + self.penalty_ * np.eye(len(kernel))))
         dual = inverse @ z
         # By the block inverse, this equals a solve over each drug's measured lines alone.
         for drug, missing in enumerate(np.isnan(response).T):
             rows = inverse[missing]
-            dual[:, drug] -= np.linalg.solve(rows[:, missing], dual[missing, drug]) @ rows
+            dual[:, drug] -= solve_among(rows, missing, dual[missing, drug]) @ rows
         self.dual_ = dual * sd
 
     def _predict(self, layers: Layers) -> np.ndarray:

@@ -9,7 +9,7 @@ from scipy import special
 from scipy.sparse.linalg import LinearOperator, cg
 
 from salmonlib.models.drug_base import DrugModel, Layers, filled
-from salmonlib.models.drug_kernels import PENALTIES, LayerKernel, misfit, spectrum, z_scores
+from salmonlib.models.drug_kernels import PENALTIES, LayerKernel, misfit, solve_among, spectrum, z_scores
 
 #: Added to the drugs' correlation matrix, which few lines and many drugs would leave singular.
 _NUGGET = 0.3
@@ -149,8 +149,8 @@ def _expected(z: np.ndarray, missing: np.ndarray, rounds: int = 3) -> tuple[np.n
         precision = np.linalg.inv(z.T @ z / len(z) + _NUGGET * np.eye(z.shape[1]))
         pull = np.where(missing, 0, z) @ precision
         for line in np.flatnonzero(missing.any(axis=1)):
-            gaps = np.flatnonzero(missing[line])
-            z[line, gaps] = -np.linalg.solve(precision[gaps][:, gaps], pull[line, gaps])
+            gaps = missing[line]
+            z[line, gaps] = -solve_among(precision[gaps], gaps, pull[line, gaps])
         offset += z.mean(axis=0)
         z -= z.mean(axis=0)
     return z, offset
@@ -160,7 +160,9 @@ def _layer_weights(kernels: np.ndarray, outputs: np.ndarray) -> np.ndarray:
     """Weigh each layer by the square of the log marginal likelihood that it gains, alone, over noise."""
     if len(kernels) == 1:
         return np.ones(1)
-    misfits = [misfit(values, vectors.T @ outputs) for values, vectors in map(spectrum, kernels)]
+    misfits = [
+        misfit(values, vectors.T @ outputs) for values, vectors in map(spectrum, kernels.astype(np.float32))
+    ]
     weights = np.array([(each[-1] - each.min(axis=0)).sum() for each in misfits]) ** 2 + 1e-9
     return weights / weights.sum()
 

@@ -1,7 +1,7 @@
 """Markers' survival curves, and signatures among random ones."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -42,7 +42,7 @@ def marker_curves(cohort: Cohort, markers: Any) -> Axes:
     --------
     >>> axes = sl.plot.marker_curves(cohort, ["ESR1", "MKI67"])
     """
-    values, (time, event) = marker_values(cohort, markers), cohort.outcome()
+    values = marker_values(cohort, markers)
     if not 0 < (number := values.shape[1]) <= _MOST_PANELS:
         raise InputError(f"This figure takes 1 to {_MOST_PANELS} markers, and was given {number:,}.")
     columns = min(number, 2 if number < 5 else 3)
@@ -50,21 +50,42 @@ def marker_curves(cohort: Cohort, markers: Any) -> Axes:
     grid = panels(rows, columns, 0.6 + rows * (1.9 if columns == 3 else 2.6), sharey=True)
     names, mutations = marker_names(values.columns.to_frame()), is_mutation(cohort, values)
     for axes, name, (_, column), mutation in zip(grid, names, values.items(), mutations, strict=False):
-        groups, p = marker_groups(column, mutation), ""
-        for group, curve in kaplan_meier(time, event, groups.array).groupby("group", observed=True):
-            style, colour = ("--", RED) if group in ("high", "mutated") else ("-", BLUE)
-            label = f"{group} ({(groups == group).sum():,})"
-            axes.step(curve["time"], curve["survival"], style, where="post", color=colour, label=label)
-        if groups.nunique() == 2:
-            p = f"\nlog-rank p = {logrank_test(time, event, groups.array)[1]:.2g}"
-        axes.set_title(wrapped(name, 72 // columns) + p, fontsize=9.5)
-        axes.set(xlim=(0, np.quantile(time, 0.98) or 1), ylim=(0, 1.02))
-        axes.legend(loc="lower left", fontsize=8.5, handlelength=1.4, borderaxespad=0.1, labelspacing=0.2)
+        _draw_marker(axes, cohort, wrapped(name, 72 // columns), marker_groups(column, mutation))
     for axes in grid[number:]:
         axes.set_visible(False)
     grid[0].figure.supxlabel("Months of follow-up", fontsize=11)
     grid[0].figure.supylabel(curve_label(cohort.endpoint), fontsize=11, multialignment="center")
     return grid[0]
+
+
+def marker_curves_in_turn(cohort: Cohort, markers: Any) -> Iterator[Axes]:
+    """Yield `marker_curves` of each marker alone. It is one figure, laid out once and drawn over each time."""
+    values = marker_values(cohort, markers)
+    axes = marker_curves(cohort, values.iloc[:, :1])
+    names, mutations = marker_names(values.columns.to_frame()), is_mutation(cohort, values)
+    figure: Any = axes.figure
+    axes.set_title(f"{max((wrapped(name, 72) for name in names), key=len)}\np", fontsize=9.5)  # The tallest.
+    figure.draw_without_rendering()
+    figure.set_layout_engine("none")
+    for name, (_, column), mutation in zip(names, values.items(), mutations, strict=True):
+        _draw_marker(axes, cohort, wrapped(name, 72), marker_groups(column, mutation))
+        yield axes
+
+
+def _draw_marker(axes: Axes, cohort: Cohort, name: str, groups: pd.Series) -> None:
+    """Draw one panel, in place of any curves that the axes have."""
+    (time, event), p = cohort.outcome(), ""
+    for line in list(axes.lines):
+        line.remove()
+    for group, curve in kaplan_meier(time, event, groups.array).groupby("group", observed=True):
+        style, colour = ("--", RED) if group in ("high", "mutated") else ("-", BLUE)
+        label = f"{group} ({(groups == group).sum():,})"
+        axes.step(curve["time"], curve["survival"], style, where="post", color=colour, label=label)
+    if groups.nunique() == 2:
+        p = f"\nlog-rank p = {logrank_test(time, event, groups.array)[1]:.2g}"
+    axes.set_title(name + p, fontsize=9.5)
+    axes.set(xlim=(0, np.quantile(time, 0.98) or 1), ylim=(0, 1.02))
+    axes.legend(loc="lower left", fontsize=8.5, handlelength=1.4, borderaxespad=0.1, labelspacing=0.2)
 
 
 def random_signatures(ratios: pd.DataFrame, drawn: Mapping[str, pd.DataFrame]) -> Axes:

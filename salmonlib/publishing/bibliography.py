@@ -3,6 +3,7 @@
 import functools
 
 from pybtex.database import parse_file
+from pybtex.plugin import find_plugin
 from pybtex.style import FormattedBibliography
 from pybtex.style.formatting.plain import Style
 
@@ -12,7 +13,8 @@ from salmonlib.publishing import myst
 
 def references(form: str) -> dict[str, str]:
     """Write every work, by key and in the order of the authors, as ``text`` or as ``markdown``."""
-    return {work.key: work.text.render_as(form) for work in _works()}
+    backend = find_plugin("pybtex.backends", form)()
+    return {work.key: work.text.render(backend) for work in _works()}
 
 
 @functools.cache

@@ -7,7 +7,7 @@ from string import Template
 import yaml
 
 from salmonlib.analysis.contents import CHAPTERS
-from salmonlib.analysis.display import table_html
+from salmonlib.analysis.html_tables import table_html
 from salmonlib.analysis.run import Run
 from salmonlib.core.export import published
 from salmonlib.core.paths import asset

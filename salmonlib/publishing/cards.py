@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from bs4 import BeautifulSoup
 
-from salmonlib.analysis.display import table_html
+from salmonlib.analysis.html_tables import table_html
 from salmonlib.analysis.prose import count, escape, interval, sentences
 from salmonlib.analysis.run import Run
 from salmonlib.analysis.wording import direction, estimate

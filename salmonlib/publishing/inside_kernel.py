@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from salmonlib.core.errors import UnavailableError
-from salmonlib.core.memory import release_memory
+from salmonlib.core.memory import collect_rarely, release_memory
 
 #: The variable that names the file which holds the message of a chapter's last failed download.
 LOG = "SALMONLIB_WATCH"
@@ -19,6 +19,7 @@ def load_ipython_extension(shell: object) -> None:
     """Log each download that fails, even if the chapter goes on."""
     if sys.platform != "win32" and os.getppid() != int(os.environ["JPY_PARENT_PID"]):
         os._exit(1)  # The build was killed before this kernel began to watch for that.
+    collect_rarely()
 
     def unavailable(error: UnavailableError, *args: object) -> None:
         RuntimeError.__init__(error, *args)

@@ -31,7 +31,7 @@ class Job:
     data: str
     folder: str
     cost: int = 0
-    after: str | None = None
+    after: tuple[str, ...] = ()
     #: In a sweep, the point of the grid.
     point: str = ""
     #: Whether the notebook is the analyst's. It then runs in its own folder, as it does in JupyterLab.

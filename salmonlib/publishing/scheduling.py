@@ -60,10 +60,11 @@ def startable(waiting: Sequence[Job], running: Sequence[Job]) -> list[Job]:
     unfinished = {(job.point, job.name) for job in (*waiting, *running)}
 
     def chain(job: Job) -> int:
-        followers = (other for other in waiting if (other.point, other.after) == (job.point, job.name))
+        followers = (other for other in waiting if other.point == job.point and job.name in other.after)
         return job.cost + max(map(chain, followers), default=0)
 
-    return sorted((j for j in waiting if (j.point, j.after) not in unfinished), key=chain, reverse=True)
+    free = (job for job in waiting if unfinished.isdisjoint((job.point, name) for name in job.after))
+    return sorted(free, key=chain, reverse=True)
 
 
 def _side_by_side(waiting: list[Job], cores: int, progress: Progress) -> Iterator[tuple[Job, Executed]]:

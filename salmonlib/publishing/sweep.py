@@ -10,7 +10,8 @@ import pandas as pd
 
 from salmonlib.analysis import sweep as analysis
 from salmonlib.analysis.contents import choose
-from salmonlib.analysis.display import png, table_html
+from salmonlib.analysis.display import png
+from salmonlib.analysis.html_tables import table_html
 from salmonlib.analysis.prose import escape
 from salmonlib.analysis.run import Run
 from salmonlib.core.cache import Cache

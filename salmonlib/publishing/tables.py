@@ -4,7 +4,7 @@ import re
 
 from bs4 import BeautifulSoup, Tag
 
-from salmonlib.analysis.display import LONG
+from salmonlib.analysis.html_tables import LONG
 
 #: The library's names of columns that a capital letter and spaces would not explain.
 _HEADINGS = {

@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from salmonlib.analysis.display import table_html
 from salmonlib.analysis.exercises import agrees
+from salmonlib.analysis.html_tables import table_html
 from salmonlib.analysis.page import Page
 
 START = ('study = "tcga-brca"', "from salmonlib.analysis.notebook import *\npage = open_chapter()")

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from bs4 import BeautifulSoup
 
-from salmonlib.analysis.display import table_html
+from salmonlib.analysis.html_tables import table_html
 from salmonlib.publishing.build import build
 from salmonlib.publishing.tables import readable_cells
 

@@ -8,7 +8,7 @@ from salmonlib.publishing import kernel, scheduling
 from salmonlib.publishing.job import Executed, Job
 
 
-def job(name, cost, after=None, point=""):
+def job(name, cost, *after, point=""):
     return Job(
         name, nbformat.writes(nbformat.v4.new_notebook()), "tcga-brca", {}, {}, "", ".", cost, after, point
     )
@@ -25,6 +25,7 @@ def test_the_longest_chain_starts_first_and_followers_wait():
     assert [j.name for j in scheduling.startable(jobs, [])] == ["base", "long", "free", "short"]
     assert scheduling.startable([jobs[3]], [jobs[2]]) == []
     assert scheduling.startable([jobs[3]], [job("base", 10, point="gamma=1")]) == [jobs[3]]
+    assert scheduling.startable([job("both", 1, "done", "base")], [jobs[2]]) == []
 
 
 @pytest.mark.parametrize("cores", [1, 2, 5, 64])

@@ -21,7 +21,7 @@ from salmonlib.evaluation.result import CrossValidation
 from salmonlib.interpret.labels import module_name, module_slug
 from salmonlib.interpret.marker_values import marker_names, marker_values
 from salmonlib.interpret.modules import Modules
-from salmonlib.plots.markers import marker_curves
+from salmonlib.plots.markers import marker_curves_in_turn
 from salmonlib.stats.difference import holm
 
 _CITED = {
@@ -55,13 +55,12 @@ def _is_file(source: str) -> bool:
 
 def write_curves(page: Page, modules: Modules) -> None:
     """Keep each module's survival curves, for its card."""
-    for layer, module in modules.eigengenes:
+    if not (page.results and modules.eigengenes.shape[1]):
+        return
+    drawn = marker_curves_in_turn(modules.cohort, modules.eigengenes)
+    for (layer, module), axes in zip(modules.eigengenes, drawn, strict=True):
         name = f"module-curves/{module_slug(module_name(layer, module))}.png"
-        page.write(name, partial(_write_curves, modules.cohort, modules.eigengenes[[(layer, module)]]))
-
-
-def _write_curves(cohort: Cohort, eigengene: pd.DataFrame, path: Path) -> None:
-    path.write_bytes(png(marker_curves(cohort, eigengene)))
+        page.write(name, partial(Path.write_bytes, data=png(axes)))
 
 
 def answer(

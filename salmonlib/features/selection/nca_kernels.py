@@ -27,7 +27,7 @@ def _padded(x: np.ndarray, first: int, scale: np.ndarray) -> np.ndarray:
 
 @_fast
 def pair_distances(x: np.ndarray, first: int, scale: np.ndarray) -> np.ndarray:
-    """Return the city-block distances between the rows, over the columns from ``first`` on, each times its ``scale``."""
+    """Return the city-block distances between the rows, over the columns from ``first`` on, times their ``scale``."""
     size, x = len(x), _padded(x, first, scale)
     own, out = np.array([row.sum() for row in x]), np.empty((len(x), len(x)), x.dtype)
     for i in range(0, len(x), 4):

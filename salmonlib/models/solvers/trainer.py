@@ -56,13 +56,11 @@ def train(jobs: Sequence[Job], schedule: Schedule) -> list[Network]:
 
 
 def _train(schedule: Schedule, job: Job) -> Network:
-    from numba.typed import List
-
     from salmonlib.models.solvers import training_loop as loop
 
     layout = _Layout(job.network)
     rows = np.arange(len(job.x)) if job.rows is None else job.rows
-    size, batches = schedule.batch_size or len(rows), List()
+    size, batches = schedule.batch_size or len(rows), []
     for start in range(0, len(rows), size):
         own = rows[start : start + size]
         sets = risk_sets(job.time[own], job.event[own], schedule.ties)
@@ -78,7 +76,7 @@ def _train(schedule: Schedule, job: Job) -> Network:
     weights = layout.flat(job.network.weights)
     settings = np.stack([layout.flat(each) for each in (job.step, job.ridge, job.lasso, job.towards)], axis=1)
     rng = np.random.default_rng(schedule.seed)
-    loop.descend(weights, settings, layout.layers, batches, rates, float(schedule.dropout), rng)
+    loop.descend(weights, settings, layout.layers, loop.joined(batches), rates, float(schedule.dropout), rng)
     return replace(job.network, weights={name: weights[:, at] for name, at in layout.places.items()})
 
 

@@ -6,7 +6,7 @@ inner loop runs along the patients, so the processor takes several at a time.
 """
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -39,12 +39,32 @@ class Batch(NamedTuple):
     tied: np.ndarray
 
 
+def joined(batches: list[Batch]) -> tuple[Batch, np.ndarray]:
+    """Join batches, and count each one's columns, patients and deaths. A list would be compiled in every process."""
+    sizes = [(each.values.shape[1], each.patients, len(each.deaths)) for each in batches]
+    values, patients, *sets = zip(*batches, strict=True)
+    return Batch(np.hstack(values), sum(patients), *map(np.concatenate, sets)), np.array(sizes)
+
+
+@_fast
+def _separated(whole: Batch, sizes: np.ndarray) -> list[Batch]:
+    batches, column, death = [], 0, 0
+    for columns, patients, deaths in sizes:
+        # numba's own arrays start on a boundary of the processor's vectors, as NumPy's need not.
+        values, own = whole.values[:, column : column + columns].copy(), slice(death, death + deaths)
+        batches.append(
+            Batch(values, patients, whole.deaths[own], whole.last[own], whole.before[own], whole.tied[own])
+        )
+        column, death = column + columns, death + deaths
+    return batches
+
+
 @_fast
 def descend(
     weights: np.ndarray,
     settings: np.ndarray,
     layers: np.ndarray,
-    batches: Any,
+    together: tuple[Batch, np.ndarray],
     rates: np.ndarray,
     dropout: float,
     rng: np.random.Generator,
@@ -55,8 +75,8 @@ def descend(
     """
     means, squares = np.zeros_like(weights), np.zeros_like(weights)
     gradient = np.zeros_like(weights[0])
-    # numba's own arrays start on a boundary of the processor's vectors, as NumPy's need not.
-    tables = [batch.values.copy() for batch in batches]
+    batches = _separated(*together)
+    tables = [batch.values for batch in batches]
     scratch = [(np.ones_like(table), np.ones_like(table), np.ones_like(table)) for table in tables]
     for done in range(len(rates)):
         turn = done % len(batches)

@@ -12,7 +12,7 @@ from PIL import Image
 
 from salmonlib import __version__
 from salmonlib.analysis.contents import QUICK_NOTICE
-from salmonlib.analysis.display import table_html
+from salmonlib.analysis.html_tables import table_html
 from salmonlib.analysis.prose import escape, sentences
 from salmonlib.analysis.run import Run
 from salmonlib.analysis.wording import plain
