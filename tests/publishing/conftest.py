@@ -113,6 +113,21 @@ def book(tmp_path_factory, private_cache):
     return folder
 
 
+@pytest.fixture(scope="session")
+def blank_figures():
+    """Code after which a kernel makes and shows each figure, but spares its pixels. The build has drawn those."""
+    return """
+def _blank_figures():
+    import IPython.display, matplotlib.pyplot as plt, salmonlib.analysis.display as ours
+    plt.close(plt.figure())
+    plt.uninstall_repl_displayhook()
+    ours.png = lambda figure: plt.close(figure) or b"blank"
+    show = lambda figure: IPython.display.display({"image/png": ours.png(figure)}, raw=True)
+    get_ipython().display_formatter.ipython_display_formatter.for_type(plt.Figure, show)
+_blank_figures()
+"""
+
+
 @pytest.fixture(scope="module")
 def kernels():
     with closing(Kernels()) as kernels:

@@ -30,12 +30,14 @@ def shown(cell):
 
 
 @pytest.mark.parametrize("name", CHAPTERS)
-def test_the_visible_cells_alone_give_the_chapter_s_numbers(book, name, tmp_path, request, kernels):
+def test_the_visible_cells_alone_give_the_chapter_s_numbers(
+    book, name, tmp_path, request, kernels, blank_figures
+):
     if not (path := book / "notebooks" / f"{name}.ipynb").exists():
         request.getfixturevalue("downloads")
     built = Executed(name, nbformat.read(path, 4), 0)
     ((values, _),) = built.marked("parameters")
-    start = new_code_cell("\n".join([*values, CACHE.format(name != "training")]))
+    start = new_code_cell("\n".join([*values, blank_figures, CACHE.format(name != "training")]))
     cells = [new_code_cell(cell.source) for cell in visible(built.notebook)]
     alone = new_notebook(cells=[start, *cells], metadata=built.notebook.metadata)
 

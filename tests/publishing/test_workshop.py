@@ -59,12 +59,13 @@ def test_the_data_are_beside_the_notebooks(folder):
 
 
 @pytest.mark.book
-def test_the_copies_run_unsolved(folder, book, kernels):
+def test_the_copies_run_unsolved(folder, book, kernels, blank_figures):
     """One kernel runs them all, emptied between chapters, since starting each would cost more than its work."""
     names = [path.stem for path in book.glob("notebooks/*.ipynb")]
     cells = [
         cell for name in ("primer", START[:-6]) for cell in nbformat.read(folder / f"{name}.ipynb", 4).cells
     ]
+    cells.append(nbformat.v4.new_code_cell(blank_figures))
     for name in names:
         cells += [nbformat.v4.new_code_cell("%reset -f"), *nbformat.read(folder / f"{name}.ipynb", 4).cells]
     for place, cell in enumerate(cells):
