@@ -8,6 +8,7 @@ import pandas as pd
 from salmonlib.data.cohort import Cohort
 from salmonlib.evaluation.adjusting import adjusted_log_ratios
 from salmonlib.stats.pooling import pool, ratio_and_p
+from salmonlib.stats.ranks import feature_ranks
 
 _COLUMNS = {
     "layer": object,
@@ -34,11 +35,13 @@ def measure_modules(
     rng, rows = np.random.default_rng(seed), []
     for layer in (name for name in modules if name in cohort.layers):
         having = cohort.subset(cohort.coverage()[layer])
-        ranks = having.layers[layer].rank()
+        table = having.layers[layer]
+        genes = feature_ranks(table.to_numpy())
         # With rows of zero mean and unit length, a correlation is a dot product.
-        genes = (ranks - ranks.mean()).fillna(0).to_numpy(np.float32).T.copy()
+        genes -= (table.count().to_numpy()[:, None] + 1) / 2
+        genes[np.isnan(genes)] = 0
         genes /= np.maximum(np.linalg.norm(genes, axis=1, keepdims=True), 1e-9)
-        members = {name: np.flatnonzero(ranks.columns.isin(each)) for name, each in modules[layer].items()}
+        members = {name: np.flatnonzero(table.columns.isin(each)) for name, each in modules[layer].items()}
         members = {name: each for name, each in members.items() if len(each) >= FEWEST_GENES}
         if not members:
             continue

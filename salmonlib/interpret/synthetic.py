@@ -6,6 +6,7 @@ from scipy.special import ndtr, ndtri
 
 from salmonlib.data.cohort import Cohort, check_cohort
 from salmonlib.models.base import SurvivalModel
+from salmonlib.stats.ranks import feature_ranks
 
 _MOST_DRAWS = 50
 _ID = ["constructed"]
@@ -54,7 +55,7 @@ def synthetic_patient(cohort: Cohort, model: SurvivalModel | None = None, seed: 
 def _mixed(table: pd.DataFrame, weights: np.ndarray) -> pd.DataFrame:
     """Add up the patients' normal scores by these weights, and take each feature's value at that quantile."""
     known = table.count().to_numpy()
-    normal_scores = np.nan_to_num(ndtri(table.rank().to_numpy() / (known + 1)))
+    normal_scores = np.nan_to_num(ndtri(feature_ranks(table.to_numpy()).T / (known + 1)))
     drawn = weights @ normal_scores / np.maximum(np.linalg.norm(normal_scores, axis=0), 1e-9)
     places = np.rint(ndtr(drawn) * np.maximum(known - 1, 0)).astype(int)
     values = np.take_along_axis(np.sort(table.to_numpy(), axis=0), places[None], axis=0)

@@ -1,5 +1,6 @@
 """The cohorts that have names. Each is a study file in ``data/cohorts``, whose paths are those of the registry."""
 
+import functools
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
@@ -31,6 +32,11 @@ _RAREST_MUTATION = 0.01
 
 def described(name: str) -> StudySpec:
     """Return a named cohort's study file."""
+    return _described(name).model_copy(deep=True)
+
+
+@functools.cache
+def _described(name: str) -> StudySpec:
     study: StudySpec = validated(StudySpec, read_yaml(COHORTS[name]), name)
     return study
 

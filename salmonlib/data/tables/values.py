@@ -18,6 +18,7 @@ MISSING = (
     | {"[not available]", "[unknown]", "[not applicable]", "[not evaluated]", "[not reported]"}
     | {"[discrepancy]", "[completed]", "[pending]"}
 )
+_FLOAT = float | np.floating
 _INVISIBLE = dict.fromkeys((0xAD, 0x200B, 0x200E, 0x200F, 0x2060, 0xFEFF))
 _POINT = r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?"
 _COMMA = _POINT.replace(r"\.", ",")
@@ -53,7 +54,7 @@ def to_text(values: pd.Series) -> pd.Series:
     """Return trimmed text, with NaN for every way of writing "missing"."""
 
     def text(value: object) -> object:
-        if isinstance(value, float | np.floating) and float(value).is_integer() and abs(float(value)) < 1e15:
+        if isinstance(value, _FLOAT) and float(value).is_integer() and abs(float(value)) < 1e15:
             return f"{value:.0f}"
         written = tidy(str(value))
         return np.nan if written.casefold() in MISSING else written
@@ -127,6 +128,10 @@ def to_numbers(values: pd.Series, source: str, mark: str | None = ".", remedy: s
     """Convert a column to floats, or name the first row whose text is neither a number nor missing."""
     if pd.api.types.is_numeric_dtype(values):
         return values.astype(float)
+    # R's and Parquet's numbers need no reading, unless there is an infinite one to name.
+    if pd.api.types.infer_dtype(values, skipna=False) in ("floating", "integer"):
+        if not np.isinf(numbers := values.astype(float)).any():
+            return numbers
     text = to_text(values)
     # A column's own evidence wins, since one file can hold columns pasted from several.
     numbers = parse_numbers(text, decimal_mark(text) or mark)

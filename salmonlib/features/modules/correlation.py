@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from salmonlib.core.cache import compiled
 from salmonlib.core.device import to_device, to_numpy
 from salmonlib.core.parallel import thread_map
+from salmonlib.stats.ranks import feature_ranks
 
 _BLOCK = 256
 #: For up to so many genes every weight is kept, in 400 MB. For more, a row is computed again when needed.
@@ -82,22 +82,8 @@ class Weights:
 
 def _unit_vectors(values: np.ndarray, method: str, start: int) -> np.ndarray:
     """Return a block of genes as rows of zero mean and unit length, so that a correlation is a dot product."""
-    block = np.ascontiguousarray(values[:, start : start + _BLOCK].T)
-    block = _ranks(block, np.argsort(block)) if method == "spearman" else block - block[:, :1]
+    block = values[:, start : start + _BLOCK]
+    block = feature_ranks(block) if method == "spearman" else np.subtract(block.T, block.T[:, :1], order="C")
     block -= block.mean(axis=1, keepdims=True)
     length = np.sqrt(np.einsum("ij,ij->i", block, block))
     return (block / np.where(length > 0, length, 1)[:, None]).astype(np.float32, copy=False)
-
-
-@compiled(nogil=True)
-def _ranks(values: np.ndarray, order: np.ndarray) -> np.ndarray:
-    """Rank each row, giving tied values their mean rank."""
-    ranks = np.empty(values.shape, np.float32)
-    for row in range(len(values)):
-        value, at, start = values[row], order[row], 0
-        for stop in range(1, len(at) + 1):
-            if stop == len(at) or value[at[stop]] != value[at[start]]:
-                for k in range(start, stop):
-                    ranks[row, at[k]] = (start + stop) / 2
-                start = stop
-    return ranks
