@@ -33,20 +33,28 @@ class Model(Storable):
         return vars(type(self)).get("label", type(self).__name__)
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
-        """Return the settings, which are the arguments of the class."""
-        return {name: getattr(self, name) for name in sorted(_defaults(type(self)))}
+        """Return the settings, which are the class's arguments, and if ``deep`` those of any estimator among them."""
+        settings = {name: getattr(self, name) for name in sorted(_defaults(type(self)))}
+        for name, part in list(settings.items()) if deep else ():
+            if hasattr(part, "get_params") and not isinstance(part, type):
+                settings |= {f"{name}__{inner}": value for inner, value in part.get_params().items()}
+        return settings
 
     def set_params(self, **settings: Any) -> Self:
-        """Change some settings, and return the model."""
-        known = self.get_params()
+        """Change some settings, and return the model. ``part__name`` is a setting of the estimator ``part``."""
+        known = self.get_params(deep=False)
         for name in settings:
-            if name not in known:
+            if name.partition("__")[0] not in known:
                 raise InputError(f"{type(self).__name__} has no setting {name!r}. {suggest(name, known)}")
-        vars(self).update(settings)
+        vars(self).update({name: value for name, value in settings.items() if name in known})
+        for name, value in settings.items():
+            if name not in known:
+                part, _, inner = name.partition("__")
+                getattr(self, part).set_params(**{inner: value})
         return self
 
     def __repr__(self) -> str:
-        defaults, settings = _defaults(type(self)), self.get_params().items()
+        defaults, settings = _defaults(type(self)), self.get_params(deep=False).items()
         changed = [
             f"{name}={_brief(value)}" for name, value in settings if repr(value) != repr(defaults[name])
         ]

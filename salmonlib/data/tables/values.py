@@ -129,9 +129,9 @@ def to_numbers(values: pd.Series, source: str, mark: str | None = ".", remedy: s
     if pd.api.types.is_numeric_dtype(values):
         return values.astype(float)
     # R's and Parquet's numbers need no reading, unless there is an infinite one to name.
-    if pd.api.types.infer_dtype(values, skipna=False) in ("floating", "integer"):
-        if not np.isinf(numbers := values.astype(float)).any():
-            return numbers
+    is_stored = pd.api.types.infer_dtype(values, skipna=False) in ("floating", "integer")
+    if is_stored and not np.isinf(numbers := values.astype(float)).any():
+        return numbers
     text = to_text(values)
     # A column's own evidence wins, since one file can hold columns pasted from several.
     numbers = parse_numbers(text, decimal_mark(text) or mark)
