@@ -8,11 +8,13 @@ import pytest
 import yaml
 from hypothesis import settings
 
+from salmonlib.core.memory import collect_rarely
 from salmonlib.data.cohort import Cohort
 from salmonlib.data.loading import load_cohort
 from salmonlib.data.screen import DrugScreen
 
 mpl.use("Agg")
+collect_rarely()
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
 settings.load_profile("seeded")
 

@@ -3,8 +3,9 @@
 - ``python`` examples share one namespace.
 - A ``yaml`` example is saved under the name in its first line's comment, or else as ``study.yml``, and is
   checked as a study file, or as part of one.
-- ``sh`` examples run in bash. To spare time, a build that does not say otherwise gets the quick preset, two
-  chapters and the report edition, and ``make``, which runs these tests, only checks that it knows the target.
+- ``sh`` examples run in bash. To spare time, a build that does not say otherwise gets the quick preset, the
+  report edition and ``cohort``, with ``training`` if it is of a study file. And ``make``, which runs these tests,
+  only checks that it knows the target.
 """
 
 import os
@@ -31,7 +32,8 @@ make() { command make --dry-run --directory "$ROOT" "$@"; }
 salmonlib() {
   if [[ $1 == build ]]; then
     [[ $* == *preset=* ]] || set -- "$@" -p preset=quick
-    [[ $* == *--chapters* ]] || set -- "$@" --chapters cohort,training
+    [[ $* == *--chapters* || $* != *.yml* ]] || set -- "$@" --chapters cohort,training
+    [[ $* == *--chapters* ]] || set -- "$@" --chapters cohort
     [[ $* == *edition=* ]] || set -- "$@" -p edition=report
   fi
   python -m salmonlib "$@"

@@ -60,6 +60,9 @@ def run_chapter(run_cells, monkeypatch):
     `cohort` is what `sl.load_cohort(study)` gives. `then` maps a piece of a cell's code to a cell to run after it.
     """
 
+    # Each figure is drawn, as a PNG. The tests of `Page` and of the built book cover its SVG and its PDF.
+    monkeypatch.setattr("salmonlib.analysis.page.save_as_laid_out", lambda figure, path, **_: path.touch())
+
     def run(name, cohort=None, then=(), **parameters):
         if cohort is not None:
             load = sl.load_cohort

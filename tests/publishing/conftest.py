@@ -121,7 +121,7 @@ def _blank_figures():
     import IPython.display, matplotlib.pyplot as plt, salmonlib.analysis.display as ours
     plt.close(plt.figure())
     plt.uninstall_repl_displayhook()
-    ours.png = lambda figure: plt.close(figure) or b"blank"
+    ours.png = lambda drawn: plt.close(drawn.get_figure(root=True)) or b"blank"
     show = lambda figure: IPython.display.display({"image/png": ours.png(figure)}, raw=True)
     get_ipython().display_formatter.ipython_display_formatter.for_type(plt.Figure, show)
 _blank_figures()

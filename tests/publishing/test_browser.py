@@ -8,12 +8,27 @@ import pytest
 pytestmark = pytest.mark.book
 
 DESKTOP, PHONE = {"width": 1280, "height": 900}, {"width": 375, "height": 740}
-AUDIT = """async () => {
+#: Contrast is slow to judge, so of the texts that look alike only the first is, on whichever page it is.
+AUDIT = """async (seen) => {
   document.querySelectorAll(".long tbody tr:nth-child(n + 9)").forEach((each) => each.remove()); // They are alike.
   document.getAnimations().forEach((each) => each.finish());
-  const { violations } = await axe.run({ resultTypes: ["violations"], preload: false });
-  return violations.filter((each) => ["serious", "critical"].includes(each.impact))
-    .map((each) => `${each.id}: ${each.nodes[0].html} ${each.nodes[0].failureSummary}`);
+  const [known, fresh, grounds] = [new Set(seen), [], new Map()];
+  for (const each of document.querySelectorAll("html, body, body *")) {
+    const { color, backgroundColor, opacity, fontSize, fontWeight } = getComputedStyle(each);
+    const own = backgroundColor == "rgba(0, 0, 0, 0)" && opacity == 1 ? "" : backgroundColor + opacity;
+    grounds.set(each, (grounds.get(each.parentNode) ?? "") + own);
+    const look = [each.tagName, color, fontSize, fontWeight, grounds.get(each)].join();
+    const hasText = each.matches("input") || [...each.childNodes].some((node) => /\\w\\w/.test(node.nodeValue ?? ""));
+    const shows = hasText && each.checkVisibility({ visibilityProperty: true }) && each.offsetWidth > 1;
+    if (shows && !known.has(look)) known.add(look), fresh.push(each);
+    else if (each.matches("pre span") && !each.children.length) each.dataset.alike = "";
+  }
+  for (const each of document.querySelectorAll("[data-alike]")) each.replaceWith(each.textContent);
+  const options = { resultTypes: ["violations"], preload: false };
+  const runs = [await axe.run({ ...options, rules: { "color-contrast": { enabled: false } } })];
+  if (fresh.length) runs.push(await axe.run(fresh, { ...options, runOnly: ["color-contrast"] }));
+  const grave = runs.flatMap((run) => run.violations).filter((each) => ["serious", "critical"].includes(each.impact));
+  return [[...known], grave.map((each) => `${each.id}: ${each.nodes[0].html} ${each.nodes[0].failureSummary}`)];
 }"""
 
 HIDES_A_COLUMN = """async () => {
@@ -53,14 +68,15 @@ def test_every_page_is_accessible_fits_and_renders_its_maths(visit, book, axe, v
     paths = [
         path for path in paths if path.parts[0] != "module" or path.stem.endswith("-1")
     ]  # Cards are alike.
-    findings, formulas = [], 0
+    findings, formulas, looks = [], 0, []
     for name in (path.as_posix() for path in paths if path.parts[0] != "_static"):
         page = visit(name, viewport, scheme)
         assert page.get_attribute("html", "data-theme") == scheme
         if page.evaluate(HIDES_A_COLUMN):
             findings.append(f"{name}: a table hides a column")
         page.evaluate(axe)
-        findings += [f"{name}: {finding}" for finding in page.evaluate(AUDIT)]
+        looks, faults = page.evaluate(AUDIT, looks)
+        findings += [f"{name}: {fault}" for fault in faults]
         if page.evaluate("document.documentElement.scrollWidth") > viewport["width"]:
             findings.append(f"{name}: wider than the screen")
         if page.locator(".math:not(:has(mjx-container)), mjx-merror, mjx-mtext[style*=red]").count():
@@ -68,6 +84,17 @@ def test_every_page_is_accessible_fits_and_renders_its_maths(visit, book, axe, v
         formulas += page.locator("mjx-container").count()
     assert not findings, "\n".join(findings[:20])
     assert formulas > 20
+
+
+def test_the_audit_notices_faint_code_among_looks_that_it_has_passed(visit, axe):
+    page = visit("training.html")
+    page.evaluate(axe)
+    looks, _ = page.evaluate(AUDIT, [])
+    page.reload()
+    page.evaluate(axe)
+    page.locator("pre span.n:visible", has_text="cohort").last.evaluate("each => each.style.color = '#ddd'")
+    (fault,) = page.evaluate(AUDIT, looks)[1]
+    assert fault.startswith("color-contrast") and "cohort" in fault
 
 
 def test_search_finds_a_chapter(visit):

@@ -60,23 +60,16 @@ def test_the_data_are_beside_the_notebooks(folder):
 
 @pytest.mark.book
 def test_the_copies_run_unsolved(folder, book, kernels, blank_figures):
-    """One kernel runs them all, emptied between chapters, since starting each would cost more than its work."""
-    names = [path.stem for path in book.glob("notebooks/*.ipynb")]
-    cells = [
-        cell for name in ("primer", START[:-6]) for cell in nbformat.read(folder / f"{name}.ipynb", 4).cells
-    ]
-    cells.append(nbformat.v4.new_code_cell(blank_figures))
-    for name in names:
-        cells += [nbformat.v4.new_code_cell("%reset -f"), *nbformat.read(folder / f"{name}.ipynb", 4).cells]
-    for place, cell in enumerate(cells):
-        cell.id = str(place)
-    notebook = nbformat.read(folder / START, 4)
-    notebook.cells = cells
-    done = kernels.run(Job("workshop", nbformat.writes(notebook), "tcga-brca", {}, {}, "", str(folder)), 1)
-    assert done.ran
-    checks = [result for result, _ in done.marked("check")]
-    assert checks == ["open"] * sum("check" in tags(cell) for cell in cells)
-    assert "scored 767 patients" in nbformat.writes(done.notebook)
+    shown = {}
+    for name in ("primer", START[:-6], *(path.stem for path in book.glob("notebooks/*.ipynb"))):
+        notebook = nbformat.read(folder / f"{name}.ipynb", 4)
+        exercises = sum("check" in tags(cell) for cell in notebook.cells)
+        notebook.cells.insert(0, nbformat.v4.new_code_cell(blank_figures))
+        done = kernels.run(Job(name, nbformat.writes(notebook), "tcga-brca", {}, {}, "", str(folder)), 1)
+        assert done.ran
+        assert [result for result, _ in done.marked("check")] == ["open"] * exercises
+        shown[name] = nbformat.writes(done.notebook)
+    assert any("scored 767 patients" in text for text in shown.values())
 
 
 @pytest.fixture
