@@ -96,8 +96,8 @@ def class_objective(
 ) -> tuple[float, np.ndarray]:
     """Return `ClassNetwork`'s objective and its gradient."""
     forward(sizes, weights, values)
-    log_odds, errors = values[-1], np.empty((1, len(label)))
-    for row in range(len(label)):
+    log_odds, errors = values[-1], np.empty((1, values.shape[1]))
+    for row in range(len(log_odds)):
         log_odds[row] += offset[row]
         errors[0, row] = weight[row] * (1 / (1 + exp(-log_odds[row])) - label[row])
     value, gradient = (weight * cross_entropy(label, log_odds)).sum(), vjp(sizes, weights, values, errors)
