@@ -33,7 +33,7 @@ def correlation_blocks(matrix: pd.DataFrame) -> Axes:
             "This matrix is empty, as it is for a layer without modules. A lower gamma finds more."
         )
     axes, names = new_axes(5.2), matrix.index.to_numpy()
-    image = axes.imshow(matrix, cmap="RdBu_r", vmin=-1, vmax=1, interpolation="nearest")
+    image = axes.imshow(matrix, cmap="RdBu_r", vmin=-1, vmax=1, interpolation="nearest", aspect="auto")
     edges = np.r_[0, np.flatnonzero(names[1:] != names[:-1]) + 1, len(names)]
     for edge in edges[1:-1] - 0.5:
         axes.axhline(edge, color="white", linewidth=1.2)

@@ -8,9 +8,11 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 import nbformat
+import numpy as np
 import pandas as pd
 import pytest
 from bs4 import BeautifulSoup
+from PIL import Image
 
 import salmonlib
 from salmonlib.analysis.contents import CHAPTERS
@@ -197,3 +199,11 @@ def test_the_reference_pages_are_complete(article):
     )
     assert article("parameters").select_one("#parameter-gamma").text.count("0.7, or 0.4") == 1
     assert all(sha256 in article("data").text for sha256 in registry()["sha256"])
+
+
+def test_no_figure_is_cut_off_at_its_edge(book):
+    inked = {
+        path.name: np.asarray(Image.open(path).convert("L")) < 200 for path in book.glob("html/_images/*.png")
+    }
+    assert len(inked) > 50
+    assert not [name for name, ink in inked.items() if ink.sum() > ink[1:-1, 1:-1].sum()]
