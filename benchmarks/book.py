@@ -120,7 +120,9 @@ def quick(ours, _):
 
 
 def cross_validate(ours, release):
-    show("cross_validate(Salmon()), 15 folds", ours.cross_validate(), release and release.cross_validate())
+    """The sides take three turns each, and their medians count: a shared machine's speed drifts within a minute."""
+    turns = [[side.cross_validate() for side in (ours, release) if side] for _ in range(3)]
+    show("cross_validate(Salmon()), 15 folds", *(sorted(side)[1] for side in zip(*turns, strict=True)))
 
 
 def predict(ours, release):
