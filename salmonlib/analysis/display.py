@@ -28,6 +28,7 @@ def use_display(shell: InteractiveShell, shown: Callable[[Figure], None]) -> Non
         shown(figure)
 
     use_theme()
+    # Loading the backend installs a hook. Left to the first figure, that would come after its removal.
     plt.switch_backend(plt.get_backend())
     plt.uninstall_repl_displayhook()  # After each cell, it would draw the figure for a window that is not there.
     np.set_printoptions(legacy="1.25")  # Shows 0.5, and not np.float64(0.5).

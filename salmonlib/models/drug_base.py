@@ -109,10 +109,7 @@ class DrugModel(Model):
     def _held_out(self, screen: DrugScreen, split: Split) -> pd.DataFrame:
         training, test = screen.lines[split[0]], screen.subset(screen.lines[split[1]])
         # A line that lacks every layer that the model reads is given the training lines' means.
-        means = screen.response.loc[training].mean().to_numpy(float)
-        predicted = pd.DataFrame(
-            np.tile(means, (len(test), 1)), test.lines, pd.Index(screen.drugs, name="drug")
-        )
+        predicted = DrugMean()._fit_all(screen.subset(training)).predict(test)
         fitted = self.unfitted()._fit_all(screen.subset(training))
         if len(known := test.lines[fitted.can_predict(test)]):
             predicted.loc[known] = fitted.predict(test.subset(known))
