@@ -3,10 +3,11 @@
 import html
 import re
 from collections.abc import Mapping, Sequence
+from itertools import batched
 
 import numpy as np
 import pandas as pd
-from bs4 import BeautifulSoup
+from lxml.html import builder
 
 from salmonlib.analysis.html_tables import table_html
 from salmonlib.analysis.prose import count, escape, interval, sentences
@@ -15,6 +16,7 @@ from salmonlib.analysis.wording import direction, estimate
 from salmonlib.interpret.labels import module_name, module_slug
 from salmonlib.publishing import myst
 from salmonlib.publishing.job import Executed
+from salmonlib.publishing.markup import parsed, written
 from salmonlib.publishing.pages import download_line, table_block
 
 INDEX = "module-cards"
@@ -29,6 +31,10 @@ _TABLES = {
 #: An edited `modules` chapter gives cards only if its tables still have these columns.
 _NEEDED = {"modules": {"module", "label", "size", "explained"}, "module-genes": {"module", "gene", "loading"}}
 _MOST_TERMS = 30
+#: The texts of a page in which a module's name becomes a link.
+_LINKABLE = ".//text()[not({})]".format(
+    " or ".join(f"ancestor::{tag}" for tag in ("a", "pre", "code", "h1", "h2", "h3", "script"))
+)
 
 
 class Cards:
@@ -85,17 +91,20 @@ class Cards:
         mention = re.compile(rf"(?<![\w-])({'|'.join(map(re.escape, names))})(?![\w%]|[.,]\d)")
         if not names or not mention.search(html.unescape(body)):
             return body
-        soup = BeautifulSoup(body, "html.parser")
-        for text in soup.find_all(string=mention):
-            if not text.find_parent(["a", "pre", "code", "h1", "h2", "h3", "script"]):
-                pieces: list = mention.split(str(text))
-                for k in range(1, len(pieces), 2):
-                    address = f"{_page(pieces[k])}.html"
-                    pieces[k] = soup.new_tag(
-                        "a", attrs={"href": address, "class": "module"}, string=pieces[k]
-                    )
-                text.replace_with(*pieces)
-        return str(soup)
+        article = parsed(body)
+        for text in filter(mention.search, article.xpath(_LINKABLE)):
+            before, *pieces = mention.split(text)
+            node = text.getparent()
+            if text.is_tail:
+                node.tail, parent = before, node.getparent()
+                place = parent.index(node) + 1
+            else:
+                node.text, parent, place = before, node, 0
+            for k, (name, after) in enumerate(batched(pieces, 2, strict=True)):
+                link = builder.A(name, builder.CLASS("module"), href=f"{_page(name)}.html")
+                link.tail = after
+                parent.insert(place + k, link)
+        return written(article)
 
     def _rows(self, table: str, name: str) -> pd.DataFrame:
         found = self.tables.get(table, pd.DataFrame())

@@ -15,6 +15,7 @@ from typing import Any
 
 from jupyter_book.config import get_final_config
 from markupsafe import escape
+from sphinx.addnodes import toctree
 from sphinx.application import Sphinx
 from sphinx.util.console import strip_colors
 from sphinx.util.docutils import docutils_namespace, patch_docutils
@@ -89,6 +90,17 @@ def _sphinx(source: Path, title: str, target: Path, on_page: Callable[..., None]
             sphinx = Sphinx(source, None, target, source.parent / "doctrees", "html", config, None, log)
         finally:
             gc.unfreeze()
+        sphinx.connect("html-page-context", _list_pages, priority=400)  # Before the theme draws the sidebar.
         sphinx.connect("html-page-context", on_page)
         sphinx.build()
     return strip_colors(log.getvalue())
+
+
+def _list_pages(sphinx: Sphinx, name: str, template: str, context: dict[str, Any], doctree: object) -> None:
+    """Give the sidebar the book's parts: each one's caption, and its pages with their titles."""
+    root, titles = sphinx.config.root_doc, sphinx.env.titles
+    parts = [(part["caption"], part["includefiles"]) for part in sphinx.env.tocs[root].findall(toctree)]
+    context["sidebar_parts"] = [
+        (caption, [(page, titles[page].astext()) for page in pages])
+        for caption, pages in [("", [root]), *parts]
+    ]

@@ -2,9 +2,10 @@
 
 import re
 
-from bs4 import BeautifulSoup, Tag
+from lxml.html import HtmlElement, builder
 
 from salmonlib.analysis.html_tables import LONG
+from salmonlib.publishing.markup import parsed, written
 
 #: The library's names of columns that a capital letter and spaces would not explain.
 _HEADINGS = {
@@ -63,52 +64,60 @@ _SPACED = [
 
 def readable_html(html: str) -> str:
     """Rewrite the plain tables in a piece of HTML, and put each in a box that the page's script can use."""
-    soup = BeautifulSoup(html, "html.parser")
-    for box in soup.select("div.tex2jax_ignore[style]"):
-        del box["style"]
-    for table in soup.select("table"):
+    piece = parsed(html)
+    for box in piece.find_class("tex2jax_ignore"):
+        box.attrib.pop("style", None)
+    for table in piece.findall(".//table"):
         if _is_plain(table):
             _rewrite(table)
-        long = ["long"] if len(table.select("tbody tr")) > LONG else []
-        table.wrap(soup.new_tag("div", attrs={"class": " ".join(["table-box", *long]), "tabindex": "0"}))
-    return str(soup)
+        is_long = len(table.findall(".//tbody//tr")) > LONG
+        box = builder.DIV(builder.CLASS("table-box long" if is_long else "table-box"), tabindex="0")
+        box.tail, table.tail = table.tail, None
+        table.getparent().replace(table, box)
+        box.append(table)
+    return written(piece)
 
 
 def readable_cells(html: str) -> list[list[str]]:
     """Return the text of a table's heading and rows, as `readable_html` shows them."""
-    (table,) = BeautifulSoup(html, "html.parser").select("table")
+    (table,) = parsed(html).iter("table")
     _rewrite(table)
-    return [[cell.text for cell in row] for row in _rows(table)]
+    return [[str(cell.text_content()) for cell in row] for row in _rows(table)]
 
 
-def _rows(table: Tag) -> list[list[Tag]]:
-    return [list(row.find_all(["th", "td"], recursive=False)) for row in table.find_all("tr")]
+def _rows(table: HtmlElement) -> list[list[HtmlElement]]:
+    return [list(row.iterchildren("th", "td")) for row in table.iter("tr")]
 
 
-def _is_plain(table: Tag) -> bool:
-    return len(table.select("thead tr")) == 1 and len({len(row) for row in _rows(table)}) == 1
+def _is_plain(table: HtmlElement) -> bool:
+    return len(table.findall(".//thead//tr")) == 1 and len({len(row) for row in _rows(table)}) == 1
 
 
-def _rewrite(table: Tag) -> None:
+def _rewrite(table: HtmlElement) -> None:
     heading, *body = _rows(table)
-    names = [cell.text for cell in heading]
+    names = [cell.text_content() for cell in heading]
     dropped = (
         [names.index("layer")] if {"layer", "module"} <= {*names} else []
     )  # A module's name has its layer.
     for k, name in enumerate(names):
-        heading[k].string = _HEADINGS.get(name) or _in_words(name)
+        _put(heading[k], _HEADINGS.get(name) or _in_words(name))
         if name == "mean" and "verdict" in names:
-            heading[k].string = "Difference"
+            _put(heading[k], "Difference")
         words = name.split("_")
         partner = "_".join("high" if word == "low" else word for word in words)
         if "low" in words and names[k + 1 : k + 2] == [partner]:
-            heading[k].string = "95% interval"
+            _put(heading[k], "95% interval")
             for row in body:
-                row[k].string = f"{row[k].text} to {row[k + 1].text}" if row[k].text else ""
+                low, high = row[k].text_content(), row[k + 1].text_content()
+                _put(row[k], f"{low} to {high}" if low else "")
             dropped.append(k + 1)
     for row in (heading, *body):
         for k in dropped:
-            row[k].decompose()
+            row[k].drop_tree()
+
+
+def _put(cell: HtmlElement, text: str) -> None:
+    cell[:], cell.text = [], text
 
 
 def _in_words(name: str) -> str:

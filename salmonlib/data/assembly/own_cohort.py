@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from salmonlib.core.cache import Cache
 from salmonlib.core.parallel import thread_map
 from salmonlib.data.assembly import burdens
 from salmonlib.data.assembly.clinical import read_clinical
@@ -27,11 +28,8 @@ from salmonlib.data.genes.probes import read_platform
 from salmonlib.data.portals import gdc, reading
 from salmonlib.data.portals.sample_files import expand
 from salmonlib.data.study.schema import CohortSpec
-from salmonlib.data.tables.files import sha256
+from salmonlib.data.tables.files import CACHED_FROM_BYTES, sha256
 from salmonlib.data.tables.reader import read_table
-
-#: Smaller inputs are read again faster than the cache would answer.
-_CACHED_FROM_BYTES = 2_000_000
 
 
 def load_own(spec: CohortSpec, folder: Path, title: str, description: str = "") -> Cohort:
@@ -44,10 +42,8 @@ def load_own(spec: CohortSpec, folder: Path, title: str, description: str = "") 
             read_parts(spec, folder), spec, name=title, description=description, hashes=dict(listed)
         )
 
-    if sum(path.stat().st_size for path in paths) < _CACHED_FROM_BYTES:
+    if sum(path.stat().st_size for path in paths) < CACHED_FROM_BYTES:
         return read()
-    from salmonlib.core.cache import Cache
-
     return Cache().get("cohort", repr([spec.model_dump_json(), title, description, listed]), read)
 
 

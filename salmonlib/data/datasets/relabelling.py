@@ -19,13 +19,13 @@ def _nki(paths: Mapping[str, Path]) -> pd.DataFrame:
 def _nci(paths: Mapping[str, Path]) -> pd.DataFrame:
     patients = read_table(paths["nci/sotiriou03.descr.rda"]).text("Patients")
     probes = read_table(paths["nci/sotiriou03.geneID.rda"]).text("Unique.id")
-    return _matrix(paths["nci/sotiriou03.data.GE.rda"]).set_axis(patients).set_axis(probes, axis=1)
+    return _matrix(paths["nci/sotiriou03.data.GE.rda"]).T.set_axis(probes).set_axis(patients, axis=1)
 
 
 def _gse3143(paths: Mapping[str, Path]) -> pd.DataFrame:
     patients = read_table(paths["gse3143/gse3143pheno.rda"]).text("TTBNO")
     genes = _matrix(paths["gse3143/gse3143.rda"])
-    return genes.set_axis(patients).rename(columns=lambda name: name.removeprefix("HS_"))
+    return genes.T.set_axis(patients, axis=1).rename(index=lambda name: name.removeprefix("HS_"))
 
 
 def _matrix(path: Path) -> pd.DataFrame:
@@ -44,5 +44,5 @@ def relabelled(paths: Mapping[str, Path], folder: Path) -> dict[str, Path]:
     """Return the paths of a cohort's files, with a labelled copy in ``folder`` in place of each such table."""
     copies = {file: folder / paths[file].name for file in _RELABELLED.keys() & paths.keys()}
     for file, copy in copies.items():
-        _RELABELLED[file](paths).to_csv(copy)
+        _RELABELLED[file](paths).to_parquet(copy)
     return {**paths, **copies}

@@ -18,6 +18,9 @@ from charset_normalizer import from_bytes
 from salmonlib.core.errors import InputError, some, suggest
 from salmonlib.data.tables.limits import check_expansion, check_limit
 
+#: Smaller inputs are read again faster than the cache would answer.
+CACHED_FROM_BYTES = 2_000_000
+
 _SIGNATURES = {
     b"\x1f\x8b": "gzip",
     b"BZh": "bzip2",

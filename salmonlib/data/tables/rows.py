@@ -14,8 +14,9 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, TextIO
 
+from salmonlib.core.cache import Cache
 from salmonlib.core.errors import InputError, some, suggest
-from salmonlib.data.tables.files import open_text
+from salmonlib.data.tables.files import CACHED_FROM_BYTES, open_text, sha256
 from salmonlib.data.tables.limits import LIMITS, check_limit
 from salmonlib.data.tables.values import name_key
 
@@ -39,7 +40,11 @@ def open_rows(
     """Yield the rows that are not blank, and the delimiter, which is empty for a workbook."""
     if form == "xlsx":
         with _workbook(plain, source) as book:
-            yield _checked(_sheet_rows(_choose_sheet(book, source, sheet, expect)), source), ""
+            chosen = _choose_sheet(book, source, sheet, expect)
+            rows = _checked(_sheet_rows(chosen), source)
+            if plain.stat().st_size >= CACHED_FROM_BYTES:
+                rows = _remembered(rows, [sha256(plain), chosen.title])
+            yield rows, ""
     else:
         with open_text(plain, source) as file:
             lines = _lines(file, source)
@@ -138,6 +143,16 @@ def _sheet_rows(sheet: Any) -> Iterator[Row]:
     sheet.reset_dimensions()  # some programs record a wrong size
     for number, cells in enumerate(sheet.iter_rows(values_only=True), 1):
         yield number, CELL.join("" if cell is None else str(cell) for cell in cells)
+
+
+def _remembered(rows: Iterator[Row], key: list[str]) -> Iterator[Row]:
+    """Keep a sheet that was read to its end. That is slow, and would follow each change to a study file."""
+    if (known := Cache().load("sheet", key)) is not None:
+        yield from known
+    else:
+        rows, again = itertools.tee(rows)
+        yield from rows
+        Cache().store("sheet", key, list(again))
 
 
 def _choose_sheet(book: Any, source: str, name: str | None, expect: Collection[str]) -> Any:

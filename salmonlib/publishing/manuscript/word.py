@@ -1,7 +1,6 @@
 """Writing the manuscript as a Word file."""
 
 import io
-import re
 
 import docx
 from docx.document import Document
@@ -17,11 +16,11 @@ from PIL import Image
 from salmonlib.analysis.prose import escape
 from salmonlib.publishing.bibliography import references
 from salmonlib.publishing.manuscript.contents import Manuscript
+from salmonlib.publishing.markup import printable
 
 #: In inches: a page's sides and margins, and the largest figure that leaves room for its caption.
 _SHORT, _LONG, _MARGIN = 8.27, 11.69, 0.9
 _FIGURE_WIDTH, _FIGURE_HEIGHT = 5.6, 8.6
-_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _MARKDOWN = MarkdownIt(options_update={"html": False})
 
 
@@ -75,7 +74,7 @@ def word_file(manuscript: Manuscript) -> bytes:
 def _blank(title: str) -> Document:
     document = docx.Document()
     properties, (page,) = document.core_properties, document.sections
-    properties.title, properties.author, properties.comments = _NOT_IN_XML.sub("", title)[:255], "", ""
+    properties.title, properties.author, properties.comments = printable(title)[:255], "", ""
     page.left_margin = page.right_margin = Inches(_MARGIN)
     _turn(page, landscape=False)
     document.styles["Normal"].font.name = "Times New Roman"
@@ -105,7 +104,7 @@ def _fill(paragraph: Paragraph, markdown: str) -> list[str]:
         elif token.type == "link_open":
             cited.append(str(token.attrs["href"]).removeprefix("cite:"))
         elif token.content:
-            run = paragraph.add_run(_NOT_IN_XML.sub("", token.content))
+            run = paragraph.add_run(printable(token.content))
             run.bold, run.italic = bold or None, italic or None
     return cited
 
@@ -130,7 +129,7 @@ def _add_table(document: Document, cells: list[list[str]]) -> None:
             paragraph._p.style = (
                 style  # The public setter searches every style, for each of thousands of cells.
             )
-            paragraph.add_run(_NOT_IN_XML.sub("", text)).bold = not number or None
+            paragraph.add_run(printable(text)).bold = not number or None
     document.add_paragraph()
 
 
@@ -139,5 +138,5 @@ def _add_picture(document: Document, png: bytes, alt: str) -> None:
     picture = document.add_picture(
         io.BytesIO(png), Inches(min(_FIGURE_WIDTH, _FIGURE_HEIGHT * width / height))
     )
-    picture._inline.docPr.set("descr", _NOT_IN_XML.sub("", alt))
+    picture._inline.docPr.set("descr", printable(alt))
     document.paragraphs[-1].paragraph_format.keep_with_next = True

@@ -92,7 +92,7 @@ def test_the_books_studies(name):
 
 def test_large_files_are_parsed_once_until_they_change(load, monkeypatch, tmp_path):
     monkeypatch.setenv("SALMONLIB_CACHE", str(tmp_path / "cache"))
-    monkeypatch.setattr(own_cohort, "_CACHED_FROM_BYTES", 0)
+    monkeypatch.setattr(own_cohort, "CACHED_FROM_BYTES", 0)
     calls, read = [], own_cohort.read_parts
     monkeypatch.setattr(own_cohort, "read_parts", lambda *arguments: calls.append(1) or read(*arguments))
     assert load().fingerprint() == load().fingerprint()

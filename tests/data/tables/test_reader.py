@@ -99,6 +99,25 @@ def test_binary_formats(tmp_path, form):
     pd.testing.assert_frame_equal(read_matrix(path).to_frame(), frame.astype("float32"), check_names=False)
 
 
+def test_a_large_sheet_is_recalled_only_if_it_was_read_whole_and_is_unchanged(tmp_path, monkeypatch):
+    def save(**sheets):
+        with pd.ExcelWriter(path) as writer:
+            for name, start in sheets.items():
+                pd.DataFrame({"age": range(start, start + 300)}).to_excel(writer, sheet_name=name)
+
+    monkeypatch.setattr("salmonlib.data.tables.rows.CACHED_FROM_BYTES", 0)
+    path = tmp_path / "b.xlsx"
+    save(One=0, Two=1)
+    assert len(read_table(path, "One", rows=5).cells) == 5
+    assert read_table(path, "One").numbers("age").tolist() == [*range(300)]
+    assert read_table(path, "Two").numbers("age").tolist() == [*range(1, 301)]
+    with monkeypatch.context() as patch:
+        patch.setattr("salmonlib.data.tables.rows._sheet_rows", lambda sheet: iter(()))
+        assert read_table(path, "One").numbers("age").tolist() == [*range(300)]
+    save(One=2, Two=1)
+    assert read_table(path, "One").numbers("age").tolist() == [*range(2, 302)]
+
+
 def test_a_workbook_with_several_tables_needs_a_sheet(tmp_path):
     with pd.ExcelWriter(path := tmp_path / "b.xlsx") as writer:
         pd.DataFrame({"read me": ["hello"]}).to_excel(writer, sheet_name="Notes", index=False)
