@@ -1,3 +1,4 @@
+import atexit
 import sys
 from types import SimpleNamespace
 
@@ -28,6 +29,7 @@ def shell(monkeypatch, tmp_path):
     with np.printoptions(), sklearn.config_context():
         shell = InteractiveShell.instance(config=Config(HistoryManager={"enabled": False}))
         yield shell
+    atexit.unregister(shell.atexit_operations)  # It would keep every chapter's variables until the last test.
     InteractiveShell.clear_instance()
     sl.use_cache(False)
     use_workers(-1, None)

@@ -137,8 +137,12 @@ def kernels():
 @pytest.fixture(scope="module")
 def browser():
     with sync_playwright() as playwright:
-        executable = shutil.which("chromium") or shutil.which(playwright.chromium.executable_path)
-        if not executable:
+        names = (
+            "chromium-headless-shell",
+            "chromium",
+            playwright.chromium.executable_path,
+        )  # The quickest first.
+        if not (executable := next(filter(None, map(shutil.which, names)), None)):
             lacking("Chromium: put it on the PATH, or run `playwright install chromium`")
         yield playwright.chromium.launch(executable_path=executable)
 

@@ -8,11 +8,14 @@ import pytest
 pytestmark = pytest.mark.book
 
 DESKTOP, PHONE = {"width": 1280, "height": 900}, {"width": 375, "height": 740}
-#: Contrast is slow to judge, so of the texts that look alike only the first is, on whichever page it is.
+#: Each element is slow to judge, so what repeats is judged once: the sidebar's list on the first page, a long
+#: table's first rows, and the contrast of the first text of each look, on whichever page that is.
 AUDIT = """async (seen) => {
-  document.querySelectorAll(".long tbody tr:nth-child(n + 9)").forEach((each) => each.remove()); // They are alike.
+  const remove = (selector) => document.querySelectorAll(selector).forEach((each) => each.remove());
+  remove(".long tbody tr:nth-child(n + 9), mjx-math[aria-hidden=true] > *, mjx-assistive-mml math > *");
+  if (seen.length) remove(".bd-docs-nav > * > :is(p, ul:not(:has(.current))), .bd-docs-nav li:not(.current)");
   document.getAnimations().forEach((each) => each.finish());
-  const [known, fresh, grounds] = [new Set(seen), [], new Map()];
+  const [known, fresh, markup, grounds] = [new Set(seen), [], [], new Map()];
   for (const each of document.querySelectorAll("html, body, body *")) {
     const { color, backgroundColor, opacity, fontSize, fontWeight } = getComputedStyle(each);
     const own = backgroundColor == "rgba(0, 0, 0, 0)" && opacity == 1 ? "" : backgroundColor + opacity;
@@ -21,9 +24,12 @@ AUDIT = """async (seen) => {
     const hasText = each.matches("input") || [...each.childNodes].some((node) => /\\w\\w/.test(node.nodeValue ?? ""));
     const shows = hasText && each.checkVisibility({ visibilityProperty: true }) && each.offsetWidth > 1;
     if (shows && !known.has(look)) known.add(look), fresh.push(each);
-    else if (each.matches("pre span") && !each.children.length) each.dataset.alike = "";
+    else if (each.matches(":is(pre, code, .sig) :is(span, em), wbr")) markup.push(each);
   }
-  for (const each of document.querySelectorAll("[data-alike]")) each.replaceWith(each.textContent);
+  for (const each of markup.reverse()) {
+    const isPlain = !each.children.length && each.getAttributeNames().every((name) => name == "class");
+    if (isPlain) each.replaceWith(each.textContent);
+  }
   const options = { resultTypes: ["violations"], preload: false };
   const runs = [await axe.run({ ...options, rules: { "color-contrast": { enabled: false } } })];
   if (fresh.length) runs.push(await axe.run(fresh, { ...options, runOnly: ["color-contrast"] }));
@@ -74,14 +80,14 @@ def test_every_page_is_accessible_fits_and_renders_its_maths(visit, book, axe, v
         assert page.get_attribute("html", "data-theme") == scheme
         if page.evaluate(HIDES_A_COLUMN):
             findings.append(f"{name}: a table hides a column")
-        page.evaluate(axe)
-        looks, faults = page.evaluate(AUDIT, looks)
-        findings += [f"{name}: {fault}" for fault in faults]
         if page.evaluate("document.documentElement.scrollWidth") > viewport["width"]:
             findings.append(f"{name}: wider than the screen")
         if page.locator(".math:not(:has(mjx-container)), mjx-merror, mjx-mtext[style*=red]").count():
             findings.append(f"{name}: a formula is not rendered")
         formulas += page.locator("mjx-container").count()
+        page.evaluate(axe)
+        looks, faults = page.evaluate(AUDIT, looks)
+        findings += [f"{name}: {fault}" for fault in faults]
     assert not findings, "\n".join(findings[:20])
     assert formulas > 20
 

@@ -113,7 +113,8 @@ def _event_free_until(group: np.ndarray, time: np.ndarray, event: np.ndarray) ->
 
 
 def _ranks(values: np.ndarray) -> np.ndarray:
-    return pd.Series(values).rank().to_numpy()
+    _, places, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return (counts.cumsum() - (counts - 1) / 2)[places]
 
 
 def _most_alike(centred: np.ndarray, target: np.ndarray) -> list[int]:

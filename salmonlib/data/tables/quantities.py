@@ -48,15 +48,20 @@ def parse_quantities(text: pd.Series, mark: str | None = ".") -> pd.DataFrame:
     Each is NaN where a cell has none. A column's own evidence of its decimal mark wins over ``mark``.
     """
     plain = parse_numbers(text, decimal_mark(text) or mark)
-    parts = text[plain.isna()].dropna().astype(str).str.casefold().str.extract(f"^{_QUANTITY.pattern}$")
-    numbers = parse_numbers(parts["number"], decimal_mark(pd.concat([text, parts["number"]])) or mark)
-    bounds = (
-        parts["before"].map(_BOUNDS).astype(object).mask(parts["plus"].notna() | parts["after"].notna(), "≥")
-    )
-    units = parts["unit"].map(_usual_spelling, na_action="ignore")
-    found = pd.DataFrame({"number": numbers, "unit": units, "bound": bounds}).dropna(subset="number")
-    found = found.reindex(text.index)
-    return found.assign(number=plain.fillna(found["number"]))
+    numbers, (units, bounds) = plain.to_numpy(copy=True), np.full((2, len(text)), np.nan, object)
+    cells = text.to_numpy()
+    rest = np.flatnonzero(np.isnan(numbers) & pd.notna(cells))
+    matches = {cell: _QUANTITY.fullmatch(cell.casefold()) for cell in set(cells[rest])}
+    if found := {row: match for row in rest if (match := matches[cells[row]])}:
+        written = pd.Series([match["number"] for match in found.values()])
+        numbers[list(found)] = parse_numbers(
+            written, decimal_mark(pd.concat([text, written], ignore_index=True)) or mark
+        )
+    for row, match in found.items():
+        if not np.isnan(numbers[row]):
+            units[row] = _usual_spelling(match["unit"]) if match["unit"] else np.nan
+            bounds[row] = "≥" if match["plus"] or match["after"] else _BOUNDS.get(match["before"], np.nan)
+    return pd.DataFrame({"number": numbers, "unit": units, "bound": bounds}, text.index)
 
 
 def _usual_spelling(unit: str) -> str:

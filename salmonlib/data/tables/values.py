@@ -21,7 +21,8 @@ MISSING = (
 _FLOAT = float | np.floating
 _INVISIBLE = dict.fromkeys((0xAD, 0x200B, 0x200E, 0x200F, 0x2060, 0xFEFF))
 _POINT = r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?"
-_COMMA = _POINT.replace(r"\.", ",")
+_PLAIN = {".": _POINT, ",": _POINT.replace(r"\.", ",")}
+_THOUSANDS_SPACE = re.compile(r"(?<=\d)[ '’](?=\d{3}(\D|$))")
 _GROUPED = {".": r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?", ",": r"[+-]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?"}
 
 
@@ -66,12 +67,11 @@ def to_text(values: pd.Series) -> pd.Series:
 
 def decimal_mark(cells: pd.Series) -> str | None:
     """Return the decimal mark that these cells prove, or None where all could be thousands marks."""
-    distinct = pd.Series(cells.dropna().unique(), dtype=object).astype(str).str.strip().str.lstrip("−")
+    distinct = [str(cell).strip().lstrip("−") for cell in cells.unique()]
     votes = {}
-    for mark, plain, other in ((".", _POINT, ","), (",", _COMMA, ".")):
-        marked = distinct[distinct.str.contains(mark, regex=False)]
-        fits = marked.str.fullmatch(plain) | marked.str.fullmatch(_GROUPED[mark])
-        votes[mark] = (fits & ~marked.str.fullmatch(_GROUPED[other])).sum()
+    for mark, other in (".,", ",."):
+        fits = re.compile(f"(?!{_GROUPED[other]}$)(?:{_PLAIN[mark]}|{_GROUPED[mark]})").fullmatch
+        votes[mark] = sum(1 for cell in distinct if mark in cell and fits(cell))
     return max(votes, key=lambda mark: votes[mark]) if any(votes.values()) else None
 
 
@@ -104,15 +104,18 @@ def choose_mark(table: pd.DataFrame, delimiter: str) -> str | None:
 def parse_numbers(text: pd.Series, mark: str | None = ".") -> pd.Series:
     """Convert the output of ``to_text`` to floats, with NaN wherever a cell is not surely a number."""
     codes, distinct = pd.factorize(text)
-    plain = pd.Series(distinct, dtype=object).str.replace("−", "-").str.removeprefix("'")
-    plain = plain.str.replace(r"(?<=\d)[ '’](?=\d{3}(\D|$))", "", regex=True)
-    if mark:
-        thousands = "," if mark == "." else "."
-        plain = plain.mask(plain.str.fullmatch(_GROUPED[mark]), plain.str.replace(thousands, ""))
-    valid = plain.str.fullmatch(_COMMA if mark == "," else _POINT)
-    if not mark:
-        valid &= ~plain.str.fullmatch(_GROUPED[","])
-    numbers = np.append(plain.where(valid, "nan").str.replace(",", ".").to_numpy(float), np.nan)
+    is_plain, is_grouped = (re.compile(forms[mark or "."]).fullmatch for forms in (_PLAIN, _GROUPED))
+    is_ambiguous = re.compile(_GROUPED[","]).fullmatch
+
+    def number(cell: str) -> float:
+        cell = _THOUSANDS_SPACE.sub("", cell.replace("−", "-").removeprefix("'"))
+        if mark and is_grouped(cell):
+            cell = cell.replace("," if mark == "." else ".", "")
+        return (
+            float(cell.replace(",", ".")) if is_plain(cell) and (mark or not is_ambiguous(cell)) else np.nan
+        )
+
+    numbers = np.array([*map(number, distinct), np.nan])
     return pd.Series(np.where(np.isfinite(numbers), numbers, np.nan)[codes], text.index, name=text.name)
 
 

@@ -10,6 +10,8 @@ from salmonlib.features.modules.correlation import Weights
 #: A batch of rows has so many that are about to be needed, and so many more of the genes with the heaviest edges.
 _LIKELY, _HEAVY = 32, 96
 _KEPT_BYTES = 300e6
+#: The fields of `_Rows` that compiled code reads: ``kept``, ``places`` and ``is_triangle``.
+_Table = tuple[np.ndarray, np.ndarray, bool]
 
 
 def grow_clusters(weights: Weights, gamma: float, lam: float, t: float) -> list[list[int]]:
@@ -19,29 +21,30 @@ def grow_clusters(weights: Weights, gamma: float, lam: float, t: float) -> list[
         return []
     seeds = seeds[np.argsort(-best[seeds[:, 0]], kind="stable")]
     seeds = seeds[best[seeds[:, 0]] >= gamma * float(best.max())]
-    weakest = float(best[seeds[-1, 0]])
-    genes = weights.keep(np.flatnonzero(best >= weakest * _lowest_entry(len(best), lam, t)))
+    lowest = _lowest_entries(len(best), lam, t)
+    genes = weights.keep(np.flatnonzero(best >= best[seeds[-1, 0]] * lowest[2]))
     best, seeds = best[genes], np.searchsorted(genes, seeds)
 
     rows, clustered, clusters = _Rows(weights, best), np.zeros(len(genes), bool), []
-    members = np.zeros(len(genes), np.int64)
+    members, table = np.zeros(len(genes), np.int64), (rows.kept, rows.places, rows.is_triangle)
     for number, (first, second) in enumerate(seeds.tolist()):
         if clustered[first] or clustered[second]:
             continue
         if min(rows.places[first], rows.places[second]) < 0:
             upcoming = seeds[number:]
             rows.fetch(upcoming[~clustered[upcoming].any(axis=1)][: _LIKELY // 2].ravel())
-        pull = np.zeros(len(genes))  # Each gene's summed weight to the members.
-        members[:2] = first, second
-        for gene in (first, second):
-            _admit(gene, pull, rows.kept, rows.places, rows.is_triangle)
         size, density, lacking = 2, float(best[first]), 0
+        members[:2] = first, second
+        # The genes that could still join, and each one's summed weight to the members.
+        hopeful, pull = np.arange(len(genes)), np.zeros(len(genes))
+        for gene in (first, second):
+            hopeful = _admit(gene, hopeful, pull, best, density * lowest[2], table)
         while lacking >= 0:
-            size, density, lacking = _grow(
-                members, size, density, pull, rows.kept, rows.places, rows.is_triangle, lam, t
+            size, density, hopeful, lacking = _grow(
+                members, size, density, hopeful, pull, best, lowest, table, lam, t
             )
             if lacking >= 0:
-                rows.fetch(np.r_[lacking, np.argpartition(-pull, min(_LIKELY, len(pull) - 1))[:_LIKELY]])
+                rows.fetch(np.r_[lacking, hopeful[np.argsort(-pull[hopeful])[:_LIKELY]]])
         clustered[members[:size]] = True
         clusters.append(genes[members[:size]].tolist())
     return clusters
@@ -52,54 +55,59 @@ def _grow(
     members: np.ndarray,
     n: int,
     density: float,
+    hopeful: np.ndarray,
     pull: np.ndarray,
-    kept: np.ndarray,
-    places: np.ndarray,
-    is_triangle: bool,
+    best: np.ndarray,
+    lowest: np.ndarray,
+    table: _Table,
     lam: float,
     t: float,
-) -> tuple[int, float, int]:
+) -> tuple[int, float, np.ndarray, int]:
     """Add genes to the first ``n`` members while they are close enough, or until one's row has to be fetched.
 
-    Return the new number and density, and that gene or -1.
+    Return the new number, density and hopeful genes, and that gene or -1.
     """
+    _, places, _ = table
     while True:
         gene, weight = 0, -np.inf
-        for other in range(len(pull)):
+        for other in hopeful:
             if pull[other] > weight:
                 gene, weight = other, pull[other]
         if weight / n < (1 - 1 / (2 * lam * (n + t))) * density:
-            return n, density, -1
+            return n, density, hopeful, -1
         if places[gene] < 0:
-            return n, density, gene
+            return n, density, hopeful, gene
         density = (density * n * (n - 1) / 2 + weight) / (n * (n + 1) / 2)
         members[n] = gene
-        _admit(gene, pull, kept, places, is_triangle)
         n += 1
+        hopeful = _admit(gene, hopeful, pull, best, density * lowest[n], table)
 
 
 @compiled(nogil=True)
-def _admit(gene: int, pull: np.ndarray, kept: np.ndarray, places: np.ndarray, is_triangle: bool) -> None:
-    """Add a new member's weights to every gene's pull. A triangle has the first of them in the other genes' rows."""
-    first = gene if is_triangle else 0
-    for other in range(first):
-        pull[other] += kept[places[other] + gene]
-    rest, row = pull[first:], kept[places[gene] + first :]
-    for other in range(len(rest)):
-        rest[other] += row[other]
-    pull[gene] = -np.inf
+def _admit(
+    gene: int, hopeful: np.ndarray, pull: np.ndarray, best: np.ndarray, least: float, table: _Table
+) -> np.ndarray:
+    """Return the other hopeful genes whose heaviest edge is ``least`` or more, and add a new member to their pull."""
+    (kept, places, is_triangle), count = table, 0
+    for other in hopeful:
+        hopeful[count] = other
+        count += (other != gene) & (best[other] >= least)
+    for other in hopeful[:count]:
+        # A triangle has the weights to earlier genes in those genes' rows.
+        pull[other] += kept[places[other] + gene if is_triangle and other < gene else places[gene] + other]
+    return hopeful[:count]
 
 
-def _lowest_entry(size: int, lam: float, t: float) -> float:
-    """Bound the mean weight at which a gene can ever join a cluster, as a share of the seed's weight.
+def _lowest_entries(genes: int, lam: float, t: float) -> np.ndarray:
+    """By a cluster's size, bound the mean weight at which a gene can join it then or later, as a share of its density.
 
-    Each step can lower the density only so much. A gene whose heaviest edge is under the bound joins no
-    cluster, so leaving it out changes nothing.
+    Each step can lower the density only so much. A gene whose heaviest edge is under the bound cannot join, so
+    leaving it out changes nothing.
     """
-    n = np.arange(2, size + 2)
+    n = np.arange(2, genes + 2)
     alpha = 1 - 1 / (2 * lam * (n + t))
     density = np.cumprod(np.r_[1, (n - 1 + 2 * alpha) / (n + 1)])[:-1]
-    return 0.999 * float((alpha * density).min())
+    return np.r_[0, 0, 0.999 * np.minimum.accumulate((alpha * density)[::-1])[::-1] / density]
 
 
 class _Rows:
