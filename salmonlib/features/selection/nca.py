@@ -18,7 +18,7 @@ from salmonlib.core.matching import matched
 from salmonlib.core.parallel import parallel_map
 from salmonlib.core.storable import Storable
 from salmonlib.data.study import defaults
-from salmonlib.features.selection.nca_kernels import neighbour_probabilities
+from salmonlib.features.selection.nca_kernels import neighbour_probabilities, pair_distances
 from salmonlib.features.selection.nca_objective import (
     Block,
     find_weights,
@@ -54,7 +54,7 @@ class NCASelector(SelectorMixin, BaseEstimator, Storable):
         More samples than this are dealt at random into blocks, and pick neighbours within their own, so
         that time and memory grow in proportion to the samples and not with their square.
     max_iter : int
-        Most iterations of L-BFGS.
+        Most iterations of L-BFGS. With five blocks or more, Adam takes its place, and this bounds its passes.
     random_state : int
         Seed of the folds and the blocks.
 
@@ -221,19 +221,21 @@ def _held_out(blocks: list[Block], alphas: np.ndarray, folds: int, max_iter: int
     training = [(x[k], losses[np.ix_(k, k)]) for (x, losses), k in zip(blocks, kept, strict=True)]
     # The penalty that suits a sample size falls as one over that size.
     path = weight_path(training, alphas * folds / (folds - 1), max_iter, _TUNING_TOLERANCE)
+    losses = [
+        (every[np.ix_(~k, k)], among)
+        for (_, every), (_, among), k in zip(blocks, training, kept, strict=True)
+    ]
+    chance = sum(_energy_score(np.full((1, len(among)), 1 / len(among)), own, among) for own, among in losses)
     results = []
     for weights, _ in path:
-        alive, error, chance = weights > 0, 0.0, 0.0
-        for (x, losses), (_, among), k in zip(blocks, training, kept, strict=True):
-            scaled = x[:, alive] * weights[alive] ** 2
-            picks = neighbour_probabilities(cdist(scaled[~k], scaled[k], "cityblock"))
-            at_random = np.full((1, len(among)), 1 / len(among))
-            error += _energy_score(picks, losses[np.ix_(~k, k)], among)
-            chance += _energy_score(at_random, losses[np.ix_(~k, k)], among)
-        results.append((error, chance, alive.sum()))
+        alive, error = np.flatnonzero(weights), 0.0
+        for (x, _), k, (own, among) in zip(blocks, kept, losses, strict=True):
+            distances = pair_distances(x.take(alive, axis=1), 0, np.square(weights[alive], dtype=x.dtype))
+            error += _energy_score(neighbour_probabilities(distances[np.ix_(~k, k)]), own, among)
+        results.append((error, chance, len(alive)))
     return np.array(results)
 
 
 def _energy_score(picks: np.ndarray, losses: np.ndarray, among_neighbours: np.ndarray) -> float:
     """Unlike the loss itself, this gives no reward for overconfidence."""
-    return (picks * (losses - picks @ among_neighbours / 2)).sum()
+    return (picks * (losses - picks @ among_neighbours / 2)).sum(dtype=float)

@@ -1,5 +1,6 @@
 """NCA's leave-one-out objective, and the search for its minimum."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from functools import reduce
 from itertools import batched, starmap
@@ -29,6 +30,10 @@ _FEW = 32
 _SPAN, _AT_ONCE = 512, 8
 #: Revived weights refine a solution that is already close, so they get few rounds of few iterations.
 _REVIVALS, _REVIVAL_ITERATIONS = 2, 30
+#: From so many blocks on, the weights move after each block, which needs far fewer passes over them than L-BFGS.
+_MANY_BLOCKS = 5
+#: The fewest steps and passes of such a descent, and its longest step.
+_STEPS, _PASSES, _LONGEST_STEP = 60, 3, 0.3
 
 
 def leave_one_out(blocks: Sequence[Block], squares: np.ndarray) -> tuple[float, np.ndarray]:
@@ -95,6 +100,46 @@ def find_weights(blocks: Sequence[Block], alpha: float, max_iter: int) -> tuple[
 def _minimise(
     blocks: Sequence[Block], start: np.ndarray, alpha: float, max_iter: int, tolerance: float
 ) -> tuple[np.ndarray, int]:
+    """Return the weights at the end of a descent, and its iterations."""
+    if len(blocks) >= _MANY_BLOCKS:
+        return _block_by_block(blocks, start, alpha, max_iter)
+    return _all_at_once(blocks, start, alpha, max_iter, tolerance)
+
+
+def _block_by_block(
+    blocks: Sequence[Block], start: np.ndarray, alpha: float, max_iter: int
+) -> tuple[np.ndarray, int]:
+    """Take a step of Adam for each block, and drop the weights that have died after each pass.
+
+    The steps lengthen and then shorten. Long ones at first would scatter the weights before features that matter
+    only together had stood out.
+    """
+    passes = min(max(math.ceil(_STEPS / len(blocks)), _PASSES), max_iter)
+    weights, (mean, square), step = start.copy(), np.zeros((2, len(start))), 0
+    for _ in range(passes):
+        if not len(alive := np.flatnonzero(weights)):
+            break
+        slopes = np.zeros(len(alive))
+        for x, losses in blocks:
+            slope = leave_one_out([(x.take(alive, axis=1), losses)], weights[alive] ** 2)[1] + alpha
+            gradient, slopes, step = 2 * weights[alive] * slope, slopes + slope, step + 1
+            mean[alive] = 0.8 * mean[alive] + 0.2 * gradient
+            square[alive] = 0.95 * square[alive] + 0.05 * gradient**2
+            length = _LONGEST_STEP * math.sin(math.pi * step / (passes * len(blocks) + 1))
+            length *= math.sqrt(1 - 0.95**step) / (1 - 0.8**step)
+            weights[alive] -= length * mean[alive] / (np.sqrt(square[alive]) + 1e-12)
+        weights[alive[_is_dead(weights[alive], slopes)]] = 0
+    return np.abs(weights), passes
+
+
+def _is_dead(weights: np.ndarray, slope: np.ndarray) -> np.ndarray:
+    """Mark the weights that are tiny and still falling, by the objective's slope in their squares."""
+    return (weights**2 < _DEAD) & (slope > 0)
+
+
+def _all_at_once(
+    blocks: Sequence[Block], start: np.ndarray, alpha: float, max_iter: int, tolerance: float
+) -> tuple[np.ndarray, int]:
     """Run L-BFGS. Whenever a good share of the weights has died, go on without those."""
     weights, iterations = start.copy(), 0
     while len(alive := np.flatnonzero(weights)) and iterations < max_iter:
@@ -125,7 +170,7 @@ class _Descent:
         squares = weights**2
         loss, slope = leave_one_out(self.blocks, squares)
         slope += self.alpha
-        self.dead = (squares < _DEAD) & (slope > 0)
+        self.dead = _is_dead(weights, slope)
         return loss + self.alpha * squares.sum(), 2 * weights * slope
 
     def check(self, _: np.ndarray) -> None:

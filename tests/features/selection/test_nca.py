@@ -14,7 +14,7 @@ from salmonlib.core.errors import InputError
 from salmonlib.core.parallel import workers
 from salmonlib.features.selection.nca import NCASelector, pair_losses
 from salmonlib.features.selection.nca_kernels import pair_distances
-from salmonlib.features.selection.nca_objective import leave_one_out
+from salmonlib.features.selection.nca_objective import find_weights, leave_one_out
 
 
 def noise(samples=200, features=100, seed=0):
@@ -117,6 +117,24 @@ def test_blocks_keep_memory_linear_in_the_samples():
     tracemalloc.stop()
     assert selector.order_[0] == 2
     assert peak < 4000**2
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_block_by_block_finds_a_joint_pair_and_comes_near_the_minimum_of_l_bfgs(seed, monkeypatch):
+    x, alpha = np.random.default_rng(seed).random((1200, 100)), 1 / 1200
+    y = (x[:, 7] > 0.5) ^ (x[:, 40] > 0.5) ^ (noise(1200, 1, seed + 9)[:, 0] > 1.5)
+    blocks = [(x[k::6].astype(np.float32), pair_losses(y[k::6])) for k in range(6)]
+
+    def objective(weights):
+        losses = [plain_loss(*block, weights**2) for block in blocks]
+        return np.mean(losses) + alpha * weights @ weights
+
+    quick, _, passes = find_weights(blocks, alpha, 200)
+    monkeypatch.setattr("salmonlib.features.selection.nca_objective._MANY_BLOCKS", 7)
+    exact, _, iterations = find_weights(blocks, alpha, 200)
+    assert set(np.argsort(-quick)[:2]) == {7, 40} and np.count_nonzero(quick) < 50
+    assert objective(quick) == pytest.approx(objective(exact), abs=0.003)
+    assert passes < iterations
 
 
 def test_unlabelled_classes_are_refused():
