@@ -11,7 +11,8 @@ book: env
 
 # Each process of tests has one core, on which more threads would only wait for one another.
 test: env
-	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup $(ARGS)
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup \
+	  --no-loadscope-reorder $(ARGS)
 
 lint: env
 	$(BIN)/ruff check .

@@ -28,7 +28,11 @@ def pytest_configure(config):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Give one process all the tests that share a fixture: those of the built book, or else of a file."""
+    """Give one process all the tests that share a fixture: those of the built book, or else of a file.
+
+    The slow ones go first, so that no process is left alone with them at the end.
+    """
+    items.sort(key=lambda item: ("book" not in item.fixturenames, not item.get_closest_marker("book")))
     for item in items:
         item.add_marker(pytest.mark.xdist_group("book" if "book" in item.fixturenames else item.path.stem))
 

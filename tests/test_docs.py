@@ -4,8 +4,8 @@
 - A ``yaml`` example is saved under the name in its first line's comment, or else as ``study.yml``, and is
   checked as a study file, or as part of one.
 - ``sh`` examples run in bash. To spare time, a build that does not say otherwise gets the quick preset, the
-  report edition and ``cohort``, with ``training`` if it is of a study file. And ``make``, which runs these tests,
-  only checks that it knows the target.
+  report edition and ``cohort``, with ``training`` if it is of a study file. Builds and sweeps get one core. And
+  ``make``, which runs these tests, only checks that it knows the target.
 """
 
 import os
@@ -36,6 +36,7 @@ salmonlib() {
     [[ $* == *--chapters* ]] || set -- "$@" --chapters cohort
     [[ $* == *edition=* ]] || set -- "$@" -p edition=report
   fi
+  [[ $1 != build && $1 != sweep ]] || set -- "$@" -p n_jobs=1
   python -m salmonlib "$@"
 }
 """

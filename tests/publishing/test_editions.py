@@ -20,7 +20,7 @@ CHAPTERS = ["cohort", "modules", "training", "importance", "markers", "report"]
 def out(tmp_path_factory, write_study, cohort):
     layers = {name: table.add_suffix("_at") for name, table in cohort.layers.items()}
     folder = tmp_path_factory.mktemp("report")
-    study = write_study(folder, cohort.replace(layers=layers), preset="quick", edition="report")
+    study = write_study(folder, cohort.replace(layers=layers), preset="quick", edition="report", n_jobs=1)
     build(study, folder / "out", chapters=CHAPTERS, strict=True)
     return folder / "out"
 

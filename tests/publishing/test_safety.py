@@ -30,6 +30,7 @@ def out(tmp_path_factory, write_study, cohort):
     folder = tmp_path_factory.mktemp("private")
     settings = {
         "preset": "quick",
+        "n_jobs": 1,
         "markers": [f"=g0{MARKUP}"],
         "signatures": {f"={MARKUP}": [f"=g1{MARKUP}"]},
     }

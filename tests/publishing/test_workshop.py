@@ -18,6 +18,8 @@ from salmonlib.publishing.output import write
 from salmonlib.publishing.workshop import START, write_workshop
 
 SLOW = 240_000  # milliseconds
+#: As in a student's JupyterLab, a chapter then writes no files.
+OUTSIDE_A_BUILD = '__import__("os").environ.pop("SALMONLIB_RESULTS");'
 
 
 @pytest.fixture(scope="module")
@@ -64,7 +66,7 @@ def test_the_copies_run_unsolved(folder, book, kernels, blank_figures):
     for name in ("primer", START[:-6], *(path.stem for path in book.glob("notebooks/*.ipynb"))):
         notebook = nbformat.read(folder / f"{name}.ipynb", 4)
         exercises = sum("check" in tags(cell) for cell in notebook.cells)
-        notebook.cells.insert(0, nbformat.v4.new_code_cell(blank_figures))
+        notebook.cells.insert(0, nbformat.v4.new_code_cell(blank_figures + OUTSIDE_A_BUILD))
         done = kernels.run(Job(name, nbformat.writes(notebook), "tcga-brca", {}, {}, "", str(folder)), 1)
         assert done.ran
         assert [result for result, _ in done.marked("check")] == ["open"] * exercises

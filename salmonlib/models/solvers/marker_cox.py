@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from salmonlib.core.cache import compiled
+from salmonlib.core.cache import cached, compiled
 from salmonlib.core.parallel import parallel_map
 from salmonlib.models.cox import fit_cox
 
@@ -15,6 +15,7 @@ FEWEST_DIFFERENT = 5
 _BLOCK, _STEPS = 500, 30
 
 
+@cached
 def marker_log_ratios(
     markers: np.ndarray, covariates: np.ndarray, time: np.ndarray, event: np.ndarray
 ) -> np.ndarray:
