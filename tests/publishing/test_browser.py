@@ -24,7 +24,7 @@ AUDIT = """async (seen) => {
     const hasText = each.matches("input") || [...each.childNodes].some((node) => /\\w\\w/.test(node.nodeValue ?? ""));
     const shows = hasText && each.checkVisibility({ visibilityProperty: true }) && each.offsetWidth > 1;
     if (shows && !known.has(look)) known.add(look), fresh.push(each);
-    else if (each.matches(":is(pre, code, .sig) :is(span, em), wbr")) markup.push(each);
+    else if (each.matches(":is(pre, code, .sig) :is(span, em):not(table *)")) markup.push(each);
   }
   for (const each of markup.reverse()) {
     const isPlain = !each.children.length && each.getAttributeNames().every((name) => name == "class");
