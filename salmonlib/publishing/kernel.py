@@ -110,7 +110,9 @@ class _Kernel:
         options = [f"--ext={inside_kernel.__name__}", "--HistoryManager.enabled=False"]
         # Only the analyst's own notebooks import modules from the folder in which they run.
         options.append(f"--InteractiveShellApp.ignore_cwd={not job.own}")
-        if not job.own:  # They alone may look back at outputs, which take memory and are slow to forget.
+        if (
+            not job.own
+        ):  # The book's chapters never use `_` or `Out`, which take memory and are slow to empty.
             options.append("--InteractiveShell.cache_size=0")
         with (self.folder / "stderr").open("wb") as log:
             self._manager.start_kernel(

@@ -12,7 +12,7 @@ DESKTOP, PHONE = {"width": 1280, "height": 900}, {"width": 375, "height": 740}
 #: table's first rows, and the contrast of the first text of each look, on whichever page that is.
 AUDIT = """async (seen) => {
   const remove = (selector) => document.querySelectorAll(selector).forEach((each) => each.remove());
-  remove(".long tbody tr:nth-child(n + 9), mjx-math[aria-hidden=true] > *, mjx-assistive-mml math > *");
+  remove(".long tbody tr:nth-child(n + 9), mjx-assistive-mml math > *");
   if (seen.length) remove(".bd-docs-nav > * > :is(p, ul:not(:has(.current))), .bd-docs-nav li:not(.current)");
   document.getAnimations().forEach((each) => each.finish());
   const [known, fresh, markup, grounds] = [new Set(seen), [], [], new Map()];

@@ -146,7 +146,7 @@ def _sheet_rows(sheet: Any) -> Iterator[Row]:
 
 
 def _remembered(rows: Iterator[Row], key: list[str]) -> Iterator[Row]:
-    """Keep a sheet that was read to its end. That is slow, and would follow each change to a study file."""
+    """Cache a sheet that is read to its end, so that a change to the study file does not parse it again."""
     if (known := Cache().load("sheet", key)) is not None:
         yield from known
     else:
